@@ -1,0 +1,50 @@
+#pragma once
+
+#include <concepts>
+#include <string_view>
+#include <type_traits>
+
+#include "models/core/context.h"
+#include "models/core/noise.h"
+
+namespace hilsense {
+
+/// A model is a struct of constants with:
+///
+///   type, message   its name in rate files, and its Protobuf message's name
+///   mounted         whether it senses motion, and so takes `platform` and `mount`
+///   init            an instance's state before sample 0
+///   advance         takes the state to the context's sample; called once for each, in order
+///   measure         the reading for that state; pure
+///   fields          calls `field(name, unit, values)` for each array that the message carries
+///
+/// The CPU loop and the CUDA kernel call these same functions.
+template <class Model>
+concept SensorModel = std::is_trivially_copyable_v<Model> &&
+    std::is_trivially_copyable_v<typename Model::State> &&
+    requires(const Model model, typename Model::State state, Context context, Noise noise) {
+  { Model::type } -> std::convertible_to<std::string_view>;
+  { Model::message } -> std::convertible_to<std::string_view>;
+  { Model::mounted } -> std::convertible_to<bool>;
+  { model.init(noise) } -> std::same_as<typename Model::State>;
+  model.advance(state, context, noise);
+  { model.measure(state, context, noise) } -> std::same_as<typename Model::Sample>;
+};
+
+template <SensorModel... Models>
+struct ModelList {
+  /// Calls `visit(std::type_identity<Model>{})` for each model, in order.
+  template <class Visit>
+  static void for_each(Visit visit) {
+    (visit(std::type_identity<Models>{}), ...);
+  }
+
+  template <class Model>
+  static constexpr std::uint32_t index_of() {
+    std::uint32_t index = 0;
+    static_cast<void>(((std::is_same_v<Model, Models> || (++index, false)) || ...));
+    return index;
+  }
+};
+
+}  // namespace hilsense

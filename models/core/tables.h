@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "models/core/portable.h"
+
+namespace hilsense {
+
+/// A constant array, located by its offset so that it means the same on the host and the GPU.
+template <class Row>
+struct Table {
+  std::uint64_t offset = 0;
+  std::int64_t size = 0;
+};
+
+template <class Row>
+struct Rows {
+  const Row* first = nullptr;
+  std::int64_t size = 0;
+
+  HILSENSE_HD const Row* begin() const { return first; }
+  HILSENSE_HD const Row* end() const { return first + size; }
+  HILSENSE_HD const Row& operator[](std::int64_t index) const { return first[index]; }
+};
+
+/// One processor's copy of every table.
+struct Tables {
+  const std::byte* base = nullptr;
+
+  template <class Row>
+  HILSENSE_HD Rows<Row> operator[](Table<Row> table) const {
+    return {reinterpret_cast<const Row*>(base + table.offset), table.size};
+  }
+};
+
+}  // namespace hilsense
