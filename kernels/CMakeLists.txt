@@ -1,0 +1,17 @@
+add_library(hilsense_kernels STATIC clock_fit.cpp cpu/cpu_executor.cpp cpu/thread_pool.cpp)
+target_link_libraries(hilsense_kernels PUBLIC hilsense_models Threads::Threads)
+set_source_files_properties(cpu/cpu_executor.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
+
+if(HILSENSE_HAS_CUDA)
+  add_library(hilsense_cuda OBJECT cuda/cuda_executor.cpp cuda/device_clock.cpp cuda/survey.cpp
+                                   cuda/model_kernels.cu cuda/timer_kernels.cu)
+  target_include_directories(hilsense_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(hilsense_cuda PRIVATE hilsense_models)
+  target_compile_options(hilsense_cuda PRIVATE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Werror=cross-execution-space-call>")
+  target_sources(hilsense_kernels PRIVATE $<TARGET_OBJECTS:hilsense_cuda>)
+  # Linked statically, so that the same binary starts on a machine without a driver.
+  target_link_libraries(hilsense_kernels PUBLIC $<LINK_ONLY:CUDA::cudart_static>)
+else()
+  target_sources(hilsense_kernels PRIVATE without_cuda.cpp)
+endif()

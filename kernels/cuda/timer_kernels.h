@@ -1,0 +1,19 @@
+// One-thread kernels that keep time by %globaltimer.
+#pragma once
+
+#include <cstdint>
+
+#include <cuda_runtime_api.h>
+
+namespace hilsense::cuda {
+
+/// Holds the stream until the deadline, for `longest_gate_ns` at most, or until `*stop` is set.
+void launch_gate(std::int64_t device_deadline_ns, const int* stop, cudaStream_t stream);
+
+/// Holds the stream for one __nanosleep, however long that turns out to be.
+void launch_sleep(std::int64_t duration_ns, cudaStream_t stream);
+
+void launch_timer_read(std::int64_t* time_ns, cudaStream_t stream);
+void launch_timer_step(std::int64_t* step_ns, cudaStream_t stream);
+
+}  // namespace hilsense::cuda

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/program.h"
+
+namespace hilsense {
+
+/// Everything that an executor allocates for, before time zero.
+struct Workload {
+  std::vector<Program> programs;
+  std::span<const std::byte> tables;  // must outlive the executor
+  std::size_t window_bytes = 0;       // the most that one window writes
+
+  /// Where each program's states start, then their total size.
+  std::vector<std::uint64_t> state_offsets() const {
+    std::vector<std::uint64_t> offsets{0};
+    for (const Program& program : programs) {
+      offsets.push_back(offsets.back() + aligned(program.state_bytes * program.count));
+    }
+    return offsets;
+  }
+};
+
+/// What a GPU waits for before it starts on a window.
+struct Gate {
+  enum class Kind {
+    open,
+    until,  // `time_ns` is a deadline on the host's clock
+    sleep   // `time_ns` goes to __nanosleep as it is
+  };
+
+  Kind kind = Kind::open;
+  std::int64_t time_ns = 0;
+};
+
+/// No gate holds a GPU longer than this, which is far below any display watchdog.
+inline constexpr std::int64_t longest_gate_ns = 5 * millisecond;
+
+/// Computes windows, in the order given, into a ring of slots. One thread drives it.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  virtual std::size_t slots() const = 0;
+
+  /// Starts a window of at most one job a program, which together write `bytes`.
+  virtual void submit(std::size_t slot, std::span<const Job> jobs, std::size_t bytes,
+                      Gate gate) = 0;
+
+  /// The slot's frames, or null while they are unfinished. Never blocks.
+  virtual const std::byte* collect(std::size_t slot) = 0;
+
+  /// How much faster the device's clock runs than the host's, if there is a device.
+  virtual std::optional<double> clock_drift_ppm() const { return std::nullopt; }
+};
+
+}  // namespace hilsense

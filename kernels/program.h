@@ -1,0 +1,47 @@
+// What an executor runs, in a form that names no model and can be copied to a GPU as it is.
+#pragma once
+
+#include <cstdint>
+
+#include "models/core/context.h"
+
+namespace hilsense {
+
+/// Frames, states and tables all start on a multiple of this.
+inline constexpr std::uint64_t data_alignment = 16;
+
+constexpr std::uint64_t aligned(std::uint64_t bytes) {
+  return (bytes + data_alignment - 1) / data_alignment * data_alignment;
+}
+
+/// One sensor.
+struct Program {
+  Site site;
+  std::uint64_t noise_key = 0;
+  std::uint32_t count = 1;         // instances
+  std::uint32_t block = 1;         // samples in a frame
+  std::uint32_t model_index = 0;   // in AllModels
+  std::uint64_t model_offset = 0;  // of its constants, among the tables
+  std::uint64_t state_bytes = 0;   // of one instance
+  /// A frame holds one aligned [block][count][axis] array for each of the model's fields.
+  std::uint64_t frame_bytes = 0;
+};
+
+/// A sensor's share of a window: successive frames, written one after another.
+struct Job {
+  std::uint32_t program = 0;
+  std::uint32_t frames = 0;
+  std::int64_t first_frame = 0;
+  std::uint64_t output_offset = 0;
+};
+
+/// Where one processor keeps everything that a job touches.
+struct Memory {
+  const Program* programs = nullptr;
+  const std::uint64_t* state_offsets = nullptr;  // of each program's first instance
+  Tables tables;
+  std::byte* states = nullptr;
+  std::byte* output = nullptr;
+};
+
+}  // namespace hilsense

@@ -1,0 +1,23 @@
+// Stands in for kernels/cuda/ in a build without nvcc.
+#include <stdexcept>
+
+#include "kernels/gpu.h"
+
+namespace hilsense {
+namespace {
+
+constexpr const char* problem =
+    "this build has no CUDA support (install the CUDA Toolkit, put nvcc on PATH and run "
+    "scripts/build)";
+
+}  // namespace
+
+GpuSurvey survey_gpus(bool /*stop_at_first_usable*/) { return {{}, problem}; }
+
+std::int64_t gpu_timer_step_ns(int /*gpu*/) { throw std::runtime_error(problem); }
+
+std::unique_ptr<Executor> make_cuda_executor(const Workload& /*workload*/, int /*gpu*/) {
+  throw std::runtime_error(problem);
+}
+
+}  // namespace hilsense
