@@ -1,0 +1,37 @@
+// The start of every message, fields 1 and 2, written by hand so that each value has a fixed
+// place: the releasing thread stamps a finished message without encoding anything.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace hilsense {
+
+/// hilsense.v1.Header, where header.proto says what each field means.
+struct FrameHeader {
+  std::uint64_t run_id = 0;
+  std::uint64_t sequence = 0;
+  std::int64_t sample_index = 0;
+  std::int64_t time_ns = 0;
+  std::int64_t stamp_ns = 0;
+  std::int64_t due_ns = 0;
+  std::int64_t sent_ns = 0;
+  std::uint32_t block = 0;
+  std::uint32_t count = 0;
+  std::uint32_t first_instance = 0;
+};
+
+inline constexpr std::size_t header_bytes = 89;
+
+void write_header(const FrameHeader& header, std::byte* message);
+
+/// Fills in what is known only at release.
+void stamp_release(std::byte* message, std::uint64_t sequence, std::int64_t due_ns,
+                   std::int64_t sent_ns);
+
+/// Reads the header of any message without parsing the rest, however it was encoded.
+std::optional<FrameHeader> read_header(std::span<const std::byte> message);
+
+}  // namespace hilsense

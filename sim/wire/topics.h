@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+namespace hilsense::topics {
+
+inline constexpr std::string_view reserved = "hilsense/";
+inline constexpr std::string_view describe = "hilsense/describe/";
+inline constexpr std::string_view stats = "hilsense/stats/";
+inline constexpr std::string_view end = "hilsense/end/";
+inline constexpr std::string_view truth = "truth/";
+
+/// Subscribed to, never published: see StartGate.
+inline constexpr std::string_view client = "hilsense/client/";
+
+}  // namespace hilsense::topics
