@@ -1,0 +1,47 @@
+// A YAML document as a plain tree in which every value knows where it came from.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hilsense {
+
+struct Source {
+  std::string name;              // a file's path, or a command-line option
+  std::filesystem::path folder;  // where its relative paths start
+};
+
+struct Location {
+  std::shared_ptr<const Source> source;
+  int line = 0;  // 0 where there are no lines
+
+  /// "rig.yaml:12"
+  std::string text() const;
+};
+
+struct Node {
+  enum class Kind { empty, scalar, list, map };
+
+  Kind kind = Kind::empty;
+  std::string key;  // in its parent, if that is a map
+  std::string scalar;
+  std::vector<Node> children;
+  Location location;  // of the key, if it has one
+
+  const Node* find(std::string_view child_key) const;
+  Node* find(std::string_view child_key);
+};
+
+/// Resolves aliases and `<<` merges, and keeps duplicate keys for the reader to report.
+/// Throws InputError for bad syntax, and for a document that is unreasonably deep or large.
+Node parse_yaml(std::string_view text, Source source, bool has_lines = true);
+
+Node load_yaml(const std::filesystem::path& path);
+
+/// Applies KEY=VALUE, where KEY is a dotted path such as sensors.imu.signal.0.sine.amplitude.
+void apply_override(Node& root, std::string_view assignment, const std::string& option);
+
+}  // namespace hilsense

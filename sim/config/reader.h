@@ -1,0 +1,83 @@
+#pragma once
+
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "sim/config/node.h"
+
+namespace hilsense {
+
+class Section;
+
+/// One setting as it was declared and as it was resolved.
+struct Declaration {
+  std::string section;  // "sensors.car/imu.gyro"
+  std::string key;
+  std::string help;
+  std::string unit;
+  std::string allowed;
+  std::string fallback;  // the default, as a user would write it
+  std::string value;     // in SI; empty for a section, and where the setting is absent
+  bool is_section = false;
+  const Node* node = nullptr;  // where it was given
+
+  std::string path() const { return section.empty() ? key : section + "." + key; }
+};
+
+/// Collects what one pass over a document declares and finds. Reading a setting is what declares
+/// it, so a key that nobody read is an error, and `check`, `init` and the reference page are all
+/// views of the same pass.
+class Reader {
+ public:
+  enum class Mode {
+    read,
+    document  // visits every alternative and one item of every list, to declare them all
+  };
+
+  explicit Reader(Mode mode = Mode::read) : mode_(mode) {}
+
+  /// The document must outlive the reader.
+  Section root(const Node& document);
+
+  /// Reports unknown and duplicate keys, and throws one InputError that lists every error.
+  void finish();
+
+  bool has_errors() const { return !errors_.empty(); }
+  /// The settings that were given or, when documenting, all of them.
+  const std::deque<Declaration>& declarations() const { return declarations_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  /// What was assumed about each input file.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  friend class Section;
+
+  struct Error {
+    Location location;
+    std::string text;
+  };
+
+  /// What is known of one map in the document.
+  struct Scope {
+    const Node* node = nullptr;  // null where the document leaves it out
+    std::string path;
+    Location location;
+    std::vector<std::string> keys;
+    bool accepts_any_key = false;
+    bool is_broken = false;  // already reported, so its missing keys are not
+  };
+
+  void add_error(const Location& location, const std::string& path, const std::string& cause);
+  void check_keys(const Scope& scope);
+
+  Mode mode_;
+  std::deque<Scope> scopes_;
+  std::deque<Declaration> declarations_;
+  Declaration unused_;  // stands in for those that are not kept
+  std::vector<Error> errors_;
+  std::vector<std::string> warnings_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace hilsense

@@ -1,0 +1,141 @@
+#include "sim/plan/load.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "sim/plan/sensor_settings.h"
+#include "sim/text/format.h"
+#include "sim/text/strings.h"
+#include "sim/wire/endpoint.h"
+#include "sim/wire/topics.h"
+
+namespace hilsense {
+namespace {
+
+constexpr std::size_t most_endpoints = 64;
+constexpr std::size_t longest_name = 200;
+
+/// Why `name` cannot be part of a topic, a `--set` key or a file's name, if it cannot.
+std::optional<std::string> problem_with_name(const std::string& name) {
+  if (name.size() > longest_name)
+    return fmt::format("a name may have {} bytes at most", longest_name);
+  if (name.find_first_of(".=") != std::string::npos) return "a name may not hold '.' or '='";
+  if (printable(name) != name) return "a name may not hold control characters";
+  if (std::ranges::count(split(name, '/'), "") > 0) {
+    return "a name may not be empty, begin or end with '/', or hold '//'";
+  }
+  return std::nullopt;
+}
+
+void check_sensor_names(std::vector<Section>& sensors) {
+  std::set<std::string> names;
+  for (const Section& sensor : sensors) names.insert(sensor.name());
+  for (Section& sensor : sensors) {
+    const std::string name = sensor.name();
+    if (const auto problem = problem_with_name(name)) {
+      sensor.error("", *problem);
+      continue;
+    }
+    for (const std::string_view prefix : {topics::reserved, topics::truth}) {
+      if ((name + "/").starts_with(prefix))
+        sensor.error("", fmt::format("the topics under '{}' are reserved", prefix));
+    }
+    for (std::size_t slash = 0; (slash = name.find('/', slash + 1)) != std::string::npos;) {
+      if (!names.contains(name.substr(0, slash))) continue;
+      sensor.error(
+          "", fmt::format("subscribers to the sensor {} would receive this one too; rename either",
+                          in_quotes(name.substr(0, slash))));
+    }
+  }
+}
+
+void read_run_settings(Section& root, Plan& plan) {
+  root.whole_number({"version", "The format of this file", "", {1, 1}}, 1);
+  plan.seed = root.whole_number({"seed", "The same seed gives the same noise"}, 0);
+  plan.endpoints.push_back(
+      {read_endpoint(root, "tcp://HOST:PORT or ipc://PATH", std::string(default_endpoint))
+           .value_or(std::string(default_endpoint)),
+       {}});
+  plan.queue_bytes = static_cast<std::uint64_t>(root.number(
+      {"queue", "What each endpoint keeps for a subscriber that falls behind", "B", {1e3, 1e12}},
+      256e6));
+  plan.look_ahead_ns = root.duration_ns(
+      {"look_ahead", "How early, in real time, frames are to be ready", "s", {0, 1}},
+      10 * millisecond);
+}
+
+void size_queue(EndpointPlan& endpoint, const Plan& plan, Section& root) {
+  constexpr double comfortable_s = 0.05;
+  std::size_t largest = 0;
+  double frames_per_s = 0;
+  for (const std::size_t index : endpoint.sensors) {
+    largest = std::max(largest, plan.sensors[index].encoder.message_bytes());
+    frames_per_s += plan.sensors[index].schedule.rate_hz();
+  }
+  const std::uint64_t messages = plan.queue_bytes / (largest + message_overhead_bytes);
+  endpoint.queue_messages = static_cast<int>(std::min<std::uint64_t>(messages, INT32_MAX / 2));
+  if (endpoint.queue_messages < frames_per_s * comfortable_s ||
+      messages < 2 * endpoint.sensors.size()) {
+    root.warn(
+        "queue",
+        fmt::format(
+            "{} queues only {} frames ({}), because its largest takes {}; raise 'queue', or "
+            "give that sensor its own 'publish'",
+            endpoint.address, messages,
+            format_duration(1e9 * endpoint.queue_messages / frames_per_s), format_bytes(largest)));
+  }
+}
+
+}  // namespace
+
+Plan read_plan(const Node& document, Reader& reader) {
+  Plan plan;
+  Section root = reader.root(document);
+  read_run_settings(root, plan);
+  Surroundings surroundings{plan, World(root.child({"world", "What all sensors share"}))};
+  std::vector<Section> platforms = root.named({"platforms", "Bodies that carry sensors, by name"});
+  for (Section& platform : platforms) {
+    if (const auto problem = problem_with_name(platform.name())) platform.error("", *problem);
+    surroundings.platforms[platform.name()] = read_platform(platform);
+  }
+
+  std::vector<Section> sensors =
+      root.named({"sensors", "Sensors by name; each publishes the topic `name/`"});
+  root.require("sensors");
+  if (sensors.empty() && root.has("sensors") && !reader.has_errors())
+    root.error("sensors", "it names no sensor");
+  check_sensor_names(sensors);
+  for (Section& sensor : sensors) read_sensor(sensor, surroundings);
+  if (plan.endpoints.size() > most_endpoints) {
+    root.error("sensors", fmt::format("they use {} endpoints, and the limit is {}",
+                                      plan.endpoints.size(), most_endpoints));
+  }
+  if (root.documenting()) return plan;
+
+  for (EndpointPlan& endpoint : plan.endpoints) size_queue(endpoint, plan, root);
+  for (Section& platform : platforms) {
+    if (!surroundings.used_platforms.contains(platform.name()))
+      platform.warn("", "no sensor uses it");
+  }
+  surroundings.world.warn_of_unused_entries();
+  reader.finish();
+
+  plan.start_time_unix_ns = surroundings.world.start_time_unix_ns();
+  plan.notes = reader.notes();
+  plan.warnings = reader.warnings();
+  for (const Declaration& setting : reader.declarations()) {
+    if (!setting.is_section) plan.resolved.push_back(setting.path() + ": " + setting.value);
+  }
+  return plan;
+}
+
+Plan load_plan(const std::filesystem::path& path, const std::vector<Override>& overrides) {
+  Node document = load_yaml(path);
+  for (const Override& change : overrides)
+    apply_override(document, change.assignment, change.option);
+  Reader reader;
+  return read_plan(document, reader);
+}
+
+}  // namespace hilsense

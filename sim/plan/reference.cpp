@@ -1,0 +1,91 @@
+#include "sim/plan/reference.h"
+
+#include <map>
+
+#include <fmt/core.h>
+
+#include "sim/embedded.h"
+#include "sim/plan/load.h"
+#include "sim/sensors/catalog.h"
+#include "sim/text/format.h"
+#include "sim/text/strings.h"
+
+namespace hilsense {
+namespace {
+
+using Declarations = std::deque<Declaration>;
+
+Declarations common_declarations() {
+  Reader reader(Reader::Mode::document);
+  read_plan(Node{}, reader);
+  return reader.declarations();
+}
+
+Declarations model_declarations(const SensorType& type) {
+  const Node empty;
+  Reader world_reader;
+  World world(world_reader.root(empty));
+  TableBuilder tables;
+  Program program;
+  Reader reader(Reader::Mode::document);
+  Section sensor = reader.root(empty);
+  type.compile(sensor, {1, world, tables}, program);
+  return reader.declarations();
+}
+
+/// The declarations whose paths start with `prefix`, without it, down to the next named level.
+std::string table_of(const Declarations& declarations, const std::string& prefix) {
+  const auto as_code = [](const std::string& text) {
+    return text.empty() || text == "required" ? text : "`" + text + "`";
+  };
+  Grid grid{{"Key", "Meaning", "Unit", "Allowed", "Default"}};
+  for (const Declaration& setting : declarations) {
+    const std::string path = setting.path();
+    if (!path.starts_with(prefix) || path.find("<name>", prefix.size()) != std::string::npos)
+      continue;
+    grid.push_back({as_code(path.substr(prefix.size())), setting.help, setting.unit,
+                    setting.allowed, as_code(setting.fallback)});
+  }
+  return format_markdown(grid);
+}
+
+}  // namespace
+
+std::string settings_reference() {
+  const Declarations common = common_declarations();
+  std::string page =
+      "# Settings\n\n"
+      "Every key of the [rate file](rate-file.md). `hilsense init --reference` prints this "
+      "page.\n\n"
+      "A bare number is in the unit shown. `a.b` is the key `b` inside `a`, and `a[]` is an item "
+      "of the\n"
+      "list `a`. A three-axis sensor's error terms take one value or a list of three.\n";
+  page += "\n## The file\n\n" + table_of(common, "");
+  page += "\n## Each platform\n\n" + table_of(common, "platforms.<name>.");
+  page += "\n## Each sensor\n\n" + table_of(common, "sensors.<name>.");
+  for (const SensorType& type : sensor_types()) {
+    page += fmt::format("\n## `{}`\n\n{}", type.name, table_of(model_declarations(type), ""));
+  }
+  return page;
+}
+
+std::string starter_file() {
+  const std::string_view text = trimmed(embedded_starter().front().content);
+  const Node document = parse_yaml(text, {"starter", {}});
+  Reader reader;
+  read_plan(document, reader);
+  std::map<int, std::string> help_by_line;  // of the first setting on each
+  for (const Declaration& setting : reader.declarations()) {
+    help_by_line.emplace(setting.node->location.line, setting.help);
+  }
+  std::string file;
+  int number = 0;
+  for (const std::string_view line : split(text, '\n')) {
+    const auto help = help_by_line.find(++number);
+    file += help == help_by_line.end() ? fmt::format("{}\n", line)
+                                       : fmt::format("{:<39} # {}\n", line, help->second);
+  }
+  return file;
+}
+
+}  // namespace hilsense

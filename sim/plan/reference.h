@@ -1,0 +1,14 @@
+// Texts that are made from the settings' own declarations.
+#pragma once
+
+#include <string>
+
+namespace hilsense {
+
+/// The Markdown page that lists every setting.
+std::string settings_reference();
+
+/// A rate file to start from, with each setting explained.
+std::string starter_file();
+
+}  // namespace hilsense

@@ -1,0 +1,146 @@
+// The settings that every sensor has, whatever its model.
+#include "sim/plan/sensor_settings.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "models/core/noise.h"
+#include "sim/config/common_settings.h"
+#include "sim/text/format.h"
+#include "sim/text/strings.h"
+#include "sim/wire/endpoint.h"
+
+namespace hilsense {
+namespace {
+
+constexpr double most_instances = 16'000'000;
+constexpr double most_samples_in_block = 16'000'000;
+constexpr double longest_frame_s = 1e6;
+constexpr std::size_t largest_frame_bytes = 1'000'000'000;  // Protobuf's own limit is 2 GiB
+constexpr Range delays{0, 1e8};
+
+const SensorType* read_type(Section& sensor) {
+  std::vector<std::string> names;
+  for (const SensorType& type : sensor_types()) names.push_back(type.name);
+  const auto index = sensor.choice({"type", "The model"}, names, std::nullopt);
+  sensor.require("type");
+  return index ? &sensor_types()[*index] : nullptr;
+}
+
+void read_sampling(Section& sensor, SensorPlan& plan) {
+  const auto rate = sensor.rate(
+      {"rate", "Samples a second, exactly: 400, 5.5 Hz, 30000/1001", "Hz", {1e-6, 1e9}});
+  sensor.require("rate");
+  Program& program = plan.program;
+  program.count = static_cast<std::uint32_t>(sensor.whole_number(
+      {"count", "Instances in each frame, each with its own noise", "", {1, most_instances}}, 1));
+  program.block = static_cast<std::uint32_t>(
+      sensor.whole_number({"block", "Samples in each frame", "", {1, most_samples_in_block}}, 1));
+  program.site.clock = {rate.value_or(Rate{1000, 1}),
+                        sensor.duration_ns({"phase", "The time of sample 0", "s", delays}, 0)};
+  plan.schedule = {program.site.clock, program.block,
+                   sensor.duration_ns(
+                       {"latency", "From a frame's last sample until it is due", "s", delays}, 0)};
+  if (1 / plan.schedule.rate_hz() > longest_frame_s) {
+    sensor.error("block", fmt::format("a frame may span {} s at most", longest_frame_s));
+  }
+}
+
+StampClock read_stamp_clock(Section clock) {
+  return {clock.duration_ns({"offset", "What it shows at time zero", "s"}, 0),
+          clock.number({"drift", "How much faster it runs, such as 50 ppm", "", {-0.1, 0.1}}, 0)};
+}
+
+std::size_t index_of_endpoint(Plan& plan, const std::string& address) {
+  const auto found = std::ranges::find(plan.endpoints, address, &EndpointPlan::address);
+  if (found != plan.endpoints.end())
+    return static_cast<std::size_t>(found - plan.endpoints.begin());
+  plan.endpoints.push_back({address, {}});
+  return plan.endpoints.size() - 1;
+}
+
+void read_delivery(Section& sensor, SensorPlan& sensor_plan, Plan& plan) {
+  const auto address =
+      read_endpoint(sensor, "An endpoint of its own, with its own threads and queue", "");
+  if (address) sensor_plan.endpoint = index_of_endpoint(plan, *address);
+  sensor_plan.late_after_ns = sensor.optional_duration_ns(
+      {"late_after",
+       "A frame is late this long after it is due; if absent, one frame period and at least 5 ms",
+       "s", positive});
+  sensor_plan.overrun = static_cast<Overrun>(*sensor.choice(
+      {"overrun", "Send a late frame anyway, drop it, or end the run; it is always counted"},
+      {"late", "drop", "abort"}, 0));
+  sensor_plan.stamps =
+      read_stamp_clock(sensor.child({"clock", "The sensor's own clock, which gives `stamp_ns`"}));
+}
+
+void read_placement(Section& sensor, SensorPlan& plan, Surroundings& surroundings) {
+  const auto name = sensor.text({"platform", "What carries it; if absent, it rests at the origin"});
+  Section mount = sensor.child({"mount", "Where it sits on the platform"});
+  plan.program.site.mount = read_pose(mount, "the platform's frame: forward, left, up");
+  if (plan.type != nullptr && !plan.type->mounted) {
+    for (const char* key : {"platform", "mount"}) {
+      if (sensor.has(key))
+        sensor.error(key, "it has no effect: type " + plan.type->name + " senses no motion");
+    }
+    return;
+  }
+  if (!name) return;
+  const auto platform = surroundings.platforms.find(*name);
+  if (platform == surroundings.platforms.end()) {
+    std::vector<std::string> names;
+    for (const auto& entry : surroundings.platforms) names.push_back(printable(entry.first));
+    sensor.error("platform", "there is no platform " + in_quotes(*name) + suggestion(*name, names));
+    return;
+  }
+  plan.platform = *name;
+  plan.program.site.trajectory = platform->second.trajectory;
+  surroundings.used_platforms.insert(*name);
+}
+
+void check_frame_size(Section& sensor, const SensorPlan& sensor_plan, const Plan& plan) {
+  const std::size_t bytes = sensor_plan.encoder.message_bytes();
+  if (bytes > largest_frame_bytes) {
+    sensor.error("",
+                 fmt::format("a frame would take {}, and the limit is {}; lower 'count' or 'block'",
+                             format_bytes(bytes), format_bytes(largest_frame_bytes)));
+  } else if (2 * (bytes + message_overhead_bytes) > plan.queue_bytes) {
+    sensor.error("", fmt::format("a frame takes {}, and the queue of {} must hold two; raise "
+                                 "'queue', or lower 'count' or 'block'",
+                                 format_bytes(bytes), format_bytes(plan.queue_bytes)));
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> read_endpoint(Section& section, const std::string& help,
+                                         const std::string& fallback) {
+  std::optional<std::string> address;
+  section.custom({"publish", help}, fallback, [&](const Node& node) {
+    return address.emplace(normalise_endpoint(node.scalar, node.location.source->folder));
+  });
+  return address;
+}
+
+void read_sensor(Section& sensor, Surroundings& surroundings) {
+  Plan& plan = surroundings.plan;
+  SensorPlan result;
+  result.name = sensor.name();
+  result.topic = result.name + "/";
+  result.type = read_type(sensor);
+  result.program.noise_key = sensor_noise_key(plan.seed, result.name);
+  read_sampling(sensor, result);
+  read_placement(sensor, result, surroundings);
+  read_delivery(sensor, result, plan);
+  if (result.type == nullptr) return sensor.abandon();
+
+  const Setup setup{result.schedule.clock.rate().hz(), surroundings.world, plan.tables};
+  result.arrays = result.type->compile(sensor, setup, result.program);
+  result.encoder = FrameEncoder(result.type->message, result.arrays);
+  check_frame_size(sensor, result, plan);
+  plan.endpoints[result.endpoint].sensors.push_back(plan.sensors.size());
+  plan.sensors.push_back(std::move(result));
+}
+
+}  // namespace hilsense

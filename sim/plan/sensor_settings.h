@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "sim/plan/plan.h"
+#include "sim/world/platform.h"
+#include "sim/world/world.h"
+
+namespace hilsense {
+
+/// What the sensors of one file share while they are read.
+struct Surroundings {
+  Plan& plan;
+  World world;
+  std::map<std::string, Platform> platforms{};
+  std::set<std::string> used_platforms{};
+};
+
+/// The `publish` key, of the file or of a sensor.
+std::optional<std::string> read_endpoint(Section& section, const std::string& help,
+                                         const std::string& fallback);
+
+/// Adds one entry of `sensors` to the plan, unless its type is unknown.
+void read_sensor(Section& sensor, Surroundings& surroundings);
+
+}  // namespace hilsense

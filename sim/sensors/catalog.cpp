@@ -1,0 +1,54 @@
+#include "sim/sensors/catalog.h"
+
+#include "models/all.h"
+
+namespace hilsense {
+namespace {
+
+template <class Number>
+constexpr ArrayLayout::Number number_kind() {
+  if (std::is_same_v<Number, float>) return ArrayLayout::Number::float32;
+  return std::is_same_v<Number, double> ? ArrayLayout::Number::float64 : ArrayLayout::Number::int64;
+}
+
+/// Notes where FieldWriter will put each field.
+struct FieldLister {
+  std::uint64_t cells;
+  std::uint64_t frame_bytes = 0;
+  std::vector<ArrayLayout> arrays{};
+
+  template <class Number, std::size_t Axes>
+  void operator()(const char* name, const char* unit, const std::array<Number, Axes>& values) {
+    arrays.push_back(
+        {name, unit, number_kind<Number>(), Axes, frame_bytes, cells * sizeof(values)});
+    frame_bytes += aligned(arrays.back().bytes);
+  }
+};
+
+template <class Model>
+std::vector<ArrayLayout> compile(Section& sensor, const Setup& setup, Program& program) {
+  const Model model = read_model<Model>(sensor, setup);
+  FieldLister lister{std::uint64_t{program.block} * program.count};
+  model.fields(typename Model::Sample{}, lister);
+  program.model_index = AllModels::index_of<Model>();
+  program.model_offset = setup.tables.add(std::vector{model}).offset;
+  program.state_bytes = sizeof(typename Model::State);
+  program.frame_bytes = lister.frame_bytes;
+  return lister.arrays;
+}
+
+}  // namespace
+
+const std::vector<SensorType>& sensor_types() {
+  static const std::vector<SensorType> types = [] {
+    std::vector<SensorType> list;
+    AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
+      list.push_back({std::string(Model::type), "hilsense.v1." + std::string(Model::message),
+                      Model::mounted, compile<Model>});
+    });
+    return list;
+  }();
+  return types;
+}
+
+}  // namespace hilsense

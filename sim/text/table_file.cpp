@@ -1,0 +1,285 @@
+#include "sim/text/table_file.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "sim/text/files.h"
+#include "sim/text/strings.h"
+#include "sim/text/utc.h"
+
+namespace hilsense {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::string_view digits = "0123456789";
+
+bool is_comment(std::string_view line) {
+  line = trimmed(line);
+  if (line.starts_with('"')) line.remove_prefix(1);  // a spreadsheet quotes one that has a comma
+  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
+}
+
+std::string_view unquoted(std::string_view cell) {
+  cell = trimmed(cell);
+  const bool is_quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
+  return is_quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+/// Empty cells at the end are left out.
+void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  cells.clear();
+  bool in_quote = false;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= line.size(); ++i) {
+    if (i < line.size()) {
+      if (line[i] == '"') in_quote = !in_quote;
+      if (in_quote || !(line[i] == separator || (separator == ' ' && line[i] == '\t'))) continue;
+    }
+    if (separator != ' ' || i > start) cells.push_back(unquoted(line.substr(start, i - start)));
+    start = i + 1;
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+bool is_figure(std::string_view cell) {
+  const std::string word = lower_case(cell);
+  if (word == "nan" || word == "inf" || word == "-inf") return true;  // to be refused, not skipped
+  return word.find_first_of(digits) != npos &&
+         word.find_first_not_of("0123456789+-.,e:/tz' ") == npos &&
+         word.find_first_of("0123456789+-.,") == 0;
+}
+
+/// A title such as "Run, 3" or "2026-01-05" has fewer cells than the rows, which settles the rest.
+bool is_mostly_figures(const std::vector<std::string_view>& cells) {
+  const auto filled = cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
+  const auto figures = static_cast<std::size_t>(std::ranges::count_if(cells, is_figure));
+  return figures > 0 && 2 * figures >= filled;
+}
+
+/// Whether `mark` could be grouping the thousands of this whole number, as in 1,234,567.
+bool could_be_grouping(std::string_view whole, char mark) {
+  if (whole.find_first_of("+-") == 0) whole.remove_prefix(1);
+  const std::vector<std::string_view> groups = split(whole, mark);
+  if (groups[0].empty() || groups[0].size() > 3 || groups[0].starts_with('0')) return false;
+  return std::all_of(groups.begin() + 1, groups.end(), [](std::string_view group) {
+    return group.size() == 3 && group.find_first_not_of(digits) == npos;
+  });
+}
+
+/// The decimal mark that a figure proves, or 0.
+char proven_decimal_mark(std::string_view cell) {
+  const std::size_t last = cell.find_last_of(".,");
+  if (last == npos || !is_figure(cell) || cell.find_first_of(":/") != npos) return 0;
+  const char mark = cell[last];
+  const char other = mark == '.' ? ',' : '.';
+  if (!could_be_grouping(cell, mark)) return mark;
+  return cell.find(mark) != last ? other : '\0';
+}
+
+}  // namespace
+
+TableFile::TableFile(const std::filesystem::path& path, Dialect dialect)
+    : TableFile(path.string(), decode_text(read_file(path, most_bytes), path.string()), dialect) {}
+
+TableFile::TableFile(std::string name, std::string text, Dialect dialect)
+    : name_(std::move(name)), text_(std::move(text)), dialect_(dialect) {
+  if (dialect_.separator == 0) detect_separator();
+  find_header();
+  if (dialect_.decimal == 0) detect_decimal_mark();
+}
+
+std::string_view TableFile::next_line() {
+  const std::size_t end = std::min(text_.find('\n', position_), text_.size());
+  const std::string_view line = std::string_view(text_).substr(position_, end - position_);
+  position_ = end + 1;
+  ++line_;
+  return line;
+}
+
+// The first separator that most of the early lines of figures contain.
+void TableFile::detect_separator() {
+  constexpr int sampled_lines = 200;
+  std::vector<std::string_view> lines;
+  while (position_ < text_.size() && lines.size() < sampled_lines) {
+    const std::string_view line = next_line();
+    if (!is_comment(line) && line.find_first_of(digits) != npos) lines.push_back(line);
+  }
+  const auto splits_most_lines = [&](char separator, auto is_good) {
+    const auto good = std::ranges::count_if(lines, [&](std::string_view line) {
+      split_cells(line, separator, cells_);
+      return is_mostly_figures(cells_) && is_good(line);
+    });
+    return 2 * static_cast<std::size_t>(good) >= lines.size();
+  };
+  const auto has_whole_cells = [&](std::string_view /*line*/) {  // not "1, 2" or "2026-01-05 12:00"
+    return cells_.size() > 1 && std::ranges::none_of(cells_, [](std::string_view cell) {
+             return cell.ends_with(',') || cell.starts_with(',') || cell.find(':') != npos;
+           });
+  };
+  position_ = 0;
+  line_ = 0;
+  for (const char separator : {';', '\t', '|', ' ', ','}) {
+    dialect_.separator = separator;
+    const auto has_separator = [&](std::string_view line) {
+      return line.find(separator) != npos && (separator != '\t' || cells_.size() > 1);
+    };
+    if (separator == ' ' ? splits_most_lines(' ', has_whole_cells)
+                         : splits_most_lines(separator, has_separator)) {
+      return;
+    }
+  }
+}
+
+// The rows start at the first line of figures that is as wide as the lines of figures after it.
+// The header is the nearest line above that is as wide, with a line of units allowed in between.
+void TableFile::find_header() {
+  constexpr std::size_t sampled_rows = 20;
+  struct Line {
+    std::size_t position;
+    int number;
+    std::vector<std::string_view> cells;
+    bool is_figures;
+  };
+  std::vector<Line> lines;
+  std::vector<std::size_t> widths;
+  while (position_ < text_.size() && widths.size() < sampled_rows) {
+    const std::size_t start = position_;
+    std::string_view line = next_line();
+    const bool commented = is_comment(line);
+    if (commented && !line.starts_with('"'))
+      line.remove_prefix(std::min(line.find_first_not_of("#%/ \t"), line.size()));
+    split_cells(line, dialect_.separator, cells_);
+    if (cells_.empty()) continue;
+    lines.push_back({start, line_, cells_, !commented && is_mostly_figures(cells_)});
+    if (lines.back().is_figures) widths.push_back(cells_.size());
+  }
+  if (widths.empty()) throw InputError(name_ + ": it holds no rows of numbers");
+  std::ranges::sort(widths);
+  width_ = widths[widths.size() / 2];
+  auto first = std::ranges::find_if(
+      lines, [&](const Line& line) { return line.is_figures && line.cells.size() >= width_; });
+  // Lines of numbers just above are short rows, to be refused, and no title.
+  const auto is_numbers = [](const Line& line) {
+    return line.is_figures && line.cells.size() > 1 && std::ranges::all_of(line.cells, is_figure);
+  };
+  while (first != lines.begin() && is_numbers(first[-1])) --first;
+  position_ = first->position;
+  line_ = first->number - 1;
+  title_lines_ = static_cast<int>(first - lines.begin());
+  if (first == lines.begin()) return;
+
+  const auto is_units = [](const Line& line) {
+    return std::ranges::all_of(line.cells, [](std::string_view cell) {
+      return cell.empty() || cell.find_first_of("[(") == 0;
+    });
+  };
+  const bool has_units = title_lines_ >= 2 && is_units(first[-1]);
+  const std::vector<std::string_view>& titles = first[has_units ? -2 : -1].cells;
+  if (dialect_.separator == ',' && titles.size() == 1 && width_ == 2 && dialect_.decimal != '.') {
+    line_ = first->number;
+    throw error("this is either two columns or one with a decimal comma; state the separator");
+  }
+  if (titles.size() < width_ || (dialect_.separator == ' ' && titles.size() > width_)) return;
+  header_.assign(titles.begin(), titles.end());
+  width_ = header_.size();
+  title_lines_ -= has_units ? 2 : 1;
+  for (std::size_t i = 0; has_units && i < std::min(width_, first[-1].cells.size()); ++i) {
+    header_[i].append(" ").append(first[-1].cells[i]);
+  }
+}
+
+void TableFile::detect_decimal_mark() {
+  const std::size_t start = position_;
+  const int start_line = line_;
+  std::optional<InputError> doubt;
+  while (dialect_.decimal == 0 && next_row()) {
+    for (const std::string_view cell : cells_) {
+      if (const char mark = proven_decimal_mark(cell)) dialect_.decimal = mark;
+      const char foreign_mark = dialect_.separator == ';' ? '.' : ',';
+      if (!doubt && is_figure(cell) && cell.find(foreign_mark) != npos && !parse_utc(cell)) {
+        doubt = error(fmt::format(
+            "in {} the '{}' may mark decimals or thousands; state which the decimal mark is",
+            in_quotes(cell), foreign_mark));
+      }
+    }
+  }
+  if (dialect_.decimal == 0 && doubt) throw InputError(*doubt);
+  if (dialect_.decimal == 0) dialect_.decimal = dialect_.separator == ';' ? ',' : '.';
+  position_ = start;
+  line_ = start_line;
+}
+
+std::string TableFile::assumptions() const {
+  const char separator = dialect_.separator;
+  return fmt::format(
+      "{} column{} separated by {}, decimal '{}', {} header{}", width_, width_ == 1 ? "" : "s",
+      separator == ' '    ? "spaces"
+      : separator == '\t' ? "tabs"
+                          : in_quotes({&separator, 1}),
+      dialect_.decimal, header_.empty() ? "no" : "a",
+      title_lines_ == 0 ? "" : fmt::format(", {} title line(s) skipped", title_lines_));
+}
+
+bool TableFile::next_row() {
+  while (position_ < text_.size()) {
+    const std::string_view line = next_line();
+    if (is_comment(line)) continue;
+    split_cells(line, dialect_.separator, cells_);
+    if (cells_.empty() || std::ranges::equal(cells_, header_)) continue;  // joined files repeat it
+    // Where spaces separate, a missing cell shifts the others instead of leaving a gap.
+    if (cells_.size() > width_ || (dialect_.separator == ' ' && cells_.size() < width_)) {
+      throw error(fmt::format("this row has {} cells and the others {}", cells_.size(), width_));
+    }
+    return true;
+  }
+  return false;
+}
+
+std::string_view TableFile::cell(std::size_t column) const {
+  return column < cells_.size() ? cells_[column] : "";
+}
+
+std::string TableFile::plain_digits(std::size_t column) const {
+  std::string text(cell(column));
+  const std::string whole = text.substr(0, text.find(dialect_.decimal));
+  for (const char mark : {dialect_.decimal == '.' ? ',' : '.', ' ', '\''}) {
+    if (whole.find(mark) == npos) continue;
+    if (!could_be_grouping(whole, mark)) {
+      throw error(fmt::format("{} is not a number with the decimal mark '{}', which this file uses",
+                              in_quotes(text), dialect_.decimal));
+    }
+    text.replace(0, whole.size(), replaced(whole, {&mark, 1}, ""));
+    break;
+  }
+  std::ranges::replace(text, dialect_.decimal, '.');
+  return text;
+}
+
+double TableFile::number(std::size_t column) const {
+  std::optional<double> value = dialect_.decimal == '.' ? to_number(cell(column)) : std::nullopt;
+  if (!value) value = to_number(plain_digits(column));
+  if (value) return *value;
+  const std::string where =
+      column < header_.size() ? in_quotes(header_[column]) : std::to_string(column + 1);
+  if (cell(column).empty()) throw error(fmt::format("column {} is empty", where));
+  throw error(
+      fmt::format("{} in column {} is not a finite number", in_quotes(cell(column)), where));
+}
+
+InputError TableFile::error(const std::string& cause) const {
+  return InputError(fmt::format("{}:{}: {}", name_, line_, cause));
+}
+
+ColumnTitle::ColumnTitle(std::string_view cell) {
+  const std::size_t open = cell.find_first_of("[(");
+  const std::size_t close = cell.find_last_of("])");
+  if (open != npos && close != npos && open < close) {
+    unit = trimmed(cell.substr(open + 1, close - open - 1));
+    cell = cell.substr(0, open);
+  }
+  name = lower_case(cell);
+  std::erase_if(name, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
+}
+
+}  // namespace hilsense

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace hilsense {
+
+/// An ISO 8601 date or date and time, as nanoseconds since 1970. Without a zone it is UTC.
+std::optional<std::int64_t> parse_utc(std::string_view text);
+
+std::string format_utc(std::int64_t unix_ns);
+
+}  // namespace hilsense
