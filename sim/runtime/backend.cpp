@@ -1,0 +1,60 @@
+#include "sim/runtime/backend.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "kernels/cpu/cpu_executor.h"
+#include "kernels/cpu/thread_pool.h"
+#include "sim/errors.h"
+
+namespace hilsense {
+namespace {
+
+/// A paced run leaves some cores to the threads that release and carry frames.
+int fitting_threads(bool is_paced) {
+  const int cores = usable_cores();
+  return is_paced ? std::max(std::min(cores, 2), cores * 3 / 4) : cores;
+}
+
+void find_gpu(Backend& backend) {
+  const GpuSurvey survey = survey_gpus(true);
+  backend.why_no_gpu = survey.problem;
+  if (survey.gpus.empty()) return;
+  const Gpu& last_tried = survey.gpus.back();
+  if (last_tried.problem.empty()) {
+    backend.gpu = last_tried;
+  } else {
+    backend.why_no_gpu = last_tried.name + ": " + last_tried.problem;
+  }
+}
+
+}  // namespace
+
+Backend Backend::choose(const RunOptions& options) {
+  Backend backend;
+  backend.threads = options.threads > 0 ? options.threads : fitting_threads(options.is_paced());
+  if (options.processor != Processor::cpu) find_gpu(backend);
+  if (backend.gpu) {
+    backend.pacer = options.is_paced() ? options.pacer : Pacer::host;
+  } else if (options.processor == Processor::cuda) {
+    throw InputError("--backend cuda needs a usable GPU: " + backend.why_no_gpu);
+  } else if (options.pacer == Pacer::device_sleep) {
+    throw InputError(
+        "--pacer device-sleep needs a usable GPU: " +
+        (backend.why_no_gpu.empty() ? "--backend cpu rules it out" : backend.why_no_gpu));
+  }
+  return backend;
+}
+
+std::string Backend::name() const {
+  if (gpu) return fmt::format("cuda ({})", gpu->name);
+  return fmt::format("cpu ({} thread{})", threads, threads == 1 ? "" : "s");
+}
+
+std::unique_ptr<Executor> Backend::make_executor(Workload workload) const {
+  return gpu ? make_cuda_executor(workload, gpu->index)
+             : make_cpu_executor(std::move(workload), threads);
+}
+
+}  // namespace hilsense

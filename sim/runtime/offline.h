@@ -1,0 +1,31 @@
+// Runs sensors as fast as they compute, without sockets or threads of their own.
+#pragma once
+
+#include <functional>
+
+#include "sim/runtime/backend.h"
+#include "sim/runtime/windows.h"
+
+namespace hilsense {
+
+/// One frame as its executor wrote it.
+struct RawFrame {
+  const SensorPlan& sensor;
+  std::int64_t index;
+  const std::byte* bytes;
+
+  /// One of the sensor's arrays, whose numbers must be of this type.
+  template <class Number>
+  std::span<const Number> values(const ArrayLayout& array) const {
+    return {reinterpret_cast<const Number*>(bytes + array.offset), array.bytes / sizeof(Number)};
+  }
+};
+
+/// Submits a window and waits for its frames.
+const std::byte* compute_now(Executor& executor, const Window& window);
+
+/// Visits the frames that begin within the duration, each sensor's in order.
+void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backend,
+              std::int64_t duration_ns, const std::function<void(const RawFrame&)>& visit);
+
+}  // namespace hilsense

@@ -1,0 +1,38 @@
+// When work on a window starts. When its frames leave is the releaser's business alone.
+#pragma once
+
+#include "kernels/executor.h"
+#include "sim/runtime/options.h"
+#include "sim/runtime/timeline.h"
+
+namespace hilsense {
+
+/// The simulated time that a window should span.
+std::int64_t window_span_ns(Pacer pacer, double speed);
+
+/// The next thing to queue on an executor.
+struct Launch {
+  std::int64_t submit_ns = 0;  // host time at which to queue it
+  std::int64_t start_ns = 0;   // host time before which its work does not begin
+  Gate gate{};
+  bool is_only_a_sleep = false;  // the window itself comes later
+};
+
+class Pacing {
+ public:
+  Pacing(Pacer pacer, const Timeline& timeline) : pacer_(pacer), timeline_(timeline) {}
+
+  /// For the window whose first frame is due at `due_ns`, in simulated time.
+  Launch plan(std::int64_t due_ns, std::int64_t lead_ns) const;
+  void on_submitted(const Launch& launch);
+
+  /// How often to look at a window that has begun.
+  std::int64_t poll_interval_ns() const;
+
+ private:
+  Pacer pacer_;
+  const Timeline& timeline_;
+  std::int64_t slept_ns_ = 0;  // what device-sleep has asked for so far
+};
+
+}  // namespace hilsense

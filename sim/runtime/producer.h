@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "sim/runtime/lead.h"
+#include "sim/runtime/pacing.h"
+#include "sim/runtime/window_encoder.h"
+
+namespace hilsense {
+
+/// Keeps an executor's ring busy ahead of the deadlines, and queues the frames that come out of it.
+/// All of a lane's CUDA calls and encoding happen here, off the thread that releases.
+class Producer {
+ public:
+  using Clock = std::function<std::int64_t()>;
+
+  Producer(WindowPlanner& planner, Executor& executor, Pacing pacing, Lead& lead,
+           WindowEncoder encoder, FrameQueue& queue, Clock now_ns);
+
+  /// Takes one step without waiting, and gives the time of the next: `never` after the last.
+  std::int64_t poll();
+
+ private:
+  struct InFlight {
+    Window window;
+    std::size_t slot;
+    std::int64_t start_ns;
+  };
+
+  std::int64_t submit_next();
+  std::int64_t collect_oldest();
+
+  WindowPlanner& planner_;
+  Executor& executor_;
+  Pacing pacing_;
+  Lead& lead_;
+  WindowEncoder encoder_;
+  FrameQueue& queue_;
+  Clock now_ns_;
+  std::deque<InFlight> in_flight_;
+  std::size_t next_slot_ = 0;
+};
+
+}  // namespace hilsense

@@ -1,0 +1,92 @@
+#include "sim/runtime/windows.h"
+
+#include <algorithm>
+
+#include "kernels/host_clock.h"
+
+namespace hilsense {
+namespace {
+
+constexpr double window_budget_bytes = 4e6;
+constexpr double window_budget_frames = 4096;
+constexpr std::int64_t end_of_time_ns = 4'000'000'000 * second;  // keeps sums within 64 bits
+
+std::int64_t fitting_span_ns(const SensorGroup& sensors, std::int64_t wanted_ns) {
+  double budgets_per_ns = 0;
+  for (const SensorPlan* sensor : sensors) {
+    const double share =
+        std::max(1 / window_budget_frames,
+                 static_cast<double>(sensor->program.frame_bytes) / window_budget_bytes);
+    budgets_per_ns += share / sensor->schedule.period_ns();
+  }
+  const double span_ns = std::min({static_cast<double>(wanted_ns), 1 / budgets_per_ns, 1e15});
+  return std::max<std::int64_t>(std::llround(span_ns), 1);
+}
+
+}  // namespace
+
+SensorGroup sensors_on(const Plan& plan, const EndpointPlan& endpoint) {
+  SensorGroup sensors;
+  for (const std::size_t index : endpoint.sensors) sensors.push_back(&plan.sensors[index]);
+  return sensors;
+}
+
+WindowPlanner::WindowPlanner(SensorGroup sensors, std::int64_t wanted_span_ns,
+                             std::optional<std::int64_t> duration_ns)
+    : sensors_(std::move(sensors)),
+      span_ns_(fitting_span_ns(sensors_, wanted_span_ns)),
+      cursors_(sensors_.size()),
+      next_start_ns_(never) {
+  for (std::size_t i = 0; i < sensors_.size(); ++i) {
+    cursors_[i].end_frame = sensors_[i]->schedule.frames_begun_before(
+        std::min(duration_ns.value_or(never), end_of_time_ns));
+    move_to(i, 0);
+    next_start_ns_ = std::min(next_start_ns_, cursors_[i].due_ns);
+  }
+}
+
+Workload WindowPlanner::workload(const TableBuilder& tables) const {
+  Workload workload{{}, tables.bytes(), rehearsal().bytes};
+  for (const SensorPlan* sensor : sensors_) workload.programs.push_back(sensor->program);
+  return workload;
+}
+
+Window WindowPlanner::take() {
+  Window window{next_start_ns_, {}};
+  const std::int64_t end_ns = window.start_ns + span_ns_;
+  next_start_ns_ = never;
+  for (std::size_t i = 0; i < sensors_.size(); ++i) {
+    const Cursor& cursor = cursors_[i];
+    if (cursor.due_ns < end_ns) {
+      const std::int64_t end_frame =
+          std::min(sensors_[i]->schedule.frames_due_before(end_ns), cursor.end_frame);
+      add_job(window, i, cursor.frame, end_frame - cursor.frame);
+      move_to(i, end_frame);
+    }
+    next_start_ns_ = std::min(next_start_ns_, cursor.due_ns);
+  }
+  return window;
+}
+
+Window WindowPlanner::rehearsal() const {
+  Window window;
+  for (std::size_t i = 0; i < sensors_.size(); ++i)
+    add_job(window, i, 0, sensors_[i]->schedule.most_frames_within(span_ns_));
+  return window;
+}
+
+void WindowPlanner::move_to(std::size_t sensor, std::int64_t frame) {
+  Cursor& cursor = cursors_[sensor];
+  cursor.frame = frame;
+  cursor.due_ns = frame < cursor.end_frame ? sensors_[sensor]->schedule.due_ns(frame) : never;
+}
+
+void WindowPlanner::add_job(Window& window, std::size_t sensor, std::int64_t first_frame,
+                            std::int64_t frames) const {
+  const Job job{static_cast<std::uint32_t>(sensor), static_cast<std::uint32_t>(frames), first_frame,
+                window.bytes};
+  window.jobs.push_back(job);
+  window.bytes += job.frames * sensors_[sensor]->program.frame_bytes;
+}
+
+}  // namespace hilsense

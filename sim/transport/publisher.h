@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "sim/transport/binding.h"
+#include "sim/transport/outlet.h"
+#include "sim/transport/start_gate.h"
+
+namespace hilsense {
+
+/// One endpoint: its socket, its I/O thread and its reserved topics. Only `post` may be called
+/// from a second thread.
+class Publisher final : public Outlet {
+ public:
+  struct Settings {
+    std::string endpoint;
+    std::set<std::string, std::less<>> topics;
+    int queue_messages = 0;
+    bool lossless = false;  // waits for a slow subscriber, where a paced run lets it lose frames
+  };
+
+  Publisher(Settings settings, StartGate& gate);
+
+  const std::string& endpoint() const { return binding_.endpoint(); }
+
+  bool send(std::string_view topic, zmq::message_t& message) override;
+
+  /// Has the next `serve` send a message of a reserved topic, in place of any earlier one.
+  void post(std::string_view topic, std::string message);
+
+  /// Takes in subscriptions, and sends what was posted or asked for.
+  void serve();
+
+  /// Repeats the posted end message until every subscriber has read its queue. Gives up after a
+  /// second, unless the endpoint is lossless and `impatient` is unset. Then closes the socket.
+  void linger(const std::atomic<bool>& impatient);
+
+ private:
+  /// The latest message of a reserved topic.
+  struct Notice {
+    std::string message;
+    std::uint64_t sequence = 0;
+    bool is_owed = false;
+  };
+
+  void take_subscriptions();
+  void take_posts();
+  bool is_drained() const;
+
+  Settings settings_;
+  StartGate& gate_;
+  zmq::context_t context_;
+  zmq::socket_t socket_;
+  Binding binding_;
+  std::set<int> connections_;                   // file descriptors
+  std::map<std::string_view, Notice> notices_;  // by topic
+  std::mutex posts_mutex_;
+  std::map<std::string_view, std::string> posts_;
+};
+
+}  // namespace hilsense

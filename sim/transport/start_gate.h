@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace hilsense {
+
+/// Counts subscriptions for --wait-for, across all endpoints.
+///
+/// A client that takes k topics would count k times, and could start the run before its last
+/// subscription arrived. So it first subscribes to `hilsense/client/<id>/<k>`, which takes k - 1
+/// off the count, and last to `hilsense/client/<id>/ready`.
+class StartGate {
+ public:
+  /// With `awaited_client`, it also waits until that client is ready on all of the endpoints.
+  StartGate(std::int64_t needed, std::string awaited_client, std::size_t endpoints);
+
+  static std::string opening_marker(std::string_view client, std::size_t topics);
+  static std::string ready_marker(std::string_view client);
+
+  void on_subscription(std::string_view prefix, bool matches_a_topic);
+  bool is_open() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::int64_t missing_;
+  std::string awaited_client_;
+  std::size_t unready_endpoints_;
+  std::set<std::string, std::less<>> known_clients_;
+  bool is_open_;
+};
+
+}  // namespace hilsense

@@ -1,0 +1,131 @@
+#include "sim/transport/subscriber.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "kernels/host_clock.h"
+#include "sim/text/format.h"
+#include "sim/text/strings.h"
+#include "sim/transport/binding.h"
+#include "sim/transport/retry.h"
+#include "sim/transport/start_gate.h"
+#include "sim/wire/endpoint.h"
+#include "sim/wire/topics.h"
+
+namespace hilsense {
+namespace {
+
+zmq::socket_t make_socket(zmq::context_t& context) {
+  constexpr int patience_ms = 100;
+  constexpr int retry_ms = 20;
+  zmq::socket_t socket(context, zmq::socket_type::sub);
+  socket.set(zmq::sockopt::linger, 0);
+  socket.set(zmq::sockopt::rcvtimeo, patience_ms);
+  socket.set(zmq::sockopt::reconnect_ivl, retry_ms);
+  socket.set(zmq::sockopt::sndhwm, 0);  // or subscriptions beyond the thousandth are dropped
+  return socket;
+}
+
+/// False after a timeout, and for a message that does not have two parts.
+bool receive_pair(zmq::socket_t& socket, std::string& topic, zmq::message_t& body) {
+  const auto receive_part = [&] {
+    return despite_signals([&] { return socket.recv(body); }).has_value();
+  };
+  if (!receive_part()) return false;
+  topic = body.to_string_view();
+  int parts = 1;
+  while (body.more() && receive_part()) ++parts;
+  return parts == 2;
+}
+
+}  // namespace
+
+v1::Describe discover(const Contact& contact, const std::atomic<bool>& stop) {
+  zmq::context_t context;
+  zmq::socket_t socket = make_socket(context);
+  socket.set(zmq::sockopt::subscribe, topics::describe);
+  connect_socket(socket, contact.endpoint);
+  std::string topic;
+  zmq::message_t body;
+  v1::Describe description;
+  for (const std::int64_t began_ns = host_now_ns();
+       host_now_ns() - began_ns < contact.timeout_ns;) {
+    if (stop) throw std::runtime_error("interrupted while waiting for " + contact.endpoint);
+    if (receive_pair(socket, topic, body) && description.ParseFromString(body.to_string()))
+      return description;
+  }
+  throw std::runtime_error(fmt::format("no simulator answered on {} within {}", contact.endpoint,
+                                       format_duration(contact.timeout_ns)));
+}
+
+Subscriber::Subscriber(Contact contact, const v1::Describe& description, std::string_view prefix,
+                       const std::string& client_id)
+    : contact_(std::move(contact)),
+      run_id_(description.header().run_id()),
+      unended_{description.endpoint()},
+      heard_ns_(host_now_ns()),
+      socket_(make_socket(context_)) {
+  for (int i = 0; i < description.topics_size(); ++i) {
+    const v1::TopicInfo& info = description.topics(i);
+    if (!info.topic().starts_with(prefix)) continue;
+    topic_indices_[info.topic()] = i;
+    unended_.insert(info.endpoint());
+  }
+  for (const v1::EndpointInfo& info : description.endpoints()) {
+    if (!unended_.contains(info.endpoint())) continue;
+    // Buffers as much as the publisher does, and no more.
+    socket_.set(zmq::sockopt::rcvhwm,
+                static_cast<int>(std::clamp(info.queue_messages(), 1U, 1U << 30)));
+    const bool is_contact = info.endpoint() == description.endpoint();
+    connect_socket(socket_, is_contact ? contact_.endpoint
+                                       : reachable_endpoint(info.endpoint(), contact_.endpoint));
+  }
+  // Subscriptions made after connecting arrive in order, which the start gate relies on.
+  const auto subscribe = [this](std::string_view topic) {
+    socket_.set(zmq::sockopt::subscribe, topic);
+  };
+  for (const std::string_view topic : {topics::end, topics::stats, topics::describe})
+    subscribe(topic);
+  subscribe(StartGate::opening_marker(client_id, topic_indices_.size()));
+  for (const auto& entry : topic_indices_) subscribe(entry.first);
+  subscribe(StartGate::ready_marker(client_id));
+}
+
+std::optional<Delivery> Subscriber::receive() {
+  const bool has_message = receive_pair(socket_, topic_, body_);
+  const std::int64_t now_ns = host_now_ns();
+  const std::span<const std::byte> bytes(body_.data<std::byte>(), body_.size());
+  const std::optional<FrameHeader> header = has_message ? read_header(bytes) : std::nullopt;
+  if (!header) {
+    is_gone_ |= now_ns - heard_ns_ > contact_.timeout_ns;
+    return std::nullopt;
+  }
+  heard_ns_ = now_ns;
+  is_gone_ |= header->run_id != run_id_;
+  if (is_gone_) return std::nullopt;
+
+  const auto index = topic_indices_.find(topic_);
+  const Delivery delivery{topic_, bytes, *header, now_ns,
+                          index == topic_indices_.end() ? -1 : index->second};
+  if (topic_ == topics::end && !is_last_end(delivery)) return std::nullopt;
+  return delivery;
+}
+
+void Subscriber::throw_if_run_failed() const {
+  if (is_gone_)
+    throw std::runtime_error(
+        "the simulator went away without its end message, so the tail is unknown");
+  if (end_ && end_->reason() == v1::End::FAILED)
+    throw std::runtime_error("the simulator failed: " + printable(end_->error()));
+}
+
+bool Subscriber::is_last_end(const Delivery& delivery) {
+  v1::End end;
+  if (!delivery.parse_into(end) || unended_.erase(end.endpoint()) == 0 || !unended_.empty())
+    return false;
+  end_ = std::move(end);
+  return true;
+}
+
+}  // namespace hilsense
