@@ -1,0 +1,41 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/process/child.h"
+#include "sim/timing/topic_meter.h"
+#include "sim/transport/subscriber.h"
+
+namespace hilsense {
+
+/// What a subscriber saw of one run.
+struct Measurement {
+  std::string backend;
+  std::string pacer;
+  bool shares_clock = true;  // with the publisher; otherwise one-way lateness is unknowable
+  bool is_tail_known = true;
+  std::string publisher_error;
+  std::vector<TopicTiming> topics;
+  Usage publisher_usage{};  // of a publisher that the test started
+};
+
+/// Measures a run that someone else started, for `duration_ns` of simulated time, or until it ends
+/// or `stop` is set.
+Measurement measure_attached(const Contact& contact, std::optional<std::int64_t> duration_ns,
+                             const std::atomic<bool>& stop);
+
+/// The publisher ended before it could be measured, and has said why itself.
+struct PublisherRefused : std::runtime_error {
+  explicit PublisherRefused(int exit_status)
+      : std::runtime_error("the publisher did not start"), status(exit_status) {}
+  int status;
+};
+
+/// Starts `hilsense run` with these arguments in another process, and measures the whole run.
+Measurement measure_own_run(std::vector<std::string> run_arguments, std::int64_t timeout_ns,
+                            const std::atomic<bool>& stop);
+
+}  // namespace hilsense

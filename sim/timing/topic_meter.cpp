@@ -1,0 +1,113 @@
+#include "sim/timing/topic_meter.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "sim/text/strings.h"
+
+namespace hilsense {
+
+FrameSchedule schedule_of(const v1::TopicInfo& info) {
+  if (info.rate_numerator() <= 0 || info.rate_denominator() <= 0 || info.block() == 0) {
+    throw std::runtime_error("the publisher gives no valid rate for " + in_quotes(info.topic()));
+  }
+  return {{{info.rate_numerator(), info.rate_denominator()}, info.phase_ns()},
+          info.block(),
+          info.latency_ns()};
+}
+
+TopicMeter::TopicMeter(const v1::TopicInfo& info, double speed, bool shares_clock)
+    : schedule_(schedule_of(info)), timeline_{0, speed}, shares_clock_(shares_clock) {
+  timing_.name = printable(info.topic().substr(0, info.topic().size() - 1));
+  timing_.rate_hz = schedule_.rate_hz() * speed;
+  timing_.late_after_ns = info.late_after_ns();
+  timing_.message_bytes = info.message_bytes();
+}
+
+void TopicMeter::limit_to(std::int64_t from_ns, std::optional<std::int64_t> until_ns) {
+  next_frame_ = first_frame_ = schedule_.frames_begun_before(from_ns);
+  if (until_ns) end_frame_ = schedule_.frames_begun_before(*until_ns);
+  if (first_frame_ == 0) next_sequence_ = 0;
+}
+
+void TopicMeter::add(const FrameHeader& header, std::int64_t received_ns) {
+  const std::int64_t frame = header.sample_index / schedule_.block;
+  if (frame < first_frame_) {
+    next_sequence_ = header.sequence + 1;
+  } else if (frame < next_frame_) {
+    ++timing_.off_schedule;
+  } else if (!is_complete()) {
+    const std::uint64_t lost_before = count_gap(frame, header.sequence);
+    if (end_frame_ && frame >= *end_frame_) return;
+    measure({timeline_.real_span_ns(schedule_.due_ns(frame)), header.due_ns, received_ns},
+            header.sent_ns, lost_before);
+  }
+}
+
+/// Gives the number of frames missing before this one. Those that had a sequence number were sent.
+std::uint64_t TopicMeter::count_gap(std::int64_t frame, std::uint64_t sequence) {
+  const auto missing =
+      static_cast<std::uint64_t>(std::min(frame, end_frame_.value_or(frame)) - next_frame_);
+  timing_.lost_in_transport +=
+      next_sequence_ ? std::min(sequence - *next_sequence_, missing) : missing;
+  next_frame_ = frame + 1;
+  next_sequence_ = sequence + 1;
+  return missing;
+}
+
+void TopicMeter::measure(const Arrival& arrival, std::int64_t sent_ns, std::uint64_t lost_before) {
+  if (first_) {
+    const std::int64_t gap_ns = arrival.received_ns - last_.received_ns;
+    timing_.worst_gap_ns = std::max(timing_.worst_gap_ns, gap_ns);
+    timing_.jitter.add(std::abs(gap_ns - (arrival.nominal_ns - last_.nominal_ns)));
+  } else {
+    first_ = arrival;
+  }
+  last_ = arrival;
+  const std::int64_t elapsed_ns = arrival.nominal_ns - first_->nominal_ns;
+  trend_.add(static_cast<double>(elapsed_ns),
+             static_cast<double>(arrival.received_ns - first_->received_ns - elapsed_ns));
+
+  const std::int64_t release_ns = sent_ns - arrival.due_ns;
+  const std::int64_t lateness_ns =
+      shares_clock_ ? arrival.received_ns - arrival.due_ns : release_ns;
+  ++timing_.received;
+  if (std::min(release_ns, lateness_ns) < 0) ++timing_.early;
+  if (lateness_ns > timing_.late_after_ns) ++timing_.late;
+  if (arrival.due_ns - first_->due_ns != elapsed_ns) ++timing_.off_schedule;
+  timing_.release.add(release_ns);
+  if (shares_clock_) timing_.arrival.add(lateness_ns);
+  timing_.history.add(elapsed_ns, lateness_ns, lost_before);
+}
+
+TopicTiming TopicMeter::after_end(const v1::TopicCounts& counts, bool was_cut_short) const {
+  const auto produced = static_cast<std::int64_t>(counts.produced());
+  const std::int64_t planned = end_frame_.value_or(produced);
+  TopicTiming timing = summary(was_cut_short ? std::min(planned, produced) : planned);
+  if (!is_complete()) {
+    const std::uint64_t unheard =
+        counts.sent() - std::min(counts.sent(), next_sequence_.value_or(0));
+    timing.lost_in_transport = std::min(timing.lost_in_transport + unheard, timing.lost());
+  }
+  return timing;
+}
+
+TopicTiming TopicMeter::without_end(bool expects_whole_span) const {
+  const std::int64_t planned = end_frame_.value_or(next_frame_);
+  return summary(expects_whole_span ? planned : std::min(planned, next_frame_));
+}
+
+TopicTiming TopicMeter::summary(std::int64_t end_frame) const {
+  TopicTiming timing = timing_;
+  timing.expected =
+      std::max(static_cast<std::uint64_t>(std::max<std::int64_t>(end_frame - first_frame_, 0)),
+               timing.received);
+  if (const auto slope = trend_.slope(); slope && first_) {
+    timing.rate_error_ppm = 1e6 * (1 / (1 + *slope) - 1);
+    timing.drift_ns =
+        std::llround(*slope * static_cast<double>(last_.nominal_ns - first_->nominal_ns));
+  }
+  return timing;
+}
+
+}  // namespace hilsense
