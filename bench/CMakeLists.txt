@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB workloads CONFIGURE_DEPENDS workloads/*.yaml)
+
+add_library(hilsense_bench STATIC ${sources})
+target_link_libraries(hilsense_bench PUBLIC hilsense_sim)
+hilsense_embed(hilsense_bench embedded_workloads ${workloads})

@@ -1,0 +1,57 @@
+// How exactly one small sensor keeps time, and what that costs.
+#include <fmt/core.h>
+
+#include "bench/cases.h"
+
+namespace hilsense::bench {
+namespace {
+
+Verdict run_fast_imu(const std::string& pacer, std::int64_t duration_ns) {
+  return Trial{{"imu"}, {"--backend=cuda", "--pacer=" + pacer, "--set=sensors.imu.rate=10kHz"}}.run(
+      duration_ns);
+}
+
+void fast_imu(Scorecard& card, std::int64_t duration_ns) {
+  const Verdict verdict = run_fast_imu("hybrid", duration_ns);
+  const TopicTiming& imu = verdict.measurement.topics.front();
+  require_real_time(card, verdict);
+  const double error_ppm = imu.rate_error_ppm.value_or(NAN);
+  card.require("rate error", fmt::format("{:+.3f} ppm", error_ppm), "within 1 ppm",
+               std::abs(error_ppm) <= 1);
+  card.at_most("release p99", imu.release.quantile(0.99), 10 * microsecond);
+  const Histogram floor = note_bare_socket(card, imu, duration_ns);
+  card.at_most("arrival p99, against 1.25 x bare", imu.arrival.quantile(0.99),
+               floor.quantile(0.99) * 5 / 4);
+}
+
+void pacers(Scorecard& card, std::int64_t duration_ns) {
+  for (const std::string pacer : {"hybrid", "host", "device-sleep"}) {
+    const Verdict verdict = run_fast_imu(pacer, duration_ns);
+    const TopicTiming& imu = verdict.measurement.topics.front();
+    const bool should_pass = pacer != "device-sleep";
+    card.note(pacer + " release", spread(imu.release));
+    card.note(pacer + " arrival", spread(imu.arrival));
+    card.note(pacer + " rate error", fmt::format("{:+.3f} ppm", imu.rate_error_ppm.value_or(NAN)));
+    card.require(pacer + " timing test", verdict.passed() ? "passes" : "fails",
+                 should_pass ? "passes" : "fails", verdict.passed() == should_pass);
+  }
+}
+
+void idle(Scorecard& card, std::int64_t duration_ns) {
+  const Verdict verdict =
+      Trial{{"imu"}, {"--backend=cpu", "--set=sensors.imu.rate=100Hz"}}.run(duration_ns);
+  require_real_time_when_shared(card, verdict);
+  note_bare_socket(card, verdict.measurement.topics.front(), duration_ns);
+  const double percent = 100 * verdict.measurement.publisher_usage.cpu_s / seconds(duration_ns);
+  card.require("share of one core", fmt::format("{:.1f}%", percent), "< 10%", percent < 10);
+}
+
+}  // namespace
+
+std::vector<Case> pacing_cases() {
+  return {{"imu", "One IMU at 10 kHz, one sample a frame", true, fast_imu},
+          {"pacers", "The three pacers on that IMU", true, pacers},
+          {"cpu-idle", "One IMU at 100 Hz on the CPU", false, idle}};
+}
+
+}  // namespace hilsense::bench

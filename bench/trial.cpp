@@ -1,0 +1,93 @@
+#include "bench/trial.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "sim/embedded.h"
+#include "sim/process/scratch_folder.h"
+#include "sim/process/stop_signal.h"
+#include "sim/text/files.h"
+#include "sim/text/strings.h"
+#include "sim/timing/floor.h"
+
+namespace hilsense::bench {
+namespace {
+
+/// Each workload ends with its sensors, so later ones add theirs to the first one's.
+std::string merged(const std::vector<std::string>& workloads) {
+  constexpr std::string_view sensors = "\nsensors:\n";
+  std::string text;
+  for (const std::string& name : workloads) {
+    const std::string_view content =
+        std::ranges::find(embedded_workloads(), name, &EmbeddedFile::name)->content;
+    text += content.substr(text.empty() ? 0 : content.find(sensors) + sensors.size());
+  }
+  return text;
+}
+
+void note_topics(Scorecard& card, const Verdict& verdict) {
+  card.note("back end", verdict.measurement.backend);
+  for (const TopicTiming& topic : verdict.measurement.topics) {
+    card.note(topic.name + " release", spread(topic.release));
+    card.note(topic.name + " arrival", spread(topic.arrival));
+    card.require(topic.name + " lost, early",
+                 fmt::format("{}, {} of {}", topic.lost(), topic.early, topic.expected), "none",
+                 topic.lost() + topic.early == 0 && verdict.run_failures.empty());
+  }
+}
+
+}  // namespace
+
+void Scorecard::require(const std::string& what, const std::string& value,
+                        const std::string& target, bool is_met) {
+  grid_.push_back({what, value, target, is_met ? "met" : "MISSED"});
+  are_targets_met_ &= is_met;
+}
+
+void Scorecard::at_most(const std::string& what, std::int64_t value_ns, std::int64_t limit_ns) {
+  require(what, format_duration(value_ns), "<= " + format_duration(limit_ns), value_ns <= limit_ns);
+}
+
+Verdict Trial::run(std::int64_t duration_ns) const {
+  constexpr std::int64_t timeout_ns = 10 * second;
+  const ScratchFolder folder;
+  const std::string file = folder / "workload.yaml";
+  write_file(file, merged(workloads));
+  std::vector<std::string> all{file, "--publish=tcp://127.0.0.1:*",
+                               fmt::format("--duration={}ns", duration_ns)};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  return {measure_own_run(all, timeout_ns, stop_signal()), {}};
+}
+
+std::string spread(const Histogram& histogram) {
+  std::vector<std::string> figures;
+  for (const double share : {0.5, 0.99, 0.999, 1.0})
+    figures.push_back(format_duration(histogram.quantile(share)));
+  return joined(figures, " / ");
+}
+
+void require_real_time(Scorecard& card, const Verdict& verdict) {
+  note_topics(card, verdict);
+  card.require("timing test", verdict.passed() ? "passes" : verdict.failures().front(), "passes",
+               verdict.passed());
+}
+
+void require_real_time_when_shared(Scorecard& card, const Verdict& verdict) {
+  note_topics(card, verdict);
+  for (const TopicTiming& topic : verdict.measurement.topics)
+    card.at_most(topic.name + " arrival p50", topic.arrival.quantile(0.5), 5 * millisecond);
+}
+
+Histogram note_bare_socket(Scorecard& card, const TopicTiming& topic, std::int64_t duration_ns) {
+  const Floor floor{.period_ns = std::llround(1e9 / topic.rate_hz),
+                    .duration_ns = duration_ns,
+                    .message_bytes = topic.message_bytes};
+  Histogram arrival = measure_floor(floor, stop_signal());
+  card.note(fmt::format("bare socket, {} at {}", format_bytes(topic.message_bytes),
+                        format_scaled(topic.rate_hz, "Hz")),
+            spread(arrival));
+  return arrival;
+}
+
+}  // namespace hilsense::bench

@@ -1,0 +1,47 @@
+// What every benchmark is made of: a run of the real program, measured from another process.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/text/format.h"
+#include "sim/timing/verdict.h"
+
+namespace hilsense::bench {
+
+/// A case's figures, each beside its target or marked as a baseline.
+class Scorecard {
+ public:
+  void note(const std::string& what, const std::string& value) { grid_.push_back({what, value}); }
+  void require(const std::string& what, const std::string& value, const std::string& target,
+               bool is_met);
+  void at_most(const std::string& what, std::int64_t value_ns, std::int64_t limit_ns);
+
+  bool are_targets_met() const { return are_targets_met_; }
+  std::string text() const { return format_grid(grid_); }
+
+ private:
+  Grid grid_{{"figure", "measured", "target", ""}};
+  bool are_targets_met_ = true;
+};
+
+struct Trial {
+  std::vector<std::string> workloads;  // of bench/workloads/, merged into one rate file
+  std::vector<std::string> arguments;  // of `run`
+
+  /// Judged by the default limits of `timing`.
+  Verdict run(std::int64_t duration_ns) const;
+};
+
+/// "p50 / p99 / p99.9 / max"
+std::string spread(const Histogram& histogram);
+
+/// Notes each topic's lateness, and requires that `timing` passes.
+void require_real_time(Scorecard& card, const Verdict& verdict);
+/// On a shared machine the tail is the neighbours' doing, so only the median is held to a limit.
+void require_real_time_when_shared(Scorecard& card, const Verdict& verdict);
+
+/// Notes and gives the arrival lateness of a bare spinning socket with the topic's rate and size.
+Histogram note_bare_socket(Scorecard& card, const TopicTiming& topic, std::int64_t duration_ns);
+
+}  // namespace hilsense::bench

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include "sim/cli/commands.h"
+#include "sim/cli/shared_options.h"
+#include "sim/config/quantity.h"
+#include "sim/runtime/frame_queue.h"
+#include "sim/runtime/pacing.h"
+#include "sim/runtime/windows.h"
+#include "sim/text/format.h"
+
+namespace hilsense::cli {
+namespace {
+
+double bytes_per_s(const SensorPlan& sensor) {
+  return static_cast<double>(sensor.encoder.message_bytes()) * sensor.schedule.rate_hz();
+}
+
+Grid sensor_table(const Plan& plan) {
+  Grid grid{
+      {"topic", "type", "rate", "count", "block", "frame", "bandwidth", "late after", "endpoint"}};
+  for (const SensorPlan& sensor : plan.sensors) {
+    grid.push_back(
+        {sensor.topic, sensor.type->name, format_rate(sensor.schedule.clock.rate()),
+         std::to_string(sensor.program.count), std::to_string(sensor.program.block),
+         format_bytes(sensor.encoder.message_bytes()), format_scaled(bytes_per_s(sensor), "B/s"),
+         format_duration(sensor.lateness_limit_ns(1)), plan.endpoints[sensor.endpoint].address});
+  }
+  return grid;
+}
+
+/// Working memory is the models' state, a GPU's ring of windows, and the frames that are ready.
+std::vector<std::string> endpoint_row(const Plan& plan, const EndpointPlan& endpoint) {
+  const SensorGroup sensors = sensors_on(plan, endpoint);
+  double frames_per_s = 0;
+  double bandwidth = 0;
+  for (const SensorPlan* sensor : sensors) {
+    frames_per_s += sensor->schedule.rate_hz();
+    bandwidth += bytes_per_s(*sensor);
+  }
+  const Workload workload =
+      WindowPlanner(sensors, window_span_ns(Pacer::hybrid, 1), std::nullopt).workload(plan.tables);
+  const auto ready_bytes =
+      std::min(static_cast<std::size_t>(2 * seconds(plan.look_ahead_ns) * bandwidth),
+               FrameQueue::most_bytes);
+  const std::size_t working_bytes =
+      workload.state_offsets().back() + (gpu_slots + 2) * workload.window_bytes + ready_bytes;
+  return {endpoint.address,
+          std::to_string(sensors.size()),
+          fmt::format("{:.6g}", frames_per_s),
+          format_scaled(bandwidth, "B/s"),
+          format_bytes(working_bytes),
+          fmt::format("{}, {} frames", format_bytes(plan.queue_bytes), endpoint.queue_messages)};
+}
+
+std::string section(std::string_view title, const std::vector<std::string>& lines) {
+  if (lines.empty()) return "";
+  std::string text = fmt::format("{}\n", title);
+  for (const std::string& line : lines) text += "  " + line + "\n";
+  return text + "\n";
+}
+
+int check(const Arguments& arguments) {
+  const Plan plan = read_plan(arguments);
+  Grid endpoints{{"endpoint", "sensors", "frames/s", "bandwidth", "working memory",
+                  "queue for a slow subscriber"}};
+  for (const EndpointPlan& endpoint : plan.endpoints)
+    endpoints.push_back(endpoint_row(plan, endpoint));
+  print(section("Settings, in SI", plan.resolved) +
+        section("Assumed about input files", plan.notes) + format_grid(sensor_table(plan)) + "\n" +
+        format_grid(endpoints));
+  return success;
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check",
+          "FILE",
+          "Validate a rate file and show what it comes to",
+          "hilsense check rig.yaml --set sensors.car/imu.rate=2kHz",
+          Options{publish_option()} + override_options(),
+          check};
+}
+
+}  // namespace hilsense::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/cli/command.h"
+
+namespace hilsense::cli {
+
+Command run_command();
+Command check_command();
+Command timing_command();
+Command list_command();
+Command echo_command();
+Command monitor_command();
+Command init_command();
+Command schema_command();
+Command devices_command();
+Command bench_command();
+Command send_floor_command();
+
+}  // namespace hilsense::cli

@@ -1,0 +1,38 @@
+#include <filesystem>
+
+#include "sim/cli/commands.h"
+#include "sim/plan/reference.h"
+#include "sim/text/files.h"
+
+namespace hilsense::cli {
+namespace {
+
+int init(const Arguments& arguments) {
+  const std::string text = arguments.has("reference") ? settings_reference() : starter_file();
+  if (arguments.operands.empty()) {
+    print(text);
+    return success;
+  }
+  const std::string& path = arguments.operands[0];
+  std::error_code unknown;
+  if (std::filesystem::exists(path, unknown) && !arguments.has("force"))
+    throw InputError(path + " exists already; --force replaces it");
+  check_writable(path);
+  write_file(path, text);
+  tell("wrote " + path);
+  return success;
+}
+
+}  // namespace
+
+Command init_command() {
+  return {"init",
+          "[FILE]",
+          "Write a commented rate file to start from, by default to standard output",
+          "hilsense init rig.yaml",
+          {{"reference", "", "Write the table of every setting instead"},
+           {"force", "", "Replace FILE if it exists"}},
+          init};
+}
+
+}  // namespace hilsense::cli

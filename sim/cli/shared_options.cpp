@@ -1,0 +1,99 @@
+#include "sim/cli/shared_options.h"
+
+#include <fmt/core.h>
+
+#include "sim/config/quantity.h"
+#include "sim/plan/load.h"
+#include "sim/text/strings.h"
+#include "sim/wire/endpoint.h"
+
+namespace hilsense::cli {
+namespace {
+
+double parse_speed(const std::string& text) {
+  constexpr double slowest = 1e-6;
+  constexpr double fastest = 1e6;
+  if (lower_case(text) == "max") return 0;
+  const std::optional<double> speed = to_number(text);
+  if (speed && *speed >= slowest && *speed <= fastest) return *speed;
+  throw InputError(fmt::format("{} must be 'max' or a number from {:g} to {:g}", in_quotes(text),
+                               slowest, fastest));
+}
+
+std::string parse_endpoint(const std::string& text) { return normalise_endpoint(text, {}); }
+
+}  // namespace
+
+Options override_options() {
+  return {{"seed", "N", "Override the file's seed"},
+          {"set", "KEY=VALUE", "Override any key, as in sensors.car/imu.rate=2kHz; may be repeated",
+           true}};
+}
+
+Options backend_options() {
+  return {{"backend", "NAME", "auto (the default), cuda or cpu"},
+          {"threads", "N", "Threads of the CPU back end"}};
+}
+
+Option publish_option() { return {"publish", "EP", "Override the file's endpoint"}; }
+
+Options run_options() {
+  return Options{{"duration", "T",
+                  "Simulated time to cover, such as 10s; by default, until interrupted"},
+                 {"speed", "X", "Simulated seconds per real second; 'max' is unpaced and lossless"},
+                 {"pacer", "NAME", "hybrid (the default), host or device-sleep"},
+                 {"wait-for", "N", "Hold time zero until N subscriptions have arrived"},
+                 publish_option()} +
+         backend_options() + override_options();
+}
+
+Options client_options() {
+  return {{"connect", "EP",
+           fmt::format("Any of the simulator's endpoints; by default {}", default_endpoint)},
+          {"timeout", "T", "Give up on a simulator that is silent this long; by default 5s"}};
+}
+
+Plan read_plan(const Arguments& arguments) {
+  std::vector<Override> overrides;
+  for (const std::string& assignment : arguments.all("set"))
+    overrides.push_back({assignment, "--set " + printable(assignment)});
+  if (const auto seed = arguments.parsed("seed", parse_whole_number))
+    overrides.push_back({fmt::format("seed={}", *seed), "--seed"});
+  if (const auto endpoint = arguments.parsed("publish", parse_endpoint)) {
+    overrides.push_back({fmt::format("publish='{}'", replaced(*endpoint, "'", "''")), "--publish"});
+  }
+  Plan plan = load_plan(arguments.operands.at(0), overrides);
+  for (const std::string& warning : plan.warnings) tell("warning: " + warning);
+  return plan;
+}
+
+RunOptions read_run_options(const Arguments& arguments) {
+  RunOptions options;
+  options.duration_ns = arguments.duration_ns("duration");
+  options.speed = arguments.parsed("speed", parse_speed).value_or(1);
+  options.processor =
+      static_cast<Processor>(arguments.choice("backend", processor_names).value_or(0));
+  options.pacer = static_cast<Pacer>(arguments.choice("pacer", pacer_names).value_or(0));
+  options.threads = static_cast<int>(arguments.whole_number("threads", 1, 1024).value_or(0));
+  options.wait_for = arguments.whole_number("wait-for", 0, 1'000'000).value_or(0);
+  options.awaited_client = arguments.text("await-client").value_or("");
+  return options;
+}
+
+Backend choose_backend(const RunOptions& options) {
+  Backend backend = Backend::choose(options);
+  std::string line = "back end: " + backend.name();
+  if (options.is_paced()) line += fmt::format(", pacer {}", backend.pacer_name());
+  if (!backend.why_no_gpu.empty()) line += "; no GPU, because " + backend.why_no_gpu;
+  tell(line);
+  return backend;
+}
+
+Contact read_contact(const Arguments& arguments) {
+  Contact contact{
+      arguments.parsed("connect", parse_endpoint).value_or(std::string(default_endpoint))};
+  contact.timeout_ns = arguments.duration_ns("timeout").value_or(contact.timeout_ns);
+  return contact;
+}
+
+}  // namespace hilsense::cli

@@ -1,0 +1,126 @@
+#include <algorithm>
+
+#include "sim/cli/commands.h"
+#include "sim/cli/shared_options.h"
+#include "sim/config/quantity.h"
+#include "sim/process/stop_signal.h"
+#include "sim/text/files.h"
+#include "sim/timing/floor.h"
+#include "sim/timing/reports.h"
+
+namespace hilsense::cli {
+namespace {
+
+struct Format {
+  std::string option;
+  std::string (*write)(const Verdict&);
+};
+
+std::vector<Format> formats() {
+  return {{"json", json_report}, {"junit", junit_report}, {"html", html_report}};
+}
+
+/// Finds a bad path now, so that it does not cost a long test.
+void check_outputs(const Arguments& arguments) {
+  for (const Format& format : formats()) {
+    const auto path = arguments.text(format.option);
+    if (!path || *path == "-") continue;
+    check_writable(*path);
+    std::error_code absent;
+    if (!arguments.operands.empty() &&
+        std::filesystem::equivalent(*path, arguments.operands[0], absent)) {
+      throw InputError("--" + format.option + " would overwrite the rate file");
+    }
+  }
+}
+
+Measurement measure(const Arguments& arguments) {
+  const RunOptions options = read_run_options(arguments);
+  const Contact contact = read_contact(arguments);
+  if (arguments.operands.empty() != arguments.has("connect"))
+    throw InputError("timing needs either FILE or --connect");
+  if (!options.is_paced()) throw InputError("--speed max has no deadlines to test");
+  std::vector<std::string> run_arguments;
+  for (const Option& option : run_options()) {
+    for (const std::string& value : arguments.all(option.name)) {
+      if (arguments.has("connect") && option.name != "duration")
+        throw InputError("--" + option.name + " has no effect with --connect");
+      run_arguments.push_back("--" + option.name + "=" + value);
+    }
+  }
+  if (!options.duration_ns)
+    tell("measuring until the run ends or Ctrl-C is pressed; --duration sets a length");
+  if (arguments.has("connect"))
+    return measure_attached(contact, options.duration_ns, stop_signal());
+  run_arguments.insert(run_arguments.end(), {"--", arguments.operands[0]});
+  return measure_own_run(run_arguments, contact.timeout_ns, stop_signal());
+}
+
+/// At the fastest topic's rate, since the floor depends on how long threads lie idle.
+void add_floor(Verdict& verdict, std::int64_t duration_ns) {
+  constexpr double slowest_hz = 100;
+  constexpr double fastest_hz = 10'000;
+  verdict.floor_rate_hz = slowest_hz;
+  for (const TopicTiming& topic : verdict.measurement.topics) {
+    verdict.floor_rate_hz = std::clamp(topic.rate_hz, verdict.floor_rate_hz, fastest_hz);
+  }
+  verdict.floor = measure_floor(
+      {.period_ns = std::llround(1e9 / verdict.floor_rate_hz), .duration_ns = duration_ns},
+      stop_signal());
+}
+
+int timing(const Arguments& arguments) {
+  const Limits limits{arguments.duration_ns("max-p99", true),
+                      arguments.duration_ns("max-gap", true),
+                      arguments.parsed("max-lost", parse_whole_number).value_or(0)};
+  const std::int64_t floor_ns = arguments.duration_ns("floor", true).value_or(second);
+  check_outputs(arguments);
+  Verdict verdict(measure(arguments), limits);
+  if (floor_ns > 0 && verdict.measurement.shares_clock && !stop_signal())
+    add_floor(verdict, floor_ns);
+
+  const bool prints_a_report = std::ranges::any_of(
+      formats(), [&](const Format& format) { return arguments.text(format.option) == "-"; });
+  (prints_a_report ? tell : print)(text_report(verdict));
+  for (const Format& format : formats()) {
+    const auto path = arguments.text(format.option);
+    if (path == "-") {
+      print(format.write(verdict));
+    } else if (path) {
+      write_file(*path, format.write(verdict));
+    }
+  }
+  return verdict.passed() ? success : failure;
+}
+
+int send(const Arguments& arguments) {
+  const std::vector<std::string>& operands = arguments.operands;
+  send_floor({operands[0], std::max(std::stoll(operands[1]), 1LL), std::stoll(operands[2]),
+              std::stoul(operands[3])});
+  return success;
+}
+
+}  // namespace
+
+Command timing_command() {
+  const Options own{
+      {"max-p99", "T", "Limit on each topic's arrival p99; by default its late_after"},
+      {"max-gap", "T", "Limit on the time between two arrivals"},
+      {"max-lost", "N", "Frames that each topic may lose; by default 0"},
+      {"floor", "T", "How long to measure a bare socket afterwards; by default 1s, and 0 skips it"},
+      {"json", "F", "Write the verdict as JSON; - is standard output"},
+      {"junit", "F", "Write it as JUnit XML"},
+      {"html", "F", "Write it as one HTML page with plots"}};
+  return {"timing",
+          "[FILE]",
+          "Test a run's timing, as a subscriber in another process sees it",
+          "hilsense timing rig.yaml --duration 10s --max-p99 1ms --html timing.html",
+          own + run_options() + client_options(),
+          timing};
+}
+
+Command send_floor_command() {
+  return {std::string(floor_command), "EP PERIOD DURATION BYTES", "", "", {}, send};
+}
+
+}  // namespace hilsense::cli
