@@ -20,9 +20,9 @@ void Reader::add_error(const Location& location, const std::string& path,
 }
 
 void Reader::check_keys(const Scope& scope) {
-  if (scope.node == nullptr) return;
+  std::vector<std::string> missing = scope.missing;
   std::map<std::string_view, const Node*> seen;
-  for (const Node& child : scope.node->children) {
+  for (const Node& child : scope.node != nullptr ? scope.node->children : std::span<const Node>()) {
     const auto [first, is_new] = seen.emplace(child.key, &child);
     if (!is_new) {
       add_error(child.location, scope.path,
@@ -31,8 +31,11 @@ void Reader::check_keys(const Scope& scope) {
     } else if (!scope.accepts_any_key && std::ranges::count(scope.keys, child.key) == 0) {
       add_error(child.location, scope.path,
                 "unknown key " + in_quotes(child.key) + suggestion(child.key, scope.keys));
+      if (const auto meant = nearest(child.key, scope.keys)) std::erase(missing, *meant);
     }
   }
+  for (const std::string& key : missing)
+    add_error(scope.location, scope.path, fmt::format("'{}' is missing", key));
 }
 
 void Reader::finish() {

@@ -43,7 +43,6 @@ class Reader {
   /// Reports unknown and duplicate keys, and throws one InputError that lists every error.
   void finish();
 
-  bool has_errors() const { return !errors_.empty(); }
   /// The settings that were given or, when documenting, all of them.
   const std::deque<Declaration>& declarations() const { return declarations_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -64,6 +63,7 @@ class Reader {
     std::string path;
     Location location;
     std::vector<std::string> keys;
+    std::vector<std::string> missing;  // of those that are required
     bool accepts_any_key = false;
     bool is_broken = false;  // already reported, so its missing keys are not
   };

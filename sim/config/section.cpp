@@ -126,7 +126,7 @@ void Section::one_of(const std::vector<Alternative>& alternatives) {
 
 void Section::require(std::string_view key) {
   if (documenting()) reader_->declarations_.back().fallback = "required";
-  if (!has(key) && !scope_->is_broken) error("", fmt::format("'{}' is missing", key));
+  if (!has(key) && !scope_->is_broken) scope_->missing.emplace_back(key);
 }
 
 void Section::only_with(std::string_view key, bool has_effect, std::string_view needed) {

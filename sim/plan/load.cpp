@@ -103,8 +103,7 @@ Plan read_plan(const Node& document, Reader& reader) {
   std::vector<Section> sensors =
       root.named({"sensors", "Sensors by name; each publishes the topic `name/`"});
   root.require("sensors");
-  if (sensors.empty() && root.has("sensors") && !reader.has_errors())
-    root.error("sensors", "it names no sensor");
+  if (sensors.empty() && root.has("sensors")) root.error("sensors", "it names no sensor");
   check_sensor_names(sensors);
   for (Section& sensor : sensors) read_sensor(sensor, surroundings);
   if (plan.endpoints.size() > most_endpoints) {

@@ -82,19 +82,21 @@ std::string in_quotes(std::string_view text) {
   return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 
-std::string suggestion(std::string_view given, std::span<const std::string> names) {
-  constexpr std::size_t longest_list = 24;
-  if (names.empty()) return "";
+std::optional<std::string> nearest(std::string_view given, std::span<const std::string> names) {
+  constexpr std::size_t longest_list = 24;  // beyond it, a poor guess helps more than the list
+  if (names.empty()) return std::nullopt;
   const std::string wanted = lower_case(given.substr(0, 200));
   const auto distance = [&](const std::string& name) {
     return edit_distance(wanted, lower_case(name));
   };
-  const std::string& nearest = *std::ranges::min_element(names, {}, distance);
-  if (distance(nearest) <= std::max<std::size_t>(2, wanted.size() / 3) ||
-      names.size() > longest_list) {
-    return "; did you mean " + in_quotes(nearest) + "?";
-  }
-  return "; expected one of: " + joined(names, ", ");
+  const std::string& best = *std::ranges::min_element(names, {}, distance);
+  const bool is_near = distance(best) <= std::max<std::size_t>(2, wanted.size() / 3);
+  return is_near || names.size() > longest_list ? std::optional(best) : std::nullopt;
+}
+
+std::string suggestion(std::string_view given, std::span<const std::string> names) {
+  if (const auto name = nearest(given, names)) return "; did you mean " + in_quotes(*name) + "?";
+  return names.empty() ? "" : "; expected one of: " + joined(names, ", ");
 }
 
 std::optional<double> to_number(std::string_view text) {

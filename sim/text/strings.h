@@ -20,6 +20,9 @@ std::string printable(std::string_view text);
 /// The same, shortened and in quotes, for a message.
 std::string in_quotes(std::string_view text);
 
+/// The name that `given` is most likely a misspelling of.
+std::optional<std::string> nearest(std::string_view given, std::span<const std::string> names);
+
 /// "; did you mean 'x'?" for the nearest of `names`, and the whole list if none is near.
 std::string suggestion(std::string_view given, std::span<const std::string> names);
 
