@@ -67,6 +67,13 @@ bool could_be_grouping(std::string_view whole, char mark) {
   });
 }
 
+/// As where tabs and spaces both separate. "1 234,5" and a date with its time are single figures.
+bool is_several_figures(std::string_view cell) {
+  return is_figure(cell) && cell.find(' ') != npos && cell.find(':') == npos &&
+         (cell.rfind(' ') > cell.find_first_of(".,") ||
+          !could_be_grouping(cell.substr(0, cell.find_first_of(".,")), ' '));
+}
+
 /// The decimal mark that a figure proves, or 0.
 char proven_decimal_mark(std::string_view cell) {
   const std::size_t last = cell.find_last_of(".,");
@@ -122,7 +129,8 @@ void TableFile::detect_separator() {
   for (const char separator : {';', '\t', '|', ' ', ','}) {
     dialect_.separator = separator;
     const auto has_separator = [&](std::string_view line) {
-      return line.find(separator) != npos && (separator != '\t' || cells_.size() > 1);
+      if (separator != '\t') return line.find(separator) != npos;
+      return cells_.size() > 1 && std::ranges::none_of(cells_, is_several_figures);
     };
     if (separator == ' ' ? splits_most_lines(' ', has_whole_cells)
                          : splits_most_lines(separator, has_separator)) {
