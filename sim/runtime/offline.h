@@ -14,6 +14,14 @@ struct RawFrame {
   std::int64_t index;
   const std::byte* bytes;
 
+  /// Calls `use` with a span of the array's own type of number.
+  template <class Use>
+  void visit(const ArrayLayout& array, Use use) const {
+    if (array.number == ArrayLayout::Number::float32) return use(values<float>(array));
+    if (array.number == ArrayLayout::Number::float64) return use(values<double>(array));
+    use(values<std::int64_t>(array));
+  }
+
   /// One of the sensor's arrays, whose numbers must be of this type.
   template <class Number>
   std::span<const Number> values(const ArrayLayout& array) const {

@@ -1,0 +1,53 @@
+import itertools
+import tempfile
+from pathlib import Path
+
+import pytest
+import zmq
+from harness import ANY_PORT, Process, Subscriber
+
+
+@pytest.fixture
+def rig(tmp_path):
+    """Writes a rate file that publishes on any free port, and gives its path."""
+    numbers = itertools.count()
+
+    def write(text):
+        path = tmp_path / f"rig{next(numbers)}.yaml"
+        path.write_text(f"{text}\npublish: '{ANY_PORT}'\n")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def spawn():
+    processes = []
+
+    def start(*arguments):
+        processes.append(Process(*arguments))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture
+def simulator(rig, spawn):
+    return lambda text, *options: spawn("run", rig(text), "--print-endpoint", *options)
+
+
+@pytest.fixture
+def subscribe():
+    context = zmq.Context()
+    yield lambda endpoint, *topics, **options: Subscriber(context, endpoint, topics, **options)
+    context.destroy(linger=0)
+
+
+@pytest.fixture
+def socket_folder():
+    """pytest's own folders can be too long for a socket's path."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)

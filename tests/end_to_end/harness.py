@@ -1,0 +1,91 @@
+"""The program as a user runs it, and a subscriber made of stock ZeroMQ and stock Protobuf alone."""
+
+import functools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import zmq
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+ROOT = Path(__file__).parents[2]
+HILSENSE = str(Path(os.environ.get("HILSENSE", ROOT / "build/bin/hilsense")).resolve())
+ANY_PORT = "tcp://127.0.0.1:*"
+PATIENCE_S = 60
+END = "hilsense/end/"
+DESCRIBE = "hilsense/describe/"
+STATS = "hilsense/stats/"
+
+
+def hilsense(*arguments, status=0, **options):
+    """Runs a command to its end, and checks its exit status unless that is None."""
+    options = {"capture_output": True, "text": True, "timeout": PATIENCE_S} | options
+    result = subprocess.run([HILSENSE, *map(str, arguments)], **options)
+    assert status in (None, result.returncode), (result.stdout, result.stderr)
+    return result
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+@functools.cache
+def message_class(name):
+    pool = descriptor_pool.DescriptorPool()
+    schema = hilsense("schema", text=False).stdout
+    for file in descriptor_pb2.FileDescriptorSet.FromString(schema).file:
+        pool.Add(file)
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName(f"hilsense.v1.{name}"))
+
+
+class Process(subprocess.Popen):
+    def __init__(self, *arguments):
+        command = [HILSENSE, *map(str, arguments)]
+        super().__init__(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    @functools.cached_property
+    def endpoint(self):
+        line = self.stdout.readline().strip()
+        assert line, self.stderr.read()
+        return line
+
+    def finish(self, status=0):
+        """Waits for the end, and gives standard output and standard error."""
+        output = self.communicate(timeout=PATIENCE_S)
+        assert status in (None, self.returncode), output
+        return output
+
+
+class Subscriber:
+    def __init__(self, context, endpoint, topics, **options):
+        self.socket = context.socket(zmq.SUB)
+        self.socket.rcvtimeo = PATIENCE_S * 1000
+        for name, value in options.items():
+            setattr(self.socket, name, value)
+        self.socket.connect(endpoint)
+        for topic in topics:
+            self.socket.subscribe(topic)
+
+    def receive(self):
+        topic, body = self.socket.recv_multipart()
+        return topic.decode(), body
+
+    def next_of(self, wanted, message):
+        while True:
+            topic, body = self.receive()
+            if topic == wanted:
+                return message_class(message).FromString(body)
+
+    def until_end(self):
+        """Gives every message's bytes by topic, and the end message."""
+        bodies = {}
+        while True:
+            topic, body = self.receive()
+            if topic == END:
+                return bodies, message_class("End").FromString(body)
+            bodies.setdefault(topic, []).append(body)
+
+
+def parse_all(message, bodies):
+    return [message_class(message).FromString(body) for body in bodies]

@@ -1,0 +1,55 @@
+"""The commands that need no running simulator, and the files that ship with the project."""
+
+import re
+
+import pytest
+from check_layers import is_allowed
+from harness import ROOT, hilsense
+
+
+def test_init_writes_a_file_that_checks_however_it_is_saved(tmp_path):
+    file = tmp_path / "rig.yaml"
+    hilsense("init", file)
+    expected = hilsense("check", file).stdout
+    assert "sensors.car/imu.latency: 0.0002 s" in expected
+    assert re.search(r"tcp://127.0.0.1:5555 +2 +1100 +\S+ kB/s", expected)
+    text = file.read_text()
+    for encoding in ("utf-8-sig", "utf-16", "utf-16-be"):
+        file.write_bytes(
+            text.replace("\n", "\r\n").replace("type: imu", "type: IMU").encode(encoding)
+        )
+        assert hilsense("check", file).stdout == expected
+
+
+@pytest.mark.parametrize(
+    "example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda path: path.name
+)
+def test_examples_load_without_warnings(example):
+    assert hilsense("check", example).stderr == ""
+
+
+def test_the_settings_page_is_current():
+    assert (ROOT / "docs/settings.md").read_text() == hilsense("init", "--reference").stdout
+
+
+def test_every_command_has_help_with_an_example():
+    commands = re.findall(r"^  (\w+)", hilsense("--help").stdout, re.MULTILINE)
+    assert {"run", "timing", "devices"} <= set(commands)
+    for command in commands:
+        assert f"Example:\n  hilsense {command}" in hilsense(command, "--help").stdout
+
+
+def test_devices_describes_this_machine():
+    assert re.match(r"(GPU 0|No GPU): \S", hilsense("devices").stdout)
+
+
+def test_a_benchmark_prints_its_baseline():
+    assert "bare socket" in hilsense("bench", "cpu-rig", "--duration=0.2s", status=None).stdout
+
+
+def test_the_layer_check_refuses_what_it_should():
+    assert is_allowed("sim/plan/load.cpp", "kernels/program.h")
+    assert not is_allowed("models/imu.h", "kernels/program.h")
+    assert not is_allowed("kernels/run_instance.h", "models/imu.h")
+    assert not is_allowed("sim/plan/load.cpp", "cuda_runtime_api.h")
+    assert not is_allowed("sim/plan/load.cpp", "boost/program_options.hpp")
