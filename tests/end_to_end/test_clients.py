@@ -5,7 +5,11 @@ import socket
 import pytest
 from harness import hilsense, json_lines
 
-TWO = "sensors: {car/imu: {type: imu, rate: 100}, car/volts: {type: analog, rate: 50, signal: {constant: 2}}}"
+TWO = """
+sensors:
+  car/imu: {type: imu, rate: 100}
+  car/volts: {type: analog, rate: 50, signal: {constant: 2}}
+"""
 
 
 def test_list_shows_the_topics_without_starting_the_run(simulator):

@@ -1,4 +1,4 @@
-"""The timing test's counts, verdicts and reports. No test here depends on how fast this machine is."""
+"""The timing test's counts, verdicts and reports. None depends on this machine's speed."""
 
 import json
 import signal

@@ -10,7 +10,8 @@ from harness import DESCRIBE, END, STATS, hilsense, parse_all
 CAR = """
 platforms: {car: {trajectory: {circle: {radius: 10 m, speed: 5 m/s}}}}
 sensors:
-  imu1: {type: imu, rate: 400, platform: car, latency: 200 us, clock: {offset: -3 ms, drift: 50 ppm}}
+  imu1: {type: imu, rate: 400, platform: car, latency: 200 us,
+         clock: {offset: -3 ms, drift: 50 ppm}}
   imu10: {type: imu, rate: 30000/1001, mount: {position: [1, 2, 3]}}
   rig/vibration:
     type: analog
