@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
-#include "sim/config/units.h"
 #include "sim/errors.h"
 #include "sim/text/strings.h"
+#include "sim/text/units.h"
 
 namespace hilsense {
 namespace {

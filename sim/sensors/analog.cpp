@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "sim/config/units.h"
 #include "sim/errors.h"
 #include "sim/sensors/error_terms.h"
 #include "sim/sensors/setup.h"
 #include "sim/sensors/signal.h"
 #include "sim/text/strings.h"
+#include "sim/text/units.h"
 
 namespace hilsense {
 namespace {

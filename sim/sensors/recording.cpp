@@ -11,9 +11,9 @@
 #include <sndfile.h>
 
 #include "models/core/constants.h"
-#include "sim/config/units.h"
 #include "sim/text/strings.h"
 #include "sim/text/time_column.h"
+#include "sim/text/units.h"
 
 namespace hilsense {
 namespace {
@@ -109,7 +109,7 @@ double even_rate_hz(const std::vector<std::int64_t>& times_ns, const std::vector
 Recording load_csv(TableFile& table, const std::optional<std::string>& column,
                    const std::string& si_unit) {
   const std::optional<std::size_t> time_at = TimeColumn::find(table);
-  std::vector<std::size_t> tracks = count_to(table.width());
+  std::vector<std::size_t> tracks = table.columns_of_figures();
   if (time_at) std::erase(tracks, *time_at);
   tracks = select(tracks, column, table.header(), table.name());
   if (tracks.empty()) throw InputError(table.name() + ": it has times but no values");

@@ -6,6 +6,7 @@
 
 #include "sim/text/files.h"
 #include "sim/text/strings.h"
+#include "sim/text/units.h"
 #include "sim/text/utc.h"
 
 namespace hilsense {
@@ -17,6 +18,11 @@ constexpr std::string_view digits = "0123456789";
 bool is_comment(std::string_view line) {
   line = trimmed(line);
   if (line.starts_with('"')) line.remove_prefix(1);  // a spreadsheet quotes one that has a comma
+  // A spreadsheet's error value is a broken cell, which must not make its row vanish.
+  for (const char* error :
+       {"#DIV/", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#WERT!"}) {
+    if (line.starts_with(error)) return false;
+  }
   return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
 }
 
@@ -179,10 +185,11 @@ void TableFile::find_header() {
 
   const auto is_units = [](const Line& line) {
     return std::ranges::all_of(line.cells, [](std::string_view cell) {
-      return cell.empty() || cell.find_first_of("[(") == 0;
+      return cell.empty() || cell == "-" || cell.find_first_of("[(") == 0 || unit_scale(cell);
     });
   };
-  const bool has_units = title_lines_ >= 2 && is_units(first[-1]);
+  const bool has_units =
+      title_lines_ >= 2 && is_units(first[-1]) && first[-2].cells.size() >= width_;
   const std::vector<std::string_view>& titles = first[has_units ? -2 : -1].cells;
   if (dialect_.separator == ',' && titles.size() == 1 && width_ == 2 && dialect_.decimal != '.') {
     line_ = first->number;
@@ -193,7 +200,10 @@ void TableFile::find_header() {
   width_ = header_.size();
   title_lines_ -= has_units ? 2 : 1;
   for (std::size_t i = 0; has_units && i < std::min(width_, first[-1].cells.size()); ++i) {
-    header_[i].append(" ").append(first[-1].cells[i]);
+    const std::string_view unit = first[-1].cells[i];
+    if (unit.empty() || unit == "-") continue;
+    header_[i] +=
+        unit.find_first_of("[(") == 0 ? fmt::format(" {}", unit) : fmt::format(" [{}]", unit);
   }
 }
 
@@ -242,6 +252,24 @@ bool TableFile::next_row() {
     return true;
   }
   return false;
+}
+
+std::vector<std::size_t> TableFile::columns_of_figures() {
+  constexpr int sampled_rows = 20;
+  const std::size_t start = position_;
+  const int start_line = line_;
+  std::vector<bool> has_figures(width_);
+  for (int row = 0; row < sampled_rows && next_row(); ++row) {
+    for (std::size_t i = 0; i < cells_.size(); ++i)
+      has_figures[i] = has_figures[i] || is_figure(cells_[i]);
+  }
+  position_ = start;
+  line_ = start_line;
+  std::vector<std::size_t> columns;
+  for (std::size_t i = 0; i < width_; ++i) {
+    if (has_figures[i]) columns.push_back(i);
+  }
+  return columns;
 }
 
 std::string_view TableFile::cell(std::size_t column) const {

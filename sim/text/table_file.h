@@ -34,6 +34,8 @@ class TableFile {
   const std::vector<std::string>& header() const { return header_; }
   /// The cells in a row.
   std::size_t width() const { return width_; }
+  /// All but those that begin with nothing but text or blanks.
+  std::vector<std::size_t> columns_of_figures();
   /// How it is being read, for the user to verify.
   std::string assumptions() const;
 

@@ -72,8 +72,8 @@ std::string plots(const Verdict& verdict) {
   const Measurement& measurement = verdict.measurement;
   std::vector<std::size_t> order(measurement.topics.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order,
-                                [&](std::size_t i) { return !verdict.topic_failures[i].empty(); });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t i) { return !verdict.topic_failures[i].empty(); });
   std::string html;
   if (order.size() > most_plotted) {
     html = fmt::format("<p>Plots of {} of the {} topics, failed ones first.</p>\n", most_plotted,

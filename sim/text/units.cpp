@@ -1,4 +1,4 @@
-#include "sim/config/units.h"
+#include "sim/text/units.h"
 
 #include <algorithm>
 #include <array>
