@@ -13,6 +13,7 @@ struct Site {
   SampleClock clock;
   Trajectory trajectory;
   Pose mount;
+  std::uint32_t instances_per_member = 1;  // of the platform's fleet
 };
 
 /// What a model knows about the sample that it is taking.
@@ -26,7 +27,11 @@ struct Context {
   HILSENSE_HD double time_s() const { return seconds(time_ns); }
 
   /// The true motion of the sensor's own frame.
-  HILSENSE_HD Motion motion() const { return at_mount(site.trajectory.at(time_s()), site.mount); }
+  HILSENSE_HD Motion motion_at(double at_s) const {
+    return at_mount(site.trajectory.at(at_s, instance / site.instances_per_member, tables),
+                    site.mount);
+  }
+  HILSENSE_HD Motion motion() const { return motion_at(time_s()); }
 };
 
 }  // namespace hilsense

@@ -13,6 +13,7 @@
 
 #include "models/core/noise.h"
 #include "models/core/processes.h"
+#include "models/core/vector.h"
 
 namespace hilsense {
 
@@ -90,6 +91,20 @@ struct ErrorChain {
     for (int i = 0; i < Axes; ++i) {
       total[i] = axes[i].bias + state[i].walk + state[i].markov +
                  axes[i].bias_per_kelvin * (temperature_k - Temperature::reference_k);
+    }
+    return total;
+  }
+
+  /// Of all the random errors together, over the instances that there could be.
+  HILSENSE_HD std::array<float, Axes> deviation(std::int64_t sample) const {
+    std::array<float, Axes> total{};
+    HILSENSE_UNROLL
+    for (int i = 0; i < Axes; ++i) {
+      const AxisErrors& axis = axes[i];
+      const Vec3 steady{axis.white_deviation, axis.turn_on_deviation, axis.markov.deviation};
+      const double walked =
+          axis.walk_per_sample * axis.walk_per_sample * static_cast<double>(sample);
+      total[i] = static_cast<float>(std::sqrt(dot(steady, steady) + walked));
     }
     return total;
   }

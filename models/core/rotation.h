@@ -42,8 +42,22 @@ HILSENSE_HD Rotation from_roll_pitch_yaw(Vec3 rpy) {
          Rotation::from_vector({rpy.x, 0, 0});
 }
 
+/// Exact even when pitched straight up or down, where roll takes up whatever yaw comes out as.
+HILSENSE_HD Vec3 to_roll_pitch_yaw(const Rotation& q) {
+  const Vec3 forward = q * Vec3{1, 0, 0};
+  const double level = std::hypot(forward.x, forward.y);
+  const Vec3 aim{0, std::atan2(-forward.z, level),
+                 level < 1e-12 ? 0 : std::atan2(forward.y, forward.x)};
+  const Vec3 left = from_roll_pitch_yaw(aim).inverse() * (q * Vec3{0, 1, 0});
+  return {std::atan2(left.z, left.y), aim.y, aim.z};
+}
+
 HILSENSE_HD std::array<double, 4> to_array(const Rotation& q) {
   return {q.xyz.x, q.xyz.y, q.xyz.z, q.w};
+}
+
+HILSENSE_HD Rotation to_rotation(const std::array<double, 4>& xyzw) {
+  return {{xyzw[0], xyzw[1], xyzw[2]}, xyzw[3]};
 }
 
 /// What is left of `turns` after the whole ones, in [0, 1).

@@ -22,6 +22,7 @@ HILSENSE_HD Vec3& operator+=(Vec3& a, Vec3 b) { return a = a + b; }
 HILSENSE_HD Vec3 per_axis_product(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
 HILSENSE_HD double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 HILSENSE_HD double norm(Vec3 v) { return std::sqrt(dot(v, v)); }
+HILSENSE_HD Vec3 unit(Vec3 v) { return 1 / norm(v) * v; }
 HILSENSE_HD bool is_zero(Vec3 v) { return v.x == 0 && v.y == 0 && v.z == 0; }
 
 HILSENSE_HD Vec3 cross(Vec3 a, Vec3 b) {
@@ -50,6 +51,9 @@ struct Mat3 {
   Vec3 z;
 
   HILSENSE_HD static Mat3 diagonal(Vec3 d) { return {{d.x, 0, 0}, {0, d.y, 0}, {0, 0, d.z}}; }
+  HILSENSE_HD Mat3 transposed() const {
+    return {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}};
+  }
 };
 
 HILSENSE_HD Vec3 operator*(const Mat3& m, Vec3 v) {

@@ -10,6 +10,14 @@ struct Pose {
   Rotation rotation;
 };
 
+HILSENSE_HD Pose operator*(const Pose& a, const Pose& b) {
+  return {a.position + a.rotation * b.position, a.rotation * b.rotation};
+}
+
+HILSENSE_HD Pose inverse(const Pose& pose) {
+  return {-1 * (pose.rotation.inverse() * pose.position), pose.rotation.inverse()};
+}
+
 /// A rigid body's state at one instant.
 struct Motion {
   Vec3 position;  // world frame: east, north, up

@@ -1,29 +1,87 @@
 #pragma once
 
+#include <cstdint>
+
 #include "models/motion/shapes.h"
+#include "models/motion/spline.h"
 
 namespace hilsense {
 
+/// Holds a platform still at the start of its path, then eases it up to the path's own pace.
+struct LeadIn {
+  double still_s = 0;
+  double ramp_s = 0;
+
+  /// How far along the path's own time it is, and the first two derivatives of that.
+  struct Progress {
+    double time_s = 0;
+    double pace = 0;
+    double change_of_pace = 0;
+  };
+
+  HILSENSE_HD Progress at(double time_s) const {
+    const double moving_s = time_s - still_s;
+    if (moving_s >= ramp_s || ramp_s == 0) return {moving_s - ramp_s / 2, 1, 0};
+    if (moving_s <= 0) return {};
+    const double u = moving_s / ramp_s;
+    return {ramp_s * u * u * u * (1 - u / 2), u * u * (3 - 2 * u), 6 * u * (1 - u) / ramp_s};
+  }
+};
+
+/// Copies of a platform, each further along the path than the last and on a place of its own in a
+/// square grid.
+struct Fleet {
+  std::uint32_t members = 1;
+  std::uint32_t columns = 1;
+  double spacing = 0;
+  double stagger_s = 0;
+
+  HILSENSE_HD Vec3 offset(std::uint32_t member) const {
+    const std::uint32_t row = member / columns;
+    return {spacing * (member % columns), spacing * row, 0};
+  }
+};
+
 /// A platform's scripted motion.
 struct Trajectory {
-  enum class Shape { still, line, circle };
+  enum class Shape { still, line, circle, figure_eight, spline };
 
   Shape shape = Shape::still;
-  Pose place;     // where the path's own origin and axes lie in the world
   Vec3 velocity;  // line
   double radius = 0;
   double angular_rate = 0;
+  SplinePath spline;
+  Pose place;  // where the path's own origin and axes lie in the world
+  LeadIn lead_in;
+  Fleet fleet;
 
-  HILSENSE_HD Motion at(double time_s) const {
+  HILSENSE_HD Motion at(double time_s, std::uint32_t member, Tables tables) const {
+    const LeadIn::Progress progress = lead_in.at(time_s);
+    const double pace = progress.pace;
+    const Motion path = placed(on_path(progress.time_s + member * fleet.stagger_s, tables), place);
+    return {
+        path.position + fleet.offset(member),
+        pace * path.velocity,
+        pace * pace * path.acceleration + progress.change_of_pace * path.velocity,
+        path.world_from_body,
+        pace * path.angular_velocity,
+        pace * pace * path.angular_acceleration + progress.change_of_pace * path.angular_velocity};
+  }
+
+  HILSENSE_HD Motion on_path(double time_s, Tables tables) const {
     switch (shape) {
       case Shape::line:
-        return placed(along_line(velocity, time_s), place);
+        return along_line(velocity, time_s);
       case Shape::circle:
-        return placed(around_circle(radius, angular_rate, time_s), place);
+        return around_circle(radius, angular_rate, time_s);
+      case Shape::figure_eight:
+        return around_figure_eight(radius, angular_rate, time_s);
+      case Shape::spline:
+        return spline.at(time_s, tables);
       case Shape::still:
         break;
     }
-    return placed(Motion{}, place);
+    return {};
   }
 };
 
