@@ -1,7 +1,9 @@
 find_package(Threads REQUIRED)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(Protobuf REQUIRED)
+find_package(Eigen3 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # its name before 0.8
@@ -10,6 +12,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZeroMQ REQUIRED IMPORTED_TARGET libzmq>=4.3.3)
+pkg_check_modules(GeographicLib REQUIRED IMPORTED_TARGET geographiclib)
 pkg_check_modules(SndFile REQUIRED IMPORTED_TARGET sndfile)
 find_path(CPPZMQ_INCLUDE_DIR zmq.hpp REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)

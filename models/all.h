@@ -1,12 +1,17 @@
 #pragma once
 
 #include "models/analog.h"
+#include "models/barometer.h"
 #include "models/core/contract.h"
+#include "models/encoder.h"
+#include "models/gnss.h"
 #include "models/imu.h"
+#include "models/magnetometer.h"
+#include "models/truth.h"
 
 namespace hilsense {
 
 /// Kernels, rate-file types, the settings reference and the contract tests all come from this list.
-using AllModels = ModelList<Imu, Analog>;
+using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Encoder, Truth>;
 
 }  // namespace hilsense

@@ -45,6 +45,8 @@ struct Imu {
     std::array<float, 3> accel;
     std::array<float, 3> gyro;
     std::array<float, 4> orientation;
+    std::array<float, 3> accel_bias;
+    std::array<float, 3> gyro_bias;
   };
 
   Triad accel;
@@ -55,6 +57,7 @@ struct Imu {
   Vec3 earth_rotation;  // world frame
   bool reports_orientation = false;
   Vec3 orientation_deviation;
+  bool reports_bias = false;
 
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
 
@@ -78,6 +81,8 @@ struct Imu {
     sample.accel = accel.errors.measure(state.accel, kelvin, context.sample, noise);
     sample.gyro = gyro.errors.measure(state.gyro, kelvin, context.sample, noise);
     if (reports_orientation) sample.orientation = to_floats(to_array(orientation(context, noise)));
+    sample.accel_bias = to_floats(accel.errors.bias(state.accel, kelvin));
+    sample.gyro_bias = to_floats(gyro.errors.bias(state.gyro, kelvin));
     return sample;
   }
 
@@ -86,6 +91,9 @@ struct Imu {
     field("accel", "m/s^2", sample.accel);
     field("gyro", "rad/s", sample.gyro);
     if (reports_orientation) field("orientation", "", sample.orientation);
+    if (!reports_bias) return;
+    field("accel_bias", "m/s^2", sample.accel_bias);
+    field("gyro_bias", "rad/s", sample.gyro_bias);
   }
 
  private:

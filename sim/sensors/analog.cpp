@@ -55,10 +55,9 @@ Analog read_model<Analog>(Section& sensor, const Setup& setup) {
   sensor.only_with("gain_spread", sensor.has("signal"), "'signal'");
   sensor.only_with("phase_spread", signal.is_periodic, "a periodic part in 'signal'");
 
-  analog.errors = read_error_terms<1>(sensor, {"values", unit, setup.rate_hz});
+  analog.errors = read_error_terms<1>(sensor, {"values", unit}, setup);
   analog.temperature = read_temperature(sensor);
-  sensor.only_with("temperature", has_temperature_terms(sensor),
-                   "'bias_per_kelvin' or 'scale_per_kelvin'");
+  check_temperature_has_effect(sensor, {sensor});
   Section adc = sensor.child({"adc", "The converter"});
   analog.errors.converter = read_converter(adc, unit);
   return analog;

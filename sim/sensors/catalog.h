@@ -18,6 +18,11 @@ struct ArrayLayout {
   std::uint32_t axes = 1;
   std::uint64_t offset = 0;  // in the executor's frame
   std::uint64_t bytes = 0;
+
+  /// "accel_x"
+  std::string column_name(std::uint32_t axis) const {
+    return axes == 1 ? name : name + "_" + std::string_view("xyzw").at(axis);
+  }
 };
 
 struct SensorType {

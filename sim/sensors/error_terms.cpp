@@ -1,5 +1,6 @@
 #include "sim/sensors/error_terms.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace hilsense {
@@ -12,13 +13,17 @@ std::string per(const std::string& unit, const std::string& divisor) {
 }  // namespace
 
 template <int Axes>
-ErrorChain<Axes> read_error_terms(Section& section, const Measurand& measurand) {
+ErrorChain<Axes> read_noise_terms(Section& section, const Measurand& measurand,
+                                  const Setup& setup) {
   const std::string& unit = measurand.unit;
-  const double rate_hz = measurand.rate_hz;
+  const double root_rate = std::sqrt(setup.rate_hz);
   const auto read = [&](const Setting& setting) { return section.per_axis(setting, Axes); };
   const auto density =
       read({"noise_density", "White noise: a sample's deviation is this x sqrt(rate)",
             per(unit, "sqrt(Hz)"), non_negative});
+  const auto deviation =
+      read({"noise", "Or else a sample's deviation, whatever the rate", unit, non_negative});
+  const bool is_density = section.prefers("noise_density", "noise");
   const auto bias = read({"bias", "Constant bias", unit});
   const auto turn_on =
       read({"turn_on_bias", "Deviation of a constant bias that each instance draws", unit,
@@ -27,40 +32,52 @@ ErrorChain<Axes> read_error_terms(Section& section, const Measurand& measurand) 
                           per(unit, "sqrt(s)"), non_negative});
   const auto markov =
       read({"markov_bias", "Stationary deviation of a Gauss-Markov bias", unit, non_negative});
-  const auto correlation_time_s =
-      section.optional_number({"correlation_time", "Of the Gauss-Markov bias", "s", positive});
+  const double correlation_time_s =
+      section.optional_number({"correlation_time", "Of the Gauss-Markov bias", "s", positive})
+          .value_or(1);
   section.only_with("markov_bias", section.has("correlation_time"), "'correlation_time'");
   section.only_with("correlation_time", section.has("markov_bias"), "'markov_bias'");
-  const auto scale = read({"scale_error", "Gain minus one", "", {-1, 1}});
-  const auto bias_per_kelvin =
-      read({"bias_per_kelvin", "Bias for each kelvin above 25 C", per(unit, "K")});
-  const auto scale_per_kelvin =
-      read({"scale_per_kelvin", "Scale error for each kelvin above 25 C", "1/K", {-1, 1}});
-  const auto bandwidth_hz = section.optional_number(
-      {"bandwidth", "Corner of a first-order low-pass filter on the true signal", "Hz", positive});
 
   ErrorChain<Axes> chain;
   for (int i = 0; i < Axes; ++i) {
-    chain.axes[i] = {
-        .white_deviation = density[i] * std::sqrt(rate_hz),
-        .bias = bias[i],
-        .turn_on_deviation = turn_on[i],
-        .walk_per_sample = walk[i] / std::sqrt(rate_hz),
-        .markov = GaussMarkov::sampled(markov[i], correlation_time_s.value_or(1), rate_hz),
-        .scale_error = scale[i],
-        .bias_per_kelvin = bias_per_kelvin[i],
-        .scale_per_kelvin = scale_per_kelvin[i]};
-    chain.has_white |= density[i] > 0;
+    const double white = is_density ? density[i] * root_rate : deviation[i];
+    chain.axes[i] = {.white_deviation = white,
+                     .bias = bias[i],
+                     .turn_on_deviation = turn_on[i],
+                     .walk_per_sample = walk[i] / root_rate,
+                     .markov = GaussMarkov::sampled(markov[i], correlation_time_s, setup.rate_hz)};
+    chain.has_white |= white > 0;
     chain.has_drift |= turn_on[i] > 0 || walk[i] > 0 || markov[i] > 0;
+    setup.noise[measurand.name].push_back(
+        {white / root_rate, walk[i], markov[i], correlation_time_s});
   }
-  if (bandwidth_hz) chain.bandwidth = LowPass::sampled(*bandwidth_hz, rate_hz);
   chain.white_channel = Channel::named(measurand.name + ".white");
   chain.drift_channel = Channel::named(measurand.name + ".drift");
   return chain;
 }
 
-template ErrorChain<1> read_error_terms(Section&, const Measurand&);
-template ErrorChain<3> read_error_terms(Section&, const Measurand&);
+template <int Axes>
+ErrorChain<Axes> read_error_terms(Section& section, const Measurand& measurand,
+                                  const Setup& setup) {
+  ErrorChain<Axes> chain = read_noise_terms<Axes>(section, measurand, setup);
+  const auto read = [&](const Setting& setting, double AxisErrors::*term) {
+    const std::vector<double> values = section.per_axis(setting, Axes);
+    for (int i = 0; i < Axes; ++i) chain.axes[i].*term = values[i];
+  };
+  read({"scale_error", "Gain minus one", "", {-1, 1}}, &AxisErrors::scale_error);
+  read({"bias_per_kelvin", "Bias for each kelvin above 25 C", per(measurand.unit, "K")},
+       &AxisErrors::bias_per_kelvin);
+  read({"scale_per_kelvin", "Scale error for each kelvin above 25 C", "1/K", {-1, 1}},
+       &AxisErrors::scale_per_kelvin);
+  const auto bandwidth_hz = section.optional_number(
+      {"bandwidth", "Corner of a first-order low-pass filter on the true signal", "Hz", positive});
+  if (bandwidth_hz) chain.bandwidth = LowPass::sampled(*bandwidth_hz, setup.rate_hz);
+  return chain;
+}
+
+template ErrorChain<3> read_noise_terms(Section&, const Measurand&, const Setup&);
+template ErrorChain<1> read_error_terms(Section&, const Measurand&, const Setup&);
+template ErrorChain<3> read_error_terms(Section&, const Measurand&, const Setup&);
 
 Converter read_converter(Section& section, const std::string& unit) {
   const auto range =
@@ -70,20 +87,18 @@ Converter read_converter(Section& section, const std::string& unit) {
   const auto step =
       section.optional_number({"resolution", "The step, in place of `bits`", unit, positive});
   section.only_with("bits", section.has("range"), "'range'");
-  if (section.has("bits") && section.has("resolution")) {
-    section.error("resolution", "give either 'bits' or 'resolution'");
-  }
-  if (bits > 0 && range) return Converter::with_bits(static_cast<int>(bits), *range);
+  if (section.prefers("bits", "resolution") && bits > 0 && range)
+    return Converter::with_bits(static_cast<int>(bits), *range);
   Converter converter;
   if (range) converter = {-*range, *range};
   converter.step = step.value_or(0);
   return converter;
 }
 
-Temperature read_temperature(Section& sensor) {
+Temperature read_temperature(Section& sensor, const std::string& if_absent) {
   // The lower limit also catches a bare 25 that was meant as degrees Celsius.
   constexpr Range kelvins{150, 1000};
-  const std::string help = "The sensor's temperature (25 degC if absent), or a warm-up";
+  const std::string help = "The sensor's temperature (" + if_absent + " if absent), or a warm-up";
   if (sensor.has_scalar("temperature")) {
     const double kelvin =
         sensor.number({"temperature", help, "K", kelvins}, Temperature::reference_k);
@@ -96,8 +111,16 @@ Temperature read_temperature(Section& sensor) {
           warm_up.required_number({"time_constant", "Of its exponential approach", "s", positive})};
 }
 
-bool has_temperature_terms(const Section& section) {
-  return section.has("bias_per_kelvin") || section.has("scale_per_kelvin");
+void check_temperature_has_effect(Section& sensor, const std::vector<Section>& chains) {
+  const auto has_terms = [](const Section& chain) {
+    return chain.has("bias_per_kelvin") || chain.has("scale_per_kelvin");
+  };
+  sensor.only_with("temperature", std::ranges::any_of(chains, has_terms),
+                   "'bias_per_kelvin' or 'scale_per_kelvin'");
+}
+
+bool read_true_bias(Section& sensor) {
+  return sensor.flag({"true_bias", "Also publish each sample's true bias"}, false);
 }
 
 }  // namespace hilsense

@@ -15,14 +15,13 @@ Mat3 read_sensing_axes(Section misalignment) {
         std::string("How far the ") + pair[0] + " axis leans toward " + pair[1];
     return std::tan(misalignment.number({pair, help, "rad", {-0.5, 0.5}}, 0));
   };
-  const auto unit = [](Vec3 v) { return 1 / norm(v) * v; };
   return {unit({1, lean("xy"), lean("xz")}), unit({lean("yx"), 1, lean("yz")}),
           unit({lean("zx"), lean("zy"), 1})};
 }
 
-Imu::Triad read_triad(Section& section, const Measurand& measurand) {
+Imu::Triad read_triad(Section& section, const Measurand& measurand, const Setup& setup) {
   Imu::Triad triad;
-  triad.errors = read_error_terms<3>(section, measurand);
+  triad.errors = read_error_terms<3>(section, measurand, setup);
   triad.errors.converter = read_converter(section, measurand.unit);
   triad.sensing_axes =
       read_sensing_axes(section.child({"misalignment", "Errors of the axes' directions"}));
@@ -57,16 +56,15 @@ template <>
 Imu read_model<Imu>(Section& sensor, const Setup& setup) {
   Imu imu;
   Section accel = sensor.child({"accel", "The accelerometer's errors"});
-  imu.accel = read_triad(accel, {"accel", "m/s^2", setup.rate_hz});
+  imu.accel = read_triad(accel, {"accel", "m/s^2"}, setup);
   Section gyro = sensor.child({"gyro", "The gyroscope's errors"});
-  imu.gyro = read_triad(gyro, {"gyro", "rad/s", setup.rate_hz});
+  imu.gyro = read_triad(gyro, {"gyro", "rad/s"}, setup);
   imu.g_sensitivity = gyro.matrix(
       {"g_sensitivity", "Rate read for each unit of specific force; may be 3 x 3", "rad/s/(m/s^2)"},
       0);
 
   imu.temperature = read_temperature(sensor);
-  sensor.only_with("temperature", has_temperature_terms(accel) || has_temperature_terms(gyro),
-                   "'bias_per_kelvin' or 'scale_per_kelvin'");
+  check_temperature_has_effect(sensor, {accel, gyro});
   read_vibration(sensor.child({"vibration", "Shaking of the mount, in the sensor's axes"}), setup,
                  imu);
 
@@ -79,6 +77,7 @@ Imu read_model<Imu>(Section& sensor, const Setup& setup) {
   imu.orientation_deviation = sensor.per_axis(
       {"orientation_noise", "Its deviation about each of the sensor's axes", "rad", non_negative});
   sensor.only_with("orientation_noise", imu.reports_orientation, "'orientation: true'");
+  imu.reports_bias = read_true_bias(sensor);
   return imu;
 }
 

@@ -38,14 +38,29 @@ Origin read_origin(Section section) {
   return origin;
 }
 
+Air read_atmosphere(Section section) {
+  const Air standard;
+  return {section.number({"sea_level_pressure", "As in a weather report's QNH", "Pa", {5e4, 1.5e5}},
+                         standard.pressure),
+          section.number({"sea_level_temperature", "Of the air there", "K", {200, 350}},
+                         standard.temperature_k)};
+}
+
 }  // namespace
 
 World::World(Section section)
     : section_(section),
-      origin_(read_origin(section.child({"origin", "Where the world frame lies on the Earth"}))),
-      start_time_unix_ns_(parse_utc(default_start_time)) {
+      origin_(read_origin(section.child({"origin", "Where the world frame lies on the Earth"}))) {
+  read_start_time();
+  read_magnetic_field(
+      section.child({"magnetic_field", "A uniform field or a model; if absent, a tilted dipole"}));
+  sea_level_air_ = read_atmosphere(section.child({"atmosphere", "What barometers sense"}));
+}
+
+void World::read_start_time() {
+  start_time_unix_ns_ = parse_utc(default_start_time);
   const Setting start{"start_time", "UTC of time zero, or `now` to follow the wall clock"};
-  section.custom(start, default_start_time, [this](const Node& node) -> std::string {
+  section_.custom(start, default_start_time, [this](const Node& node) -> std::string {
     start_time_unix_ns_ = parse_utc(node.scalar);
     if (start_time_unix_ns_) return format_utc(*start_time_unix_ns_);
     if (lower_case(node.scalar) == "now") return "now";
@@ -54,13 +69,70 @@ World::World(Section section)
   });
 }
 
+void World::read_magnetic_field(Section section) {
+  // The limit also catches a bare 20 that was meant as microtesla.
+  const auto part = [&](const char* key) {
+    return section.number({key, "Of a uniform field", "T", {-0.01, 0.01}}, 0);
+  };
+  const double north = part("north");
+  const Vec3 uniform{part("east"), north, -part("down")};
+  const auto file =
+      section.file({"file", "A World Magnetic Model coefficient file, such as WMM.COF"});
+  const bool is_uniform = section.has("north") || section.has("east") || section.has("down");
+  if (is_uniform) magnetic_field_ = {uniform, {}};
+  if (is_uniform && file) section.error("file", "give either 'file' or a uniform field");
+  if (file) section.guard("file", [&] { magnetic_model_ = MagneticModel::load(*file); });
+}
+
 const Origin& World::origin() {
   origin_used_ = true;
   return origin_;
 }
 
+bool World::offer_origin(double latitude_deg, double longitude_deg, double altitude) {
+  if (section_.has("origin") || origin_used_) return false;
+  origin_ = {latitude_deg, longitude_deg, altitude, 0};
+  return true;
+}
+
+Earth World::earth() { return origin().earth(); }
+
+Air World::sea_level_air() {
+  air_used_ = true;
+  return sea_level_air_;
+}
+
+MagneticField World::magnetic_field() {
+  field_used_ = true;
+  if (!magnetic_field_) magnetic_field_ = modelled_field();
+  return *magnetic_field_;
+}
+
+MagneticField World::modelled_field() {
+  const MagneticModel model = magnetic_model_.value_or(MagneticModel::tilted_dipole());
+  const double year = decimal_year(start_time_unix_ns_.value_or(unix_now_ns()));
+  const double last_year = model.epoch_year + MagneticModel::valid_years;
+  if (magnetic_model_ && (year < model.epoch_year || year > last_year)) {
+    section_.warn("magnetic_field",
+                  fmt::format("{} is valid from {:.1f} to {:.1f}, and 'start_time' is in {:.1f}",
+                              model.name, model.epoch_year, last_year, year));
+  }
+  const MagneticField field = model.around(origin(), year);
+  const Vec3 microtesla = 1e6 * field.at_origin;
+  section_.note(
+      fmt::format("the magnetic field is that of {}: north {:.3f} uT, east {:.3f} uT, down {:.3f} "
+                  "uT at the origin",
+                  model.name, microtesla.y, microtesla.x, -microtesla.z));
+  return field;
+}
+
 void World::warn_of_unused_entries() {
-  if (section_.has("origin") && !origin_used_) section_.warn("origin", "no sensor uses it");
+  const auto check = [this](const char* key, bool is_used) {
+    if (section_.has(key) && !is_used) section_.warn(key, "no sensor uses it");
+  };
+  check("origin", origin_used_);
+  check("magnetic_field", field_used_);
+  check("atmosphere", air_used_);
 }
 
 }  // namespace hilsense

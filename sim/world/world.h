@@ -3,17 +3,12 @@
 #include <cstdint>
 #include <optional>
 
+#include "models/earth/atmosphere.h"
+#include "models/earth/geodesy.h"
 #include "sim/config/section.h"
+#include "sim/world/magnetic_model.h"
 
 namespace hilsense {
-
-/// Where the world frame's origin lies on the WGS84 ellipsoid.
-struct Origin {
-  double latitude_deg = 0;
-  double longitude_deg = 0;
-  double altitude = 0;          // above sea level
-  double geoid_separation = 0;  // sea level above the ellipsoid
-};
 
 /// The rate file's `world`. It remembers which entries the sensors asked for.
 class World {
@@ -21,16 +16,31 @@ class World {
   explicit World(Section section);
 
   const Origin& origin();
+  /// Where the file gives no origin, the first path on the map sets it. Says whether this one did.
+  bool offer_origin(double latitude_deg, double longitude_deg, double altitude);
+
+  Earth earth();
+  Air sea_level_air();
+  MagneticField magnetic_field();
   /// UTC of time zero in nanoseconds since 1970; nothing if it follows the wall clock.
   std::optional<std::int64_t> start_time_unix_ns() const { return start_time_unix_ns_; }
 
   void warn_of_unused_entries();
 
  private:
+  void read_start_time();
+  void read_magnetic_field(Section section);
+  MagneticField modelled_field();
+
   Section section_;
   Origin origin_;
   std::optional<std::int64_t> start_time_unix_ns_;
+  Air sea_level_air_;
+  std::optional<MagneticModel> magnetic_model_;
+  std::optional<MagneticField> magnetic_field_;
   bool origin_used_ = false;
+  bool air_used_ = false;
+  bool field_used_ = false;
 };
 
 }  // namespace hilsense

@@ -1,0 +1,57 @@
+// The world frame is the plane that touches the WGS84 ellipsoid at the origin, so a level path
+// gains height as the Earth curves away: 8 cm at 1 km, and 7.8 m at 10 km.
+#pragma once
+
+#include <cmath>
+
+#include "models/core/constants.h"
+#include "models/core/vector.h"
+
+namespace hilsense {
+
+struct Geodetic {
+  double latitude = 0;  // radians
+  double longitude = 0;
+  double ellipsoid_height = 0;
+  double altitude = 0;  // above sea level
+
+  /// Its rows are east, north and up.
+  HILSENSE_HD Mat3 local_from_earth() const {
+    const Vec3 east{-std::sin(longitude), std::cos(longitude), 0};
+    const Vec3 up = std::cos(latitude) * Vec3{east.y, -east.x, 0} + Vec3{0, 0, std::sin(latitude)};
+    return {east, cross(up, east), up};
+  }
+};
+
+struct Earth {
+  static constexpr double equatorial_radius = 6378137;
+  static constexpr double flattening = 1 / 298.257223563;
+
+  Vec3 origin;  // Earth-centred, Earth-fixed
+  Mat3 earth_from_world;
+  double geoid_separation = 0;
+
+  HILSENSE_HD Vec3 earth_centred(Vec3 world_position) const {
+    return origin + earth_from_world * world_position;
+  }
+
+  /// Bowring's method. Two rounds are exact to nanometres, from the sea floor to orbit.
+  HILSENSE_HD Geodetic locate(Vec3 point) const {
+    constexpr double squeeze = 1 - flattening;
+    constexpr double eccentricity2 = flattening * (2 - flattening);
+    constexpr double evolute = eccentricity2 * equatorial_radius;
+    const double across = std::sqrt(point.x * point.x + point.y * point.y);
+    Vec3 normal{squeeze * squeeze * across, 0, point.z};  // in the meridian's plane
+    for (int round = 0; round < 2; ++round) {
+      const Vec3 reduced = unit({normal.x, 0, squeeze * normal.z});
+      normal = unit({across - evolute * reduced.x * reduced.x * reduced.x, 0,
+                     point.z + evolute / squeeze * reduced.z * reduced.z * reduced.z});
+    }
+    const double height = across * normal.x + point.z * normal.z -
+                          equatorial_radius * std::sqrt(1 - eccentricity2 * normal.z * normal.z);
+    return {std::atan2(normal.z, normal.x), std::atan2(point.y, point.x), height,
+            height - geoid_separation};
+  }
+};
+
+}  // namespace hilsense

@@ -1,0 +1,100 @@
+// A GNSS receiver's solution at its antenna. Errors are in metres along the local east, north and
+// up, so they are the same at every latitude:
+//
+//   position = wgs84(true position + errors),  velocity = true velocity + errors
+//
+// The reported accuracy is the deviation of the random errors. Until the first fix, positions,
+// velocities and accuracies are NaN.
+// Left out: orbits, radio, multipath and sky view.
+#pragma once
+
+#include <array>
+#include <limits>
+#include <string_view>
+
+#include "models/core/context.h"
+#include "models/core/error_chain.h"
+#include "models/earth/geodesy.h"
+
+namespace hilsense {
+
+struct Gnss {
+  static constexpr std::string_view type = "gnss";
+  static constexpr std::string_view message = "Gnss";
+  static constexpr bool mounted = true;
+
+  struct State {
+    ErrorChain<3>::State position;
+    ErrorChain<3>::State velocity;
+  };
+
+  struct Sample {
+    Geodetic place;
+    std::array<float, 3> velocity;
+    std::array<float, 3> position_accuracy;
+    std::array<float, 3> velocity_accuracy;
+    std::array<float, 3> position_bias;
+    std::int64_t fix_type;
+    std::int64_t satellites;
+  };
+
+  Earth earth;
+  ErrorChain<3> position_errors;
+  ErrorChain<3> velocity_errors;
+  std::int64_t fix_type = 3;
+  std::int64_t satellites = 12;
+  std::int64_t first_fix_ns = 0;
+  bool reports_bias = false;
+
+  HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
+
+  HILSENSE_HD void advance(State& state, const Context& context, const Noise& noise) const {
+    position_errors.advance(state.position, {}, context.sample, noise);
+    velocity_errors.advance(state.velocity, {}, context.sample, noise);
+  }
+
+  HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {
+    constexpr double kelvin = Temperature::reference_k;
+    if (context.time_ns < first_fix_ns) return searching(context.time_ns);
+    const Motion motion = context.motion();
+    const Vec3 antenna = earth.earth_centred(motion.position);
+    const Mat3 local_from_earth = earth.locate(antenna).local_from_earth();
+    const Vec3 position_error =
+        to_vector(position_errors.measure(state.position, kelvin, context.sample, noise));
+    const Vec3 velocity_error =
+        to_vector(velocity_errors.measure(state.velocity, kelvin, context.sample, noise));
+    return {earth.locate(antenna + local_from_earth.transposed() * position_error),
+            to_floats(to_array(local_from_earth * (earth.earth_from_world * motion.velocity) +
+                               velocity_error)),
+            position_errors.deviation(context.sample),
+            velocity_errors.deviation(context.sample),
+            to_floats(position_errors.bias(state.position, kelvin)),
+            fix_type,
+            satellites};
+  }
+
+  template <class Field>
+  HILSENSE_HD void fields(const Sample& sample, Field& field) const {
+    field("latitude", "deg", std::array{sample.place.latitude / radians_per_degree});
+    field("longitude", "deg", std::array{sample.place.longitude / radians_per_degree});
+    field("altitude", "m", std::array{sample.place.altitude});
+    field("ellipsoid_height", "m", std::array{sample.place.ellipsoid_height});
+    field("velocity", "m/s", sample.velocity);
+    field("position_accuracy", "m", sample.position_accuracy);
+    field("velocity_accuracy", "m/s", sample.velocity_accuracy);
+    field("fix_type", "", std::array{sample.fix_type});
+    field("satellites", "", std::array{sample.satellites});
+    if (reports_bias) field("position_bias", "m", sample.position_bias);
+  }
+
+ private:
+  /// Satellites come in one by one, and the fourth gives the fix.
+  HILSENSE_HD Sample searching(std::int64_t time_ns) const {
+    constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+    constexpr std::array<float, 3> unknown{nan, nan, nan};
+    return {{nan, nan, nan, nan},      unknown, unknown, unknown, unknown, 0,
+            4 * time_ns / first_fix_ns};
+  }
+};
+
+}  // namespace hilsense

@@ -1,0 +1,65 @@
+// A three-axis magnetometer. With R = world_from_sensor, p its position, and B and G the Earth's
+// field and its gradient at the origin:
+//
+//   field = errors(soft_iron R^T (B + G p) + hard_iron)
+//
+// Left out: the field's curvature, about 50 nT at 100 km from the origin; its change during a run;
+// local anomalies; and the fields of the platform's own currents.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "models/core/context.h"
+#include "models/core/error_chain.h"
+
+namespace hilsense {
+
+/// In the world frame, in tesla.
+struct MagneticField {
+  Vec3 at_origin;
+  Mat3 gradient;
+};
+
+struct Magnetometer {
+  static constexpr std::string_view type = "magnetometer";
+  static constexpr std::string_view message = "Magnetometer";
+  static constexpr bool mounted = true;
+
+  using State = ErrorChain<3>::State;
+
+  struct Sample {
+    std::array<float, 3> field;
+    std::array<float, 3> bias;
+  };
+
+  MagneticField earth;
+  Mat3 soft_iron;
+  Vec3 hard_iron;
+  ErrorChain<3> errors;
+  Temperature temperature;
+  bool reports_bias = false;
+
+  HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
+
+  HILSENSE_HD void advance(State& state, const Context& context, const Noise& noise) const {
+    const Motion motion = context.motion();
+    const Vec3 field =
+        motion.world_from_body.inverse() * (earth.at_origin + earth.gradient * motion.position);
+    errors.advance(state, to_array(soft_iron * field + hard_iron), context.sample, noise);
+  }
+
+  HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {
+    const double kelvin = temperature.kelvin(context.time_s());
+    return {errors.measure(state, kelvin, context.sample, noise),
+            to_floats(to_array(to_vector(errors.bias(state, kelvin)) + hard_iron))};
+  }
+
+  template <class Field>
+  HILSENSE_HD void fields(const Sample& sample, Field& field) const {
+    field("field", "T", sample.field);
+    if (reports_bias) field("field_bias", "T", sample.bias);
+  }
+};
+
+}  // namespace hilsense
