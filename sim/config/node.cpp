@@ -212,6 +212,8 @@ Node* Node::find(std::string_view child_key) {
 }
 
 Node parse_yaml(std::string_view text, Source source, bool has_lines) {
+  // OpenCV begins its files with a directive that is not quite YAML.
+  if (text.starts_with("%YAML:")) text.remove_prefix(std::min(text.find('\n'), text.size()));
   std::istringstream stream(without_tab_indentation(text, source.name));
   TreeBuilder builder(std::move(source), has_lines);
   try {
@@ -226,8 +228,25 @@ Node parse_yaml(std::string_view text, Source source, bool has_lines) {
 }
 
 Node load_yaml(const std::filesystem::path& path) {
-  return parse_yaml(decode_text(read_file(path, most_file_bytes), path.string()),
-                    {path.string(), path.parent_path()});
+  return parse_yaml(read_text(path, most_file_bytes), {path.string(), path.parent_path()});
+}
+
+std::filesystem::path path_in(const Node& node) {
+  // Files written on Windows separate folders with a backslash.
+  return node.location.source->folder / replaced(node.scalar, "\\", "/");
+}
+
+void merge_beneath(Node& map, Node defaults) {
+  const std::size_t own = map.children.size();
+  for (Node& entry : defaults.children) {
+    Node* given = map.find(entry.key);
+    // A key that the defaults give twice stays so, for the reader to report.
+    if (given == nullptr || given >= map.children.data() + own) {
+      map.children.push_back(std::move(entry));
+    } else if (given->kind == Node::Kind::map && entry.kind == Node::Kind::map) {
+      merge_beneath(*given, std::move(entry));
+    }
+  }
 }
 
 void apply_override(Node& root, std::string_view assignment, const std::string& option) {

@@ -18,6 +18,7 @@ struct Location {
   std::shared_ptr<const Source> source;
   int line = 0;  // 0 where there are no lines
 
+  std::string source_name() const { return source ? source->name : ""; }
   /// "rig.yaml:12"
   std::string text() const;
 };
@@ -29,7 +30,8 @@ struct Node {
   std::string key;  // in its parent, if that is a map
   std::string scalar;
   std::vector<Node> children;
-  Location location;  // of the key, if it has one
+  Location location;     // of the key, if it has one
+  int preset_depth = 0;  // how many presets lie between it and the rate file
 
   const Node* find(std::string_view child_key) const;
   Node* find(std::string_view child_key);
@@ -40,6 +42,12 @@ struct Node {
 Node parse_yaml(std::string_view text, Source source, bool has_lines = true);
 
 Node load_yaml(const std::filesystem::path& path);
+
+/// The file that a scalar names, relative to the document that it stands in.
+std::filesystem::path path_in(const Node& node);
+
+/// Gives `map` each entry of `defaults` that it lacks, at every level.
+void merge_beneath(Node& map, Node defaults);
 
 /// Applies KEY=VALUE, where KEY is a dotted path such as sensors.imu.signal.0.sine.amplitude.
 void apply_override(Node& root, std::string_view assignment, const std::string& option);

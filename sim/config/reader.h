@@ -72,6 +72,7 @@ class Reader {
   void check_keys(const Scope& scope);
 
   Mode mode_;
+  std::deque<Node> merged_;  // maps with their presets beneath them
   std::deque<Scope> scopes_;
   std::deque<Declaration> declarations_;
   Declaration unused_;  // stands in for those that are not kept

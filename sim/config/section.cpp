@@ -130,7 +130,21 @@ void Section::require(std::string_view key) {
 }
 
 void Section::only_with(std::string_view key, bool has_effect, std::string_view needed) {
-  if (has(key) && !has_effect) error(key, fmt::format("it has no effect without {}", needed));
+  if (has(key) && !has_effect && find(key)->preset_depth == 0)
+    error(key, fmt::format("it has no effect without {}", needed));
+}
+
+bool Section::prefers(std::string_view key, std::string_view other) {
+  if (!has(key) || !has(other)) return has(key);
+  if (find(key)->preset_depth == find(other)->preset_depth)
+    error(other, fmt::format("give either '{}' or '{}'", key, other));
+  return find(key)->preset_depth < find(other)->preset_depth;
+}
+
+void Section::inherit(Node preset) {
+  Node& merged = reader_->merged_.emplace_back(*scope_->node);
+  merge_beneath(merged, std::move(preset));
+  scope_->node = &merged;
 }
 
 void Section::error(std::string_view key, const std::string& cause) {

@@ -64,15 +64,22 @@ class Section {
   /// Reads this map, which must hold exactly one of the alternatives.
   void one_of(const std::vector<Alternative>& alternatives);
 
+  /// From now on, reads what this map lacks from `preset`.
+  void inherit(Node preset);
+
   // Rules across settings
 
   bool given() const { return scope_->node != nullptr; }
+  const Node* find(std::string_view key) const;
   bool has(std::string_view key) const { return find(key) != nullptr; }
   bool has_scalar(std::string_view key) const;
   /// Call it after the getter.
   void require(std::string_view key);
   /// An error if `key` is given although it would be ignored.
   void only_with(std::string_view key, bool has_effect, std::string_view needed);
+  /// Of two ways to say one thing, whether `key` is the one in force. Either may override the other
+  /// from a preset; giving both side by side is an error.
+  bool prefers(std::string_view key, std::string_view other);
   /// An empty key means the section itself.
   void error(std::string_view key, const std::string& cause);
   void warn(std::string_view key, const std::string& cause);
@@ -82,13 +89,13 @@ class Section {
   /// Runs `work`, recording an InputError from it as an error at `key`.
   void guard(std::string_view key, const std::function<void()>& work);
 
+  /// Of the section itself, if the key is not given.
+  const Location& location_of(std::string_view key) const;
   std::string name() const { return scope_->node != nullptr ? scope_->node->key : "<name>"; }
   bool documenting() const { return reader_->mode_ == Reader::Mode::document; }
 
  private:
-  const Node* find(std::string_view key) const;
   std::string path_of(std::string_view key) const;
-  const Location& location_of(std::string_view key) const;
   Declaration& declare(const Setting& setting, std::string fallback);
   /// Declares a setting and, if it is given, hands its node to `parse`.
   void read(const Setting& setting, std::string fallback,

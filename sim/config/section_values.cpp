@@ -145,8 +145,7 @@ std::optional<std::string> Section::text(const Setting& setting) {
 std::optional<std::filesystem::path> Section::file(const Setting& setting) {
   std::optional<std::filesystem::path> value;
   custom(setting, "", [&](const Node& node) {
-    // Files written on Windows separate folders with a backslash.
-    value = node.location.source->folder / replaced(node.scalar, "\\", "/");
+    value = path_in(node);
     return printable(value->string());
   });
   return value;

@@ -47,6 +47,16 @@ std::string to_utf8(std::string bytes) {
   return utf_to_utf<char>(latin1);
 }
 
+void put(const std::filesystem::path& path, std::string_view content, std::ios::openmode mode) {
+  std::ofstream file(path, std::ios::binary | mode);
+  file << content;
+  file.close();
+  if (!file) {
+    throw std::runtime_error(
+        fmt::format("{}: cannot write it: {}", path.string(), std::strerror(errno)));
+  }
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes) {
@@ -88,13 +98,11 @@ std::string decode_text(std::string bytes, const std::string& source) {
 }
 
 void write_file(const std::filesystem::path& path, std::string_view content) {
-  std::ofstream file(path, std::ios::binary);
-  file << content;
-  file.close();
-  if (!file) {
-    throw std::runtime_error(
-        fmt::format("{}: cannot write it: {}", path.string(), std::strerror(errno)));
-  }
+  put(path, content, std::ios::trunc);
+}
+
+void append_to_file(const std::filesystem::path& path, std::string_view content) {
+  put(path, content, std::ios::app);
 }
 
 void check_writable(const std::filesystem::path& path) {

@@ -14,8 +14,13 @@ std::string read_file(const std::filesystem::path& path, std::size_t most_bytes)
 /// Throws InputError, naming `source`, if the bytes are not text.
 std::string decode_text(std::string bytes, const std::string& source);
 
+inline std::string read_text(const std::filesystem::path& path, std::size_t most_bytes) {
+  return decode_text(read_file(path, most_bytes), path.string());
+}
+
 /// Replaces a file's content. Throws if any of it cannot be written.
 void write_file(const std::filesystem::path& path, std::string_view content);
+void append_to_file(const std::filesystem::path& path, std::string_view content);
 
 /// Throws InputError now if `write_file` could not open `path` later. Changes nothing.
 void check_writable(const std::filesystem::path& path);

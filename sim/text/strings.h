@@ -12,6 +12,9 @@ std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 std::vector<std::string_view> split(std::string_view text, char separator);
+/// Split at runs of any of the `separators`.
+std::vector<std::string_view> words_of(std::string_view text,
+                                       std::string_view separators = " \t\n");
 std::string joined(std::span<const std::string> parts, std::string_view separator);
 
 /// Someone else's text without the control characters that could steer a terminal.

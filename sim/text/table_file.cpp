@@ -93,7 +93,7 @@ char proven_decimal_mark(std::string_view cell) {
 }  // namespace
 
 TableFile::TableFile(const std::filesystem::path& path, Dialect dialect)
-    : TableFile(path.string(), decode_text(read_file(path, most_bytes), path.string()), dialect) {}
+    : TableFile(path.string(), read_text(path, most_bytes), dialect) {}
 
 TableFile::TableFile(std::string name, std::string text, Dialect dialect)
     : name_(std::move(name)), text_(std::move(text)), dialect_(dialect) {
@@ -154,6 +154,7 @@ void TableFile::find_header() {
     int number;
     std::vector<std::string_view> cells;
     bool is_figures;
+    bool is_comment;
   };
   std::vector<Line> lines;
   std::vector<std::size_t> widths;
@@ -165,7 +166,7 @@ void TableFile::find_header() {
       line.remove_prefix(std::min(line.find_first_not_of("#%/ \t"), line.size()));
     split_cells(line, dialect_.separator, cells_);
     if (cells_.empty()) continue;
-    lines.push_back({start, line_, cells_, !commented && is_mostly_figures(cells_)});
+    lines.push_back({start, line_, cells_, !commented && is_mostly_figures(cells_), commented});
     if (lines.back().is_figures) widths.push_back(cells_.size());
   }
   if (widths.empty()) throw InputError(name_ + ": it holds no rows of numbers");
@@ -197,6 +198,7 @@ void TableFile::find_header() {
   }
   if (titles.size() < width_ || (dialect_.separator == ' ' && titles.size() > width_)) return;
   header_.assign(titles.begin(), titles.end());
+  is_header_a_comment_ = first[has_units ? -2 : -1].is_comment;
   width_ = header_.size();
   title_lines_ -= has_units ? 2 : 1;
   for (std::size_t i = 0; has_units && i < std::min(width_, first[-1].cells.size()); ++i) {
@@ -226,6 +228,11 @@ void TableFile::detect_decimal_mark() {
   if (dialect_.decimal == 0) dialect_.decimal = dialect_.separator == ';' ? ',' : '.';
   position_ = start;
   line_ = start_line;
+}
+
+std::size_t TableFile::most_rows() const {
+  const auto lines = static_cast<std::size_t>(std::ranges::count(text_, '\n')) + 1;
+  return std::min(lines, text_.size() / width_);
 }
 
 std::string TableFile::assumptions() const {

@@ -32,10 +32,12 @@ class TableFile {
   const std::string& name() const { return name_; }
   /// The header's cells, if there is one.
   const std::vector<std::string>& header() const { return header_; }
+  bool is_header_a_comment() const { return is_header_a_comment_; }
   /// The cells in a row.
   std::size_t width() const { return width_; }
   /// All but those that begin with nothing but text or blanks.
   std::vector<std::size_t> columns_of_figures();
+  std::size_t most_rows() const;
   /// How it is being read, for the user to verify.
   std::string assumptions() const;
 
@@ -63,6 +65,7 @@ class TableFile {
   std::size_t position_ = 0;
   int line_ = 0;
   int title_lines_ = 0;
+  bool is_header_a_comment_ = false;
   std::size_t width_ = 0;
   std::vector<std::string> header_;
   std::vector<std::string_view> cells_;

@@ -42,9 +42,14 @@ std::optional<std::int64_t> unit_in_ns(std::string_view name) {
   return std::nullopt;
 }
 
-/// The unit in a title such as "time_ms" or "t [s]", "" if it has none, and nothing if the title
-/// is not a time's.
-std::optional<std::string> unit_of_time_title(std::string_view cell) {
+/// Only Unix times since 1973 are this large, and each unit gives them a range of its own.
+std::string unit_by_size(long double value) {
+  return value >= 1e17L ? "ns" : value >= 1e14L ? "us" : value >= 1e11L ? "ms" : "s";
+}
+
+}  // namespace
+
+std::optional<std::string> TimeColumn::unit_in_title(std::string_view cell) {
   const ColumnTitle title(cell);
   for (const std::string_view word : {"timestamp", "datetime", "elapsed", "seconds", "stamp",
                                       "time", "zeit", "date", "utc", "t"}) {
@@ -56,16 +61,9 @@ std::optional<std::string> unit_of_time_title(std::string_view cell) {
   return std::nullopt;
 }
 
-/// Only Unix times since 1973 are this large, and each unit gives them a range of its own.
-std::string unit_by_size(long double value) {
-  return value >= 1e17L ? "ns" : value >= 1e14L ? "us" : value >= 1e11L ? "ms" : "s";
-}
-
-}  // namespace
-
 std::optional<std::size_t> TimeColumn::find(const TableFile& table) {
   for (std::size_t i = 0; i < table.header().size(); ++i) {
-    if (unit_of_time_title(table.header()[i])) return i;
+    if (unit_in_title(table.header()[i])) return i;
   }
   return std::nullopt;
 }
@@ -73,7 +71,7 @@ std::optional<std::size_t> TimeColumn::find(const TableFile& table) {
 TimeColumn::TimeColumn(const TableFile& table, std::size_t column, std::optional<std::string> unit)
     : table_(table), column_(column), unit_(std::move(unit)) {
   if (unit_ || table.header().empty()) return;
-  unit_ = unit_of_time_title(table.header()[column]);
+  unit_ = unit_in_title(table.header()[column]);
   if (unit_ == "") unit_.reset();
 }
 

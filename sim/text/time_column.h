@@ -14,6 +14,10 @@ class TimeColumn {
   /// The column whose title says that it is a time, if there is one.
   static std::optional<std::size_t> find(const TableFile& table);
 
+  /// The unit in a title such as "time_ms" or "t [s]", "" if it has none, and nothing if the title
+  /// is not a time's.
+  static std::optional<std::string> unit_in_title(std::string_view cell);
+
   /// The unit comes from `unit`, or from the title, or from the size of a Unix time; otherwise it
   /// is the second.
   TimeColumn(const TableFile& table, std::size_t column, std::optional<std::string> unit);

@@ -85,6 +85,19 @@ std::optional<std::int64_t> parse_utc(std::string_view text) {
   return chrono::nanoseconds(chrono::sys_days(date).time_since_epoch()).count() + time_ns;
 }
 
+double decimal_year(std::int64_t unix_ns) {
+  namespace chrono = std::chrono;
+  const chrono::sys_time<chrono::nanoseconds> time{chrono::nanoseconds(unix_ns)};
+  const chrono::year year = chrono::year_month_day(chrono::floor<chrono::days>(time)).year();
+  const chrono::duration<double, chrono::days::period> elapsed =
+      time - chrono::sys_days(year / 1 / 1);
+  return static_cast<int>(year) + elapsed.count() / (year.is_leap() ? 366 : 365);
+}
+
+std::int64_t unix_now_ns() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
 std::string format_utc(std::int64_t unix_ns) {
   const std::int64_t fraction_ns = (unix_ns % second + second) % second;
   const std::time_t whole = (unix_ns - fraction_ns) / second;

@@ -12,4 +12,10 @@ std::optional<std::int64_t> parse_utc(std::string_view text);
 
 std::string format_utc(std::int64_t unix_ns);
 
+/// 2026.5 is halfway through 2026.
+double decimal_year(std::int64_t unix_ns);
+
+/// The wall clock.
+std::int64_t unix_now_ns();
+
 }  // namespace hilsense

@@ -1,15 +1,20 @@
 #pragma once
 
+#include <optional>
+
+#include "kernels/table_builder.h"
 #include "models/motion/trajectory.h"
-#include "sim/config/section.h"
+#include "sim/world/world.h"
 
 namespace hilsense {
 
-/// A rigid body that carries sensors.
+/// A rigid body that carries sensors, or a fleet of them.
 struct Platform {
   Trajectory trajectory;
+  std::optional<Rate> truth_rate;
+  std::optional<std::int64_t> stop_ns;  // the run ends here, with its path
 };
 
-Platform read_platform(Section& section);
+Platform read_platform(Section& section, World& world, TableBuilder& tables);
 
 }  // namespace hilsense
