@@ -28,26 +28,40 @@ std::optional<std::string> problem_with_name(const std::string& name) {
   return std::nullopt;
 }
 
-void check_sensor_names(std::vector<Section>& sensors) {
+/// A subscription matches by prefix, so no name may be a path prefix of another.
+void check_prefixes(std::vector<Section>& named) {
   std::set<std::string> names;
-  for (const Section& sensor : sensors) names.insert(sensor.name());
-  for (Section& sensor : sensors) {
-    const std::string name = sensor.name();
-    if (const auto problem = problem_with_name(name)) {
-      sensor.error("", *problem);
-      continue;
-    }
-    for (const std::string_view prefix : {topics::reserved, topics::truth}) {
-      if ((name + "/").starts_with(prefix))
-        sensor.error("", fmt::format("the topics under '{}' are reserved", prefix));
-    }
+  for (const Section& section : named) names.insert(section.name());
+  for (Section& section : named) {
+    const std::string name = section.name();
     for (std::size_t slash = 0; (slash = name.find('/', slash + 1)) != std::string::npos;) {
       if (!names.contains(name.substr(0, slash))) continue;
-      sensor.error(
-          "", fmt::format("subscribers to the sensor {} would receive this one too; rename either",
-                          in_quotes(name.substr(0, slash))));
+      section.error("", fmt::format("subscribers to {} would receive this one too; rename either",
+                                    in_quotes(name.substr(0, slash))));
     }
   }
+}
+
+void check_sensor_names(std::vector<Section>& sensors) {
+  for (Section& sensor : sensors) {
+    if (const auto problem = problem_with_name(sensor.name())) sensor.error("", *problem);
+    for (const std::string_view prefix : {topics::reserved, topics::truth}) {
+      if ((sensor.name() + "/").starts_with(prefix))
+        sensor.error("", fmt::format("the topics under '{}' are reserved", prefix));
+    }
+  }
+  check_prefixes(sensors);
+}
+
+void add_truth_topics(std::vector<Section>& platforms, Surroundings& surroundings) {
+  std::vector<Section> published;
+  for (Section& platform : platforms) {
+    const std::optional<Rate> rate = surroundings.platforms.at(platform.name()).truth_rate;
+    if (!rate) continue;
+    add_truth(platform, *rate, surroundings);
+    published.push_back(platform);
+  }
+  check_prefixes(published);
 }
 
 void read_run_settings(Section& root, Plan& plan) {
@@ -97,7 +111,9 @@ Plan read_plan(const Node& document, Reader& reader) {
   std::vector<Section> platforms = root.named({"platforms", "Bodies that carry sensors, by name"});
   for (Section& platform : platforms) {
     if (const auto problem = problem_with_name(platform.name())) platform.error("", *problem);
-    surroundings.platforms[platform.name()] = read_platform(platform);
+    const Platform& read = surroundings.platforms[platform.name()] =
+        read_platform(platform, surroundings.world, plan.tables);
+    if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }
 
   std::vector<Section> sensors =
@@ -106,6 +122,7 @@ Plan read_plan(const Node& document, Reader& reader) {
   if (sensors.empty() && root.has("sensors")) root.error("sensors", "it names no sensor");
   check_sensor_names(sensors);
   for (Section& sensor : sensors) read_sensor(sensor, surroundings);
+  add_truth_topics(platforms, surroundings);
   if (plan.endpoints.size() > most_endpoints) {
     root.error("sensors", fmt::format("they use {} endpoints, and the limit is {}",
                                       plan.endpoints.size(), most_endpoints));
@@ -129,12 +146,16 @@ Plan read_plan(const Node& document, Reader& reader) {
   return plan;
 }
 
-Plan load_plan(const std::filesystem::path& path, const std::vector<Override>& overrides) {
+Plan read_plan(const Node& document) {
+  Reader reader;
+  return read_plan(document, reader);
+}
+
+Node load_rate_file(const std::filesystem::path& path, const std::vector<Override>& overrides) {
   Node document = load_yaml(path);
   for (const Override& change : overrides)
     apply_override(document, change.assignment, change.option);
-  Reader reader;
-  return read_plan(document, reader);
+  return document;
 }
 
 }  // namespace hilsense

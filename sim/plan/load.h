@@ -15,10 +15,12 @@ struct Override {
   std::string option;      // as the user wrote it, for messages
 };
 
-/// Throws one InputError that lists everything wrong with the file.
-Plan load_plan(const std::filesystem::path& path, const std::vector<Override>& overrides);
+Node load_rate_file(const std::filesystem::path& path, const std::vector<Override>& overrides);
 
-/// The same for a document, leaving what it declared in `reader`.
+/// Throws one InputError that lists everything wrong with the document.
+Plan read_plan(const Node& document);
+
+/// The same, leaving what it declared in `reader`.
 Plan read_plan(const Node& document, Reader& reader);
 
 }  // namespace hilsense

@@ -35,11 +35,17 @@ struct SensorPlan {
   std::size_t endpoint = 0;
   Program program;
   std::vector<ArrayLayout> arrays;
+  NoiseByArray noise;
   FrameEncoder encoder;
   FrameSchedule schedule;
   StampClock stamps;
   std::optional<std::int64_t> late_after_ns;
   Overrun overrun = Overrun::late;
+
+  /// One that it is known to have.
+  const ArrayLayout& array(std::string_view array_name) const {
+    return *std::ranges::find(arrays, array_name, &ArrayLayout::name);
+  }
 
   /// In real time: as set, or else one frame period and at least 5 ms.
   std::int64_t lateness_limit_ns(double speed) const {
@@ -60,6 +66,7 @@ struct Plan {
   std::uint64_t queue_bytes = 0;
   std::int64_t look_ahead_ns = 0;
   std::optional<std::int64_t> start_time_unix_ns;  // nothing: the wall clock's time at the start
+  std::optional<std::int64_t> end_ns;              // where a path that stops the run ends
   std::vector<SensorPlan> sensors;
   std::vector<EndpointPlan> endpoints;  // the file's own `publish` first
   TableBuilder tables;

@@ -26,10 +26,11 @@ Declarations model_declarations(const SensorType& type) {
   Reader world_reader;
   World world(world_reader.root(empty));
   TableBuilder tables;
+  NoiseByArray noise;
   Program program;
   Reader reader(Reader::Mode::document);
   Section sensor = reader.root(empty);
-  type.compile(sensor, {1, world, tables}, program);
+  type.compile(sensor, {1, world, tables, noise}, program);
   return reader.declarations();
 }
 
@@ -64,7 +65,8 @@ std::string settings_reference() {
   page += "\n## Each platform\n\n" + table_of(common, "platforms.<name>.");
   page += "\n## Each sensor\n\n" + table_of(common, "sensors.<name>.");
   for (const SensorType& type : sensor_types()) {
-    page += fmt::format("\n## `{}`\n\n{}", type.name, table_of(model_declarations(type), ""));
+    const Declarations own = model_declarations(type);
+    if (!own.empty()) page += fmt::format("\n## `{}`\n\n{}", type.name, table_of(own, ""));
   }
   return page;
 }

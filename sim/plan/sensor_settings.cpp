@@ -7,9 +7,11 @@
 
 #include "models/core/noise.h"
 #include "sim/config/common_settings.h"
+#include "sim/plan/presets.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
 #include "sim/wire/endpoint.h"
+#include "sim/wire/topics.h"
 
 namespace hilsense {
 namespace {
@@ -35,6 +37,7 @@ void read_sampling(Section& sensor, SensorPlan& plan) {
   Program& program = plan.program;
   program.count = static_cast<std::uint32_t>(sensor.whole_number(
       {"count", "Instances in each frame, each with its own noise", "", {1, most_instances}}, 1));
+  program.site.instances_per_member = program.count;
   program.block = static_cast<std::uint32_t>(
       sensor.whole_number({"block", "Samples in each frame", "", {1, most_samples_in_block}}, 1));
   program.site.clock = {rate.value_or(Rate{1000, 1}),
@@ -75,6 +78,22 @@ void read_delivery(Section& sensor, SensorPlan& sensor_plan, Plan& plan) {
       read_stamp_clock(sensor.child({"clock", "The sensor's own clock, which gives `stamp_ns`"}));
 }
 
+/// Each member of a fleet carries `count` instances of its own.
+void put_on_platform(Section& sensor, SensorPlan& plan, const std::string& name,
+                     Surroundings& surroundings) {
+  Program& program = plan.program;
+  plan.platform = name;
+  program.site.trajectory = surroundings.platforms.at(name).trajectory;
+  surroundings.used_platforms.insert(name);
+  const double instances = 1.0 * program.count * program.site.trajectory.fleet.members;
+  if (instances > most_instances) {
+    sensor.error("count",
+                 fmt::format("the whole fleet would carry {} instances, and the limit is {}",
+                             instances, most_instances));
+  }
+  program.count = static_cast<std::uint32_t>(std::min(instances, most_instances));
+}
+
 void read_placement(Section& sensor, SensorPlan& plan, Surroundings& surroundings) {
   const auto name = sensor.text({"platform", "What carries it; if absent, it rests at the origin"});
   Section mount = sensor.child({"mount", "Where it sits on the platform"});
@@ -94,9 +113,7 @@ void read_placement(Section& sensor, SensorPlan& plan, Surroundings& surrounding
     sensor.error("platform", "there is no platform " + in_quotes(*name) + suggestion(*name, names));
     return;
   }
-  plan.platform = *name;
-  plan.program.site.trajectory = platform->second.trajectory;
-  surroundings.used_platforms.insert(*name);
+  put_on_platform(sensor, plan, *name, surroundings);
 }
 
 void check_frame_size(Section& sensor, const SensorPlan& sensor_plan, const Plan& plan) {
@@ -112,6 +129,25 @@ void check_frame_size(Section& sensor, const SensorPlan& sensor_plan, const Plan
   }
 }
 
+SensorPlan named(const std::string& name, const Plan& plan) {
+  SensorPlan sensor;
+  sensor.name = name;
+  sensor.topic = name + "/";
+  sensor.program.noise_key = sensor_noise_key(plan.seed, name);
+  return sensor;
+}
+
+void add_with_model(Section& section, SensorPlan sensor, Surroundings& surroundings) {
+  Plan& plan = surroundings.plan;
+  const Setup setup{sensor.schedule.clock.rate().hz(), surroundings.world, plan.tables,
+                    sensor.noise};
+  sensor.arrays = sensor.type->compile(section, setup, sensor.program);
+  sensor.encoder = FrameEncoder(sensor.type->message, sensor.arrays);
+  check_frame_size(section, sensor, plan);
+  plan.endpoints[sensor.endpoint].sensors.push_back(plan.sensors.size());
+  plan.sensors.push_back(std::move(sensor));
+}
+
 }  // namespace
 
 std::optional<std::string> read_endpoint(Section& section, const std::string& help,
@@ -124,23 +160,22 @@ std::optional<std::string> read_endpoint(Section& section, const std::string& he
 }
 
 void read_sensor(Section& sensor, Surroundings& surroundings) {
-  Plan& plan = surroundings.plan;
-  SensorPlan result;
-  result.name = sensor.name();
-  result.topic = result.name + "/";
+  SensorPlan result = named(sensor.name(), surroundings.plan);
+  if (!apply_preset(sensor)) return sensor.abandon();
   result.type = read_type(sensor);
-  result.program.noise_key = sensor_noise_key(plan.seed, result.name);
   read_sampling(sensor, result);
   read_placement(sensor, result, surroundings);
-  read_delivery(sensor, result, plan);
+  read_delivery(sensor, result, surroundings.plan);
   if (result.type == nullptr) return sensor.abandon();
+  add_with_model(sensor, std::move(result), surroundings);
+}
 
-  const Setup setup{result.schedule.clock.rate().hz(), surroundings.world, plan.tables};
-  result.arrays = result.type->compile(sensor, setup, result.program);
-  result.encoder = FrameEncoder(result.type->message, result.arrays);
-  check_frame_size(sensor, result, plan);
-  plan.endpoints[result.endpoint].sensors.push_back(plan.sensors.size());
-  plan.sensors.push_back(std::move(result));
+void add_truth(Section& platform, Rate rate, Surroundings& surroundings) {
+  SensorPlan truth = named(std::string(topics::truth) + platform.name(), surroundings.plan);
+  truth.type = &*std::ranges::find(sensor_types(), "truth", &SensorType::name);
+  truth.schedule.clock = truth.program.site.clock = {rate, 0};
+  put_on_platform(platform, truth, platform.name(), surroundings);
+  add_with_model(platform, std::move(truth), surroundings);
 }
 
 }  // namespace hilsense

@@ -26,4 +26,7 @@ std::optional<std::string> read_endpoint(Section& section, const std::string& he
 /// Adds one entry of `sensors` to the plan, unless its type is unknown.
 void read_sensor(Section& sensor, Surroundings& surroundings);
 
+/// Adds the topic truth/<platform>/.
+void add_truth(Section& platform, Rate rate, Surroundings& surroundings);
+
 }  // namespace hilsense
