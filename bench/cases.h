@@ -16,10 +16,11 @@ struct Case {
 
 std::vector<Case> pacing_cases();
 std::vector<Case> scale_cases();
+std::vector<Case> loading_cases();
 
 inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group : {pacing_cases(), scale_cases()})
+  for (const auto& group : {pacing_cases(), scale_cases(), loading_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   return cases;
 }

@@ -20,6 +20,13 @@ void analog_array(Scorecard& card, std::int64_t duration_ns) {
   note_bare_socket(card, verdict.measurement.topics.front(), duration_ns);
 }
 
+void fleet(Scorecard& card, std::int64_t duration_ns) {
+  const Verdict verdict =
+      Trial{{"vehicle"}, {"--backend=cuda", "--set=platforms.car.count=10000"}}.run(duration_ns);
+  require_real_time(card, verdict);
+  note_bare_socket(card, verdict.measurement.topics.front(), duration_ns);
+}
+
 void cpu_rig(Scorecard& card, std::int64_t duration_ns) {
   constexpr std::uint64_t memory_limit_bytes = 200'000'000;
   const Verdict verdict =
@@ -38,6 +45,7 @@ std::vector<Case> scale_cases() {
   return {
       {"imu-array", "50,000 IMUs at 1 kHz on one socket", true, imu_array},
       {"analog-array", "4,096 analog channels at 51.2 kS/s", true, analog_array},
+      {"fleet", "10,000 vehicles with IMU, GNSS, magnetometer, barometer and encoder", true, fleet},
       {"cpu-rig", "A 1 kHz IMU and 64 analog channels at 51.2 kS/s on the CPU", false, cpu_rig}};
 }
 

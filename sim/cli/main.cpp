@@ -10,7 +10,8 @@ namespace {
 
 std::vector<Command> all_commands() {
   return {run_command(),     check_command(),   timing_command(),    list_command(),
-          echo_command(),    monitor_command(), init_command(),      schema_command(),
+          echo_command(),    monitor_command(), export_command(),    allan_command(),
+          import_command(),  presets_command(), init_command(),      schema_command(),
           devices_command(), bench_command(),   send_floor_command()};
 }
 

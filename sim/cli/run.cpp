@@ -39,8 +39,9 @@ void tell_end(const v1::End& end) {
 }
 
 int run(const Arguments& arguments) {
-  const RunOptions options = read_run_options(arguments);
+  RunOptions options = read_run_options(arguments);
   const Plan plan = read_plan(arguments);
+  end_with_plan(options, plan);
   const std::atomic<bool>& stop = stop_signal();
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log must not cost the end message
   Simulation simulation(plan, options, choose_backend(options), stop);

@@ -53,7 +53,7 @@ Options client_options() {
           {"timeout", "T", "Give up on a simulator that is silent this long; by default 5s"}};
 }
 
-Plan read_plan(const Arguments& arguments) {
+Node read_rate_file(const Arguments& arguments, const std::string& path) {
   std::vector<Override> overrides;
   for (const std::string& assignment : arguments.all("set"))
     overrides.push_back({assignment, "--set " + printable(assignment)});
@@ -62,9 +62,18 @@ Plan read_plan(const Arguments& arguments) {
   if (const auto endpoint = arguments.parsed("publish", parse_endpoint)) {
     overrides.push_back({fmt::format("publish='{}'", replaced(*endpoint, "'", "''")), "--publish"});
   }
-  Plan plan = load_plan(arguments.operands.at(0), overrides);
+  return load_rate_file(path, overrides);
+}
+
+Plan plan_from(const Node& document) {
+  Plan plan = hilsense::read_plan(document);
   for (const std::string& warning : plan.warnings) tell("warning: " + warning);
   return plan;
+}
+
+void end_with_plan(RunOptions& options, const Plan& plan) {
+  if (plan.end_ns)
+    options.duration_ns = std::min(*plan.end_ns, options.duration_ns.value_or(*plan.end_ns));
 }
 
 RunOptions read_run_options(const Arguments& arguments) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/cli/command.h"
+#include "sim/config/node.h"
 #include "sim/plan/plan.h"
 #include "sim/runtime/backend.h"
 #include "sim/transport/subscriber.h"
@@ -18,8 +19,16 @@ Options run_options();
 /// --connect and --timeout.
 Options client_options();
 
-/// Loads the first operand with its overrides, and tells of its warnings.
-Plan read_plan(const Arguments& arguments);
+/// A rate file with the overrides applied.
+Node read_rate_file(const Arguments& arguments, const std::string& path);
+/// Tells of its warnings.
+Plan plan_from(const Node& document);
+inline Plan read_plan(const Arguments& arguments) {
+  return plan_from(read_rate_file(arguments, arguments.operands.at(0)));
+}
+/// Shortens the run to where a path stops it.
+void end_with_plan(RunOptions& options, const Plan& plan);
+
 RunOptions read_run_options(const Arguments& arguments);
 /// Chooses, and tells what it chose.
 Backend choose_backend(const RunOptions& options);

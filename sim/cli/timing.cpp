@@ -1,38 +1,15 @@
 #include <algorithm>
 
 #include "sim/cli/commands.h"
+#include "sim/cli/report_files.h"
 #include "sim/cli/shared_options.h"
 #include "sim/config/quantity.h"
 #include "sim/process/stop_signal.h"
-#include "sim/text/files.h"
 #include "sim/timing/floor.h"
 #include "sim/timing/reports.h"
 
 namespace hilsense::cli {
 namespace {
-
-struct Format {
-  std::string option;
-  std::string (*write)(const Verdict&);
-};
-
-std::vector<Format> formats() {
-  return {{"json", json_report}, {"junit", junit_report}, {"html", html_report}};
-}
-
-/// Finds a bad path now, so that it does not cost a long test.
-void check_outputs(const Arguments& arguments) {
-  for (const Format& format : formats()) {
-    const auto path = arguments.text(format.option);
-    if (!path || *path == "-") continue;
-    check_writable(*path);
-    std::error_code absent;
-    if (!arguments.operands.empty() &&
-        std::filesystem::equivalent(*path, arguments.operands[0], absent)) {
-      throw InputError("--" + format.option + " would overwrite the rate file");
-    }
-  }
-}
 
 Measurement measure(const Arguments& arguments) {
   const RunOptions options = read_run_options(arguments);
@@ -74,22 +51,15 @@ int timing(const Arguments& arguments) {
                       arguments.duration_ns("max-gap", true),
                       arguments.parsed("max-lost", parse_whole_number).value_or(0)};
   const std::int64_t floor_ns = arguments.duration_ns("floor", true).value_or(second);
-  check_outputs(arguments);
+  check_report_paths(arguments, {"json", "junit", "html"});
   Verdict verdict(measure(arguments), limits);
   if (floor_ns > 0 && verdict.measurement.shares_clock && !stop_signal())
     add_floor(verdict, floor_ns);
 
-  const bool prints_a_report = std::ranges::any_of(
-      formats(), [&](const Format& format) { return arguments.text(format.option) == "-"; });
-  (prints_a_report ? tell : print)(text_report(verdict));
-  for (const Format& format : formats()) {
-    const auto path = arguments.text(format.option);
-    if (path == "-") {
-      print(format.write(verdict));
-    } else if (path) {
-      write_file(*path, format.write(verdict));
-    }
-  }
+  write_reports(arguments, text_report(verdict),
+                {{"json", [&] { return json_report(verdict); }},
+                 {"junit", [&] { return junit_report(verdict); }},
+                 {"html", [&] { return html_report(verdict); }}});
   return verdict.passed() ? success : failure;
 }
 

@@ -129,8 +129,9 @@ std::string to_svg(const Plot& plot) {
   for (const Series& series : plot.series) {
     if (series.points.empty()) continue;
     const std::string colour = fmt::format("#{:06x}", static_cast<unsigned>(series.colour));
-    svg += draw(series, colour, x, y) +
-           text_at(legend_x, 40, "\u25A0 " + series.name, "fill=\"" + colour + "\"");
+    svg += draw(series, colour, x, y);
+    if (series.name.empty()) continue;
+    svg += text_at(legend_x, 40, "\u25A0 " + series.name, "fill=\"" + colour + "\"");
     legend_x += letter_width * static_cast<double>(series.name.size() + 4);
   }
   return svg + "</svg>\n";

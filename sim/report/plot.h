@@ -42,7 +42,7 @@ struct Plot {
   std::string title;
   Axis x;
   Axis y;
-  std::vector<Series> series;  // empty ones are left out of the legend
+  std::vector<Series> series;  // those without points or a name are left out of the legend
 };
 
 /// An SVG element, which stands alone or inside HTML.

@@ -1,10 +1,10 @@
 #include "sim/runtime/simulation.h"
 
 #include <algorithm>
-#include <chrono>
 
 #include "kernels/host_clock.h"
 #include "sim/runtime/description.h"
+#include "sim/text/utc.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense {
@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::int64_t watch_interval_ns = 20 * millisecond;
 constexpr std::int64_t start_margin_ns = 10 * millisecond;  // for threads to start
-
-std::int64_t unix_now_ns() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 /// How many of a sensor's frames were past their lateness limit at that host time.
 std::uint64_t frames_overdue(const SensorPlan& sensor, const RunState& run, std::int64_t host_ns) {

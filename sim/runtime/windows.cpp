@@ -25,6 +25,12 @@ std::int64_t fitting_span_ns(const SensorGroup& sensors, std::int64_t wanted_ns)
 
 }  // namespace
 
+SensorGroup all_sensors(const Plan& plan) {
+  SensorGroup sensors;
+  for (const SensorPlan& sensor : plan.sensors) sensors.push_back(&sensor);
+  return sensors;
+}
+
 SensorGroup sensors_on(const Plan& plan, const EndpointPlan& endpoint) {
   SensorGroup sensors;
   for (const std::size_t index : endpoint.sensors) sensors.push_back(&plan.sensors[index]);

@@ -11,6 +11,7 @@ namespace hilsense {
 /// Sensors that share an executor. Within it, each is known by its place in this list.
 using SensorGroup = std::vector<const SensorPlan*>;
 
+SensorGroup all_sensors(const Plan& plan);
 SensorGroup sensors_on(const Plan& plan, const EndpointPlan& endpoint);
 
 /// The frames that are computed together.

@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include "sim/allan/analysis.h"
+#include "sim/cli/commands.h"
+#include "sim/cli/progress.h"
+#include "sim/cli/report_files.h"
+#include "sim/cli/shared_options.h"
+#include "sim/config/quantity.h"
+#include "sim/plan/load.h"
+#include "sim/text/files.h"
+#include "sim/text/strings.h"
+
+namespace hilsense::cli {
+namespace {
+
+bool is_rate_file(std::string_view text) {
+  const std::size_t key = text.find("sensors");
+  return key != std::string_view::npos && text.find("sensors:", key) != std::string_view::npos;
+}
+
+/// The one named, or else the only one with error terms, or else the only IMU.
+const SensorPlan& choose_sensor(const Plan& plan, const std::optional<std::string>& wanted) {
+  std::vector<const SensorPlan*> fitting;
+  std::vector<std::string> names;
+  for (const SensorPlan& sensor : plan.sensors) {
+    if (sensor.noise.empty()) continue;
+    names.push_back(sensor.name);
+    if (wanted.value_or(sensor.name) == sensor.name) fitting.push_back(&sensor);
+  }
+  if (fitting.size() > 1)
+    std::erase_if(fitting, [](const SensorPlan* sensor) { return sensor->type->name != "imu"; });
+  if (fitting.size() == 1) return *fitting[0];
+  if (names.empty()) throw InputError("the rate file has no sensor with an error chain");
+  throw InputError(wanted ? "--sensor: no sensor with an error chain is called " +
+                                in_quotes(*wanted) + suggestion(*wanted, names)
+                          : "choose one sensor with --sensor: " + joined(names, ", "));
+}
+
+/// The same file with that sensor alone, as one instance that nothing moves or shakes.
+Node at_rest(Node document, const std::string& name) {
+  std::erase_if(document.children, [](const Node& entry) { return entry.key == "platforms"; });
+  std::vector<Node>& sensors = document.find("sensors")->children;
+  std::erase_if(sensors, [&](const Node& sensor) { return sensor.key != name; });
+  std::erase_if(sensors[0].children, [](const Node& setting) {
+    return setting.key == "platform" || setting.key == "count" || setting.key == "vibration" ||
+           setting.key == "time_to_first_fix";
+  });
+  return document;
+}
+
+AllanAnalysis simulate_at_rest(const Arguments& arguments) {
+  constexpr double usual_duration_s = 3 * 3600;
+  constexpr double usual_samples = 1e7;
+  for (const char* option : {"rate", "compare"}) {
+    if (arguments.has(option))
+      throw InputError(std::string("--") + option + " is for a log, and this is a rate file");
+  }
+  const Node document = read_rate_file(arguments, arguments.operands[0]);
+  const Plan plan = hilsense::read_plan(
+      at_rest(document, choose_sensor(plan_from(document), arguments.text("sensor")).name));
+  const SensorPlan& sensor = plan.sensors[0];
+  const double duration_s =
+      std::min(usual_duration_s, usual_samples / sensor.schedule.clock.rate().hz());
+  const std::int64_t duration_ns =
+      arguments.duration_ns("duration").value_or(std::llround(1e9 * duration_s));
+  Progress progress(duration_ns);
+  return analyse_sensor(plan, sensor, duration_ns,
+                        [&](std::int64_t time_ns) { progress.reached(time_ns); });
+}
+
+AllanAnalysis read_log(const Arguments& arguments, std::string text) {
+  if (arguments.has("duration"))
+    throw InputError("--duration is for a rate file, and this is a log");
+  constexpr std::array<std::string_view, 2> marks{"point", "comma"};
+  const auto decimal = arguments.choice("decimal", marks);
+  TableFile table(arguments.operands[0], std::move(text), {0, decimal ? ".,"[*decimal] : '\0'});
+  const std::optional<Rate> rate = arguments.parsed("rate", parse_rate);
+  const auto compared = arguments.text("compare");
+  if (!compared) return analyse_log(table, rate, nullptr);
+  const Plan plan = plan_from(read_rate_file(arguments, *compared));
+  return analyse_log(table, rate, &choose_sensor(plan, arguments.text("sensor")));
+}
+
+int allan(const Arguments& arguments) {
+  check_report_paths(arguments, {"json", "html"});
+  std::string text = read_text(arguments.operands[0], TableFile::most_bytes);
+  const AllanAnalysis analysis =
+      is_rate_file(text) ? simulate_at_rest(arguments) : read_log(arguments, std::move(text));
+  write_reports(arguments, allan_text(analysis),
+                {{"json", [&] { return allan_json(analysis); }},
+                 {"html", [&] { return allan_html(analysis); }}});
+  return success;
+}
+
+}  // namespace
+
+Command allan_command() {
+  const Options own{
+      {"sensor", "NAME", "Which sensor of the rate file"},
+      {"duration", "T", "How long to simulate; by default 3h, or ten million samples"},
+      {"rate", "R", "Rows a second, for a log without times"},
+      {"decimal", "MARK", "point or comma, for a log that leaves it open"},
+      {"compare", "F", "A rate file whose configured curve to show beside a log's"},
+      {"html", "F", "Write a page with the plots"},
+      {"json", "F", "Write the curves and coefficients as JSON; - is standard output"}};
+  return {"allan",
+          "FILE",
+          "Give the Allan deviation of a rate file's sensor at rest, or of a CSV log",
+          "hilsense allan imu-log.csv --compare car.yaml --html allan.html",
+          own + override_options(),
+          allan};
+}
+
+}  // namespace hilsense::cli

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include "sim/cli/commands.h"
+#include "sim/cli/progress.h"
+#include "sim/cli/shared_options.h"
+#include "sim/export/writers.h"
+#include "sim/text/format.h"
+
+namespace hilsense::cli {
+namespace {
+
+/// Data without its ground truth is of little use, so every platform gets some.
+void ask_for_truth(Node& document) {
+  Node* platforms = document.find("platforms");
+  if (platforms == nullptr) return;
+  for (Node& platform : platforms->children) {
+    if (platform.kind == Node::Kind::map)
+      merge_beneath(platform, parse_yaml("truth_rate: 100 Hz", {"export", {}}, false));
+  }
+}
+
+int export_files(const Arguments& arguments) {
+  RunOptions options = read_run_options(arguments);
+  options.speed = 0;
+  const std::optional<std::string> out = arguments.text("out");
+  if (!out) throw InputError("export needs --out DIR");
+  Node document = read_rate_file(arguments, arguments.operands[0]);
+  ask_for_truth(document);
+  const Plan plan = plan_from(document);
+  end_with_plan(options, plan);
+  if (!options.duration_ns)
+    throw InputError("export needs --duration T, or a path with 'at_end: stop'");
+  const Backend backend = choose_backend(options);
+
+  OutputFolder folder(*out, arguments.has("force"));
+  std::map<const SensorPlan*, std::vector<FrameWriter>> writers;
+  for (const SensorPlan& sensor : plan.sensors) writers[&sensor] = writers_for(sensor, folder);
+  try {
+    Progress progress(*options.duration_ns);
+    simulate(plan, all_sensors(plan), backend, *options.duration_ns, [&](const RawFrame& frame) {
+      progress.reached(frame.sensor.schedule.time_ns(frame.index));
+      for (const FrameWriter& write : writers.at(&frame.sensor)) write(frame);
+    });
+  } catch (const std::runtime_error&) {
+    folder.flush();
+    throw;
+  }
+  folder.flush();
+  tell(fmt::format("wrote {} in {} file(s) to {}", format_duration(*options.duration_ns),
+                   folder.files(), *out));
+  return success;
+}
+
+}  // namespace
+
+Command export_command() {
+  const Options own{{"duration", "T", "Simulated time to cover"},
+                    {"out", "DIR", "Where the files go"},
+                    {"force", "", "Replace files that exist"}};
+  return {"export",
+          "FILE",
+          "Write every topic to files, unpaced and without sockets",
+          "hilsense export car.yaml --duration 60s --out data",
+          own + backend_options() + override_options(),
+          export_files};
+}
+
+}  // namespace hilsense::cli

@@ -1,0 +1,58 @@
+#include "sim/export/output_folder.h"
+
+#include <utility>
+
+#include "sim/errors.h"
+#include "sim/text/files.h"
+
+namespace hilsense {
+
+OutputFolder::OutputFolder(std::filesystem::path folder, bool may_replace)
+    : folder_(std::move(folder)), may_replace_(may_replace) {
+  std::error_code problem;
+  std::filesystem::create_directories(folder_, problem);
+  if (problem)
+    throw InputError(folder_.string() + ": cannot make this folder: " + problem.message());
+}
+
+void OutputFolder::claim(const std::string& name) const {
+  std::error_code unknown;
+  if (!may_replace_ && std::filesystem::exists(folder_ / name, unknown)) {
+    throw InputError((folder_ / name).string() + " exists already; --force replaces it");
+  }
+}
+
+std::string& OutputFolder::text_of(const std::string& name) {
+  claim(name);
+  return texts_[name].pending;
+}
+
+void OutputFolder::write_whole(const std::string& name, std::string_view content) {
+  write_file(prepared(name), content);
+  ++whole_files_;
+}
+
+void OutputFolder::added(std::size_t bytes) {
+  constexpr std::size_t batch_bytes = 16'000'000;
+  pending_bytes_ += bytes;
+  if (pending_bytes_ > batch_bytes) flush();
+}
+
+void OutputFolder::flush() {
+  for (auto& [name, text] : texts_) {
+    if (text.is_begun && text.pending.empty()) continue;
+    (std::exchange(text.is_begun, true) ? append_to_file : write_file)(prepared(name),
+                                                                       text.pending);
+    text.pending.clear();
+  }
+  pending_bytes_ = 0;
+}
+
+// A sensor's name holds no '.' and does not begin with '/', so it cannot lead out of the folder.
+std::filesystem::path OutputFolder::prepared(const std::string& name) const {
+  std::filesystem::path path = folder_ / name;
+  std::filesystem::create_directories(path.parent_path());
+  return path;
+}
+
+}  // namespace hilsense
