@@ -5,7 +5,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB samples CONFIGURE_DEPENDS contract/samples/*.yaml)
 
 add_executable(hilsense_tests ${sources})
-target_link_libraries(hilsense_tests PRIVATE hilsense_sim Catch2::Catch2)
+target_link_libraries(hilsense_tests PRIVATE hilsense_sim Catch2::Catch2 PkgConfig::GeographicLib)
 target_compile_options(hilsense_tests PRIVATE -O1)
 hilsense_embed(hilsense_tests embedded_contract_samples ${samples})
 catch_discover_tests(hilsense_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

@@ -25,7 +25,14 @@ std::string rig_for(const SensorType& type, const std::string& settings,
   REQUIRE(sample != embedded_contract_samples().end());
   return fmt::format(R"(seed: {}
 world: {{origin: {{latitude: 47, longitude: 8.5, altitude: 488}}}}
-platforms: {{car: {{trajectory: {{circle: {{radius: 10, speed: 5}}}}}}}}
+platforms:
+  car:
+    lead_in: 0.1 s
+    ramp: 0.5 s
+    trajectory:
+      waypoints: [{{position: [0, 0, 0]}}, {{position: [2, 0, 0.3]}}, {{position: [1, 2, 0]}}]
+      speed: 5
+      at_end: loop
 sensors:
   {}
   s:
@@ -68,7 +75,8 @@ void check_determinism(const Backend& backend) {
     CHECK(is_identical(
         expected, run(rig_for(type, plain, "a: {type: imu, rate: 99999, gyro: {noise_density: 1}}"),
                       backend)));
-    CHECK_FALSE(is_identical(expected, run(rig_for(type, plain, "", 6), backend)));
+    CHECK(is_identical(expected, run(rig_for(type, plain, "", 6), backend)) ==
+          (type.name == "truth"));
   }
 }
 
@@ -102,9 +110,9 @@ TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu]")
       const std::vector<double>& actual = on_gpu.at(entry.first).values;
       REQUIRE(actual.size() == expected.size());
       const auto range = std::ranges::minmax(expected);
-      // The promised tolerance: 10^-5 of the range that the values cover, plus a float's last bit.
+      // The promised tolerance: 10^-5 of the range that the values cover, plus their last bit.
       const double tolerance =
-          1e-5 * (range.max - range.min) + 0x1p-23 * std::max(range.max, -range.min);
+          1e-5 * (range.max - range.min) + entry.second.last_bit * std::max(range.max, -range.min);
       std::size_t outside = 0;
       for (std::size_t i = 0; i < expected.size(); ++i)
         outside += std::abs(actual[i] - expected[i]) <= tolerance ? 0 : 1;

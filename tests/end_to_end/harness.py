@@ -6,6 +6,8 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import pytest
 import zmq
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
@@ -89,3 +91,15 @@ class Subscriber:
 
 def parse_all(message, bodies):
     return [message_class(message).FromString(body) for body in bodies]
+
+
+def reference_file(name):
+    """Other people's data, which is not ours to ship."""
+    path = Path(os.environ.get("HILSENSE_TEST_DATA", ROOT.parent / "shared/data")) / name
+    if not path.exists():
+        pytest.skip(f"there is no {path}")
+    return path
+
+
+def read_csv(path):
+    return np.genfromtxt(path, delimiter=",", names=True)

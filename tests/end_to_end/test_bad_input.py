@@ -89,7 +89,7 @@ def test_no_file_is_overwritten_by_accident(rig):
     file = rig(IMU)
     before = file.read_text()
     assert "exists already" in refusal("init", file)
-    assert "would overwrite the rate file" in refusal("timing", file, "--json", file)
+    assert "which is the input" in refusal("timing", file, "--json", file)
     assert "cannot write it" in refusal(
         "timing", file, "--html", file.parent / "absent/report.html"
     )

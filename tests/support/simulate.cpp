@@ -7,9 +7,7 @@
 namespace hilsense::test {
 
 Plan plan_of(const std::string& yaml, const std::filesystem::path& folder) {
-  const Node document = parse_yaml(yaml, {"rig.yaml", folder});
-  Reader reader;
-  return read_plan(document, reader);
+  return read_plan(parse_yaml(yaml, {"rig.yaml", folder}));
 }
 
 std::string error_of(const std::string& yaml, const std::filesystem::path& folder) {
@@ -34,19 +32,19 @@ std::vector<double> Trace::over_instances(std::size_t sample, std::size_t axis) 
 }
 
 Traces record(const Plan& plan, double duration_s, const Backend& backend) {
-  SensorGroup sensors;
-  for (const SensorPlan& sensor : plan.sensors) sensors.push_back(&sensor);
   Traces traces;
-  simulate(plan, sensors, backend, std::llround(duration_s * 1e9), [&](const RawFrame& frame) {
-    for (const ArrayLayout& array : frame.sensor.arrays) {
-      Trace& trace = traces[frame.sensor.name + "." + array.name];
-      trace.count = frame.sensor.program.count;
-      trace.axes = array.axes;
-      frame.visit(array, [&](auto values) {
-        trace.values.insert(trace.values.end(), values.begin(), values.end());
-      });
-    }
-  });
+  simulate(plan, all_sensors(plan), backend, std::llround(duration_s * 1e9),
+           [&](const RawFrame& frame) {
+             for (const ArrayLayout& array : frame.sensor.arrays) {
+               Trace& trace = traces[frame.sensor.name + "." + array.name];
+               trace.count = frame.sensor.program.count;
+               trace.axes = array.axes;
+               trace.last_bit = array.number == ArrayLayout::Number::float32 ? 0x1p-23 : 0x1p-52;
+               frame.visit(array, [&](auto values) {
+                 trace.values.insert(trace.values.end(), values.begin(), values.end());
+               });
+             }
+           });
   return traces;
 }
 

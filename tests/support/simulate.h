@@ -23,6 +23,7 @@ struct Trace {
   std::vector<double> values;  // [sample][instance][axis]
   std::size_t count = 1;
   std::size_t axes = 1;
+  double last_bit = 0;  // of the array's type of number, as a share of a value
 
   std::size_t samples() const { return values.size() / count / axes; }
   double at(std::size_t sample, std::size_t axis = 0, std::size_t instance = 0) const {

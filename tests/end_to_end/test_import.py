@@ -1,0 +1,112 @@
+"""Other tools' files, and presets."""
+
+import numpy as np
+import pytest
+import yaml
+from harness import hilsense, read_csv, reference_file
+
+KALIBR = """accelerometer_noise_density: 2.0e-3
+accelerometer_random_walk: 3.0e-3
+gyroscope_noise_density: 1.7e-4
+gyroscope_random_walk: 1.9e-5
+rostopic: /imu0
+update_rate: 200.0
+"""
+
+SDF = """<sdf version="1.9"><model name="m">
+  <frame name="deck"><pose degrees="true">1 0 0 0 0 90</pose></frame>
+  <link name="base"><pose relative_to="deck">0 0 2 0 0 0</pose>
+    <sensor name="imu.1" type="imu"><pose>0.5 0 0 0 0 0</pose><update_rate>400</update_rate>
+      <imu><angular_velocity><z><noise type="gaussian">
+        <stddev>0.02</stddev><mean>0.1</mean>
+        <dynamic_bias_stddev>0.001</dynamic_bias_stddev>
+        <dynamic_bias_correlation_time>200</dynamic_bias_correlation_time>
+      </noise></z></angular_velocity>
+      <enable_orientation>1</enable_orientation></imu>
+    </sensor>
+    <sensor name="bumper" type="contact"/>
+  </link>
+  <include><uri>model://gimbal</uri></include>
+</model></sdf>"""
+
+
+def imported(path, *options):
+    result = hilsense("import", path, *options)
+    return yaml.safe_load(result.stdout)["sensors"], result
+
+
+@pytest.mark.parametrize(
+    "text",
+    [KALIBR, "%YAML:1.0\n" + KALIBR, "imu0:\n  " + KALIBR.replace("\n", "\n  ")],
+    ids=["flat", "opencv", "nested"],
+)
+def test_kalibr_in_any_of_its_forms(tmp_path, text):
+    (tmp_path / "imu.yaml").write_text(text)
+    sensors, result = imported(tmp_path / "imu.yaml")
+    (imu,) = sensors.values()
+    assert (imu["type"], imu["rate"]) == ("imu", 200)
+    assert imu["gyro"] == {"noise_density": 1.7e-4, "random_walk": 1.9e-5}
+    assert imu["accel"] == {"noise_density": 2e-3, "random_walk": 3e-3}
+    assert "not carried over: rostopic" in result.stderr
+
+
+def test_kalibr_gives_the_mount_from_the_inverse_transform(tmp_path):
+    transform = "T_i_b: [[0, 1, 0, -2], [-1, 0, 0, 1], [0, 0, 1, 0], [0, 0, 0, 1]]"
+    (tmp_path / "imu.yaml").write_text(KALIBR + transform)
+    mount = imported(tmp_path / "imu.yaml")[0]["imu"]["mount"]
+    assert mount == {"position": [1, 2, 0], "rpy": ["0 deg", "0 deg", "90 deg"]}
+
+
+def test_sdf_noise_is_that_of_a_sample(tmp_path):
+    (tmp_path / "m.sdf").write_text(SDF)
+    sensors, result = imported(tmp_path / "m.sdf", "--platform=rover")
+    imu = sensors["rover/imu_1"]
+    assert imu["mount"] == {"position": [1, 0.5, 2], "rpy": ["0 deg", "0 deg", "90 deg"]}
+    assert imu["gyro"]["markov_bias"] == [0, 0, 0.01]
+    for lost in [
+        "m.sdf:10: not carried over: imu_1/imu/enable_orientation",
+        "'bumper'",
+        "model://gimbal",
+    ]:
+        assert lost in result.stderr and lost in result.stdout
+    (tmp_path / "rig.yaml").write_text(result.stdout)
+    hilsense("export", tmp_path / "rig.yaml", "--duration=20s", "--out", tmp_path)
+    rates = read_csv(tmp_path / "rover/imu_1.csv")["gyro_z"]
+    assert np.std(np.diff(rates)) / np.sqrt(2) == pytest.approx(0.02, rel=0.03)
+
+
+def test_real_files():
+    imu = imported(reference_file("kalibr/imu.yaml"))[0]["imu"]
+    assert (imu["rate"], imu["accel"]["noise_density"]) == (100, 0.00333388)
+    sensors, result = imported(reference_file("sdf/x500_base.sdf"))
+    rates = {sensor["type"]: sensor["rate"] for sensor in sensors.values()}
+    assert rates == {"barometer": 50, "magnetometer": 100, "imu": 250, "gnss": 30}
+    assert sensors["imu_sensor"]["gyro"]["noise_density"] == pytest.approx(0.0008726646 / 250**0.5)
+    assert "if gauss was meant" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (KALIBR.replace("1.7e-4", "low"), "in:3: gyroscope_noise_density: 'low' is not a finite"),
+        (KALIBR.replace("update_rate", "rate"), "'update_rate' is missing"),
+        (KALIBR.replace("200.0", "-5"), "rate must be above zero"),
+        (SDF[:300], "not valid XML"),
+        (SDF.replace("0.5 0 0 0 0 0", "0.5 0"), "in:4: a pose has 6 numbers"),
+        ("a: 1", "neither an SDF model nor a Kalibr file"),
+    ],
+    ids=["word", "no-rate", "negative", "cut", "pose", "other"],
+)
+def test_a_broken_file_is_refused(tmp_path, text, cause):
+    (tmp_path / "in").write_text(text)
+    result = hilsense("import", tmp_path / "in", status=2)
+    assert cause in result.stderr and result.stdout == ""
+
+
+def test_a_printed_preset_works_as_a_file(rig, tmp_path):
+    assert "adis16470 " in hilsense("presets").stdout
+    (tmp_path / "mine.yaml").write_text(hilsense("presets", "adis16470").stdout)
+    for preset in ("adis16470", "mine.yaml"):
+        file = rig(f"sensors: {{imu: {{preset: {preset}, rate: 100}}}}")
+        hilsense("export", file, "--duration=1s", "--out", tmp_path / f"out-{preset}")
+    assert len({path.read_text() for path in tmp_path.glob("out-*/imu.csv")}) == 1
