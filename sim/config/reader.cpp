@@ -20,7 +20,7 @@ void Reader::add_error(const Location& location, const std::string& path,
 }
 
 void Reader::check_keys(const Scope& scope) {
-  std::vector<std::string> missing = scope.missing;
+  std::vector<std::vector<std::string>> missing = scope.missing;
   std::map<std::string_view, const Node*> seen;
   for (const Node& child : scope.node != nullptr ? scope.node->children : std::span<const Node>()) {
     const auto [first, is_new] = seen.emplace(child.key, &child);
@@ -31,11 +31,15 @@ void Reader::check_keys(const Scope& scope) {
     } else if (!scope.accepts_any_key && std::ranges::count(scope.keys, child.key) == 0) {
       add_error(child.location, scope.path,
                 "unknown key " + in_quotes(child.key) + suggestion(child.key, scope.keys));
-      if (const auto meant = nearest(child.key, scope.keys)) std::erase(missing, *meant);
+      const std::string meant = nearest(child.key, scope.keys).value_or("");
+      std::erase_if(missing, [&](const auto& keys) { return std::ranges::count(keys, meant) > 0; });
     }
   }
-  for (const std::string& key : missing)
-    add_error(scope.location, scope.path, fmt::format("'{}' is missing", key));
+  for (const std::vector<std::string>& keys : missing) {
+    add_error(scope.location, scope.path,
+              keys.size() == 1 ? "'" + keys[0] + "' is missing"
+                               : "it needs one of: " + joined(keys, ", "));
+  }
 }
 
 void Reader::finish() {

@@ -63,7 +63,8 @@ class Reader {
     std::string path;
     Location location;
     std::vector<std::string> keys;
-    std::vector<std::string> missing;  // of those that are required
+    std::vector<std::vector<std::string>>
+        missing;  // each a key that is required, or a choice of them
     bool accepts_any_key = false;
     bool is_broken = false;  // already reported, so its missing keys are not
   };

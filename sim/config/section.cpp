@@ -118,15 +118,13 @@ void Section::one_of(const std::vector<Alternative>& alternatives) {
     if (has(alternative.name)) ++chosen;
     if (has(alternative.name) || documenting()) alternative.read(*this);
   }
-  // A misspelt name is reported as an unknown key, with its suggestion.
-  if (chosen > 1 || (given() && scope_->node->children.empty())) {
-    error("", "expected exactly one of: " + joined(names, ", "));
-  }
+  if (chosen > 1) error("", "expected exactly one of: " + joined(names, ", "));
+  if (chosen == 0 && given()) scope_->missing.push_back(names);
 }
 
 void Section::require(std::string_view key) {
   if (documenting()) reader_->declarations_.back().fallback = "required";
-  if (!has(key) && !scope_->is_broken) scope_->missing.emplace_back(key);
+  if (!has(key) && !scope_->is_broken) scope_->missing.push_back({std::string(key)});
 }
 
 void Section::only_with(std::string_view key, bool has_effect, std::string_view needed) {

@@ -48,6 +48,8 @@ class Section {
   /// One value for all the axes, or a list of one for each; zero by default.
   std::vector<double> per_axis(const Setting& setting, std::size_t axes);
   Vec3 per_axis(const Setting& setting);
+  /// A list of any length.
+  std::vector<double> numbers(const Setting& setting);
   /// Three rows of three, or the diagonal as in `per_axis`.
   Mat3 matrix(const Setting& setting, double fallback_diagonal);
   /// Text of a form of its own. `parse` throws InputError, or gives the value as `check` shows it.

@@ -60,7 +60,10 @@ std::string listed(Vec3 v) { return fmt::format("[{:.12g}, {:.12g}, {:.12g}]", v
 }  // namespace
 
 double Section::number(const Setting& setting, double fallback) {
-  read(setting, fmt::format("{:.12g}", fallback),
+  const bool needs_unit = setting.unit == "rad" && fallback != 0;
+  read(setting,
+       needs_unit ? fmt::format("{:.4g} deg", fallback / radians_per_degree)
+                  : fmt::format("{:.12g}", fallback),
        [&](const Node& node) { return shown(fallback = number_of(node, setting), setting); });
   return fallback;
 }
@@ -185,6 +188,17 @@ std::vector<double> Section::per_axis(const Setting& setting, std::size_t axes) 
 }
 
 Vec3 Section::per_axis(const Setting& setting) { return as_vector(per_axis(setting, 3)); }
+
+std::vector<double> Section::numbers(const Setting& setting) {
+  std::vector<double> values;
+  read(setting, "", [&](const Node& node) {
+    if (node.kind != Node::Kind::list || node.children.empty())
+      throw InputError("expected a list of values");
+    values = numbers_of(node, setting, node.children.size());
+    return with_unit(fmt::format("[{:.12g}]", fmt::join(values, ", ")), setting);
+  });
+  return values;
+}
 
 Mat3 Section::matrix(const Setting& setting, double fallback_diagonal) {
   Mat3 value = Mat3::diagonal(fallback_diagonal * Vec3{1, 1, 1});
