@@ -2,16 +2,21 @@
 
 #include "models/analog.h"
 #include "models/barometer.h"
+#include "models/camera.h"
 #include "models/core/contract.h"
 #include "models/encoder.h"
 #include "models/gnss.h"
 #include "models/imu.h"
+#include "models/lidar.h"
 #include "models/magnetometer.h"
+#include "models/radar.h"
+#include "models/range.h"
 #include "models/truth.h"
 
 namespace hilsense {
 
 /// Kernels, rate-file types, the settings reference and the contract tests all come from this list.
-using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Encoder, Truth>;
+using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Encoder, Truth, RangeFinder,
+                            Lidar, Radar, Camera>;
 
 }  // namespace hilsense

@@ -18,7 +18,8 @@ namespace hilsense {
 ///   measure         the reading for that state; pure
 ///   fields          calls `field(name, unit, values)` for each array that the message carries
 ///
-/// The CPU loop and the CUDA kernel call these same functions.
+/// A model that sets `traces` is also handed a tracer in `advance`. One with many rays in a sample
+/// is a RayModel instead. The CPU loop and the CUDA kernel call these same functions.
 template <class Model>
 concept SensorModel = std::is_trivially_copyable_v<Model> &&
     std::is_trivially_copyable_v<typename Model::State> &&
@@ -27,11 +28,13 @@ concept SensorModel = std::is_trivially_copyable_v<Model> &&
   { Model::message } -> std::convertible_to<std::string_view>;
   { Model::mounted } -> std::convertible_to<bool>;
   { model.init(noise) } -> std::same_as<typename Model::State>;
-  model.advance(state, context, noise);
   { model.measure(state, context, noise) } -> std::same_as<typename Model::Sample>;
 };
 
-template <SensorModel... Models>
+template <class Model>
+concept Traces = Model::traces;
+
+template <class... Models>
 struct ModelList {
   /// Calls `visit(std::type_identity<Model>{})` for each model, in order.
   template <class Visit>

@@ -55,6 +55,17 @@ HILSENSE_HD Words philox(const Words& counter, std::uint64_t key) {
   return {block.v[0], block.v[1], block.v[2], block.v[3]};
 }
 
+HILSENSE_HD std::array<float, 4> normals_from(const Words& words) {
+  const auto first = r123::boxmuller(words[0], words[1]);
+  const auto last = r123::boxmuller(words[2], words[3]);
+  return {first.x, first.y, last.x, last.y};
+}
+
+/// In [0, 1).
+HILSENSE_HD float uniform_from(std::uint32_t word) {
+  return 0x1p-24F * static_cast<float>(word >> 8);
+}
+
 /// All the noise of one instance of one sensor. Draw from each channel in one way only.
 class Noise {
  public:
@@ -95,18 +106,19 @@ class Noise {
     return r123::uneg11<double>(block(channel, sample, 0)[0]);
   }
 
+  /// For a ray model, `number` is the cell.
+  HILSENSE_HD Words block(Channel channel, std::int64_t sample, std::uint32_t number) const {
+    return philox({static_cast<std::uint32_t>(sample), static_cast<std::uint32_t>(sample >> 32),
+                   number, channel.id},
+                  key_);
+  }
+
  private:
   struct Memo {
     std::array<float, 4> values{};
     std::int64_t group = -1;
     std::uint32_t channel = 0;
   };
-
-  HILSENSE_HD Words block(Channel channel, std::int64_t sample, std::uint32_t number) const {
-    return philox({static_cast<std::uint32_t>(sample), static_cast<std::uint32_t>(sample >> 32),
-                   number, channel.id},
-                  key_);
-  }
 
   std::uint64_t key_;
   mutable Memo latest_;

@@ -7,26 +7,41 @@
 
 namespace hilsense {
 
-struct Vec3 {
-  double x = 0;
-  double y = 0;
-  double z = 0;
+template <class Number>
+struct Vector3 {
+  Number x = 0;
+  Number y = 0;
+  Number z = 0;
 
-  HILSENSE_HD double operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+  HILSENSE_HD Number operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+
+  friend HILSENSE_HD Vector3 operator+(Vector3 a, Vector3 b) {
+    return {a.x + b.x, a.y + b.y, a.z + b.z};
+  }
+  friend HILSENSE_HD Vector3 operator-(Vector3 a, Vector3 b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+  }
+  friend HILSENSE_HD Vector3 operator*(Number s, Vector3 v) { return {s * v.x, s * v.y, s * v.z}; }
+  friend HILSENSE_HD Vector3& operator+=(Vector3& a, Vector3 b) { return a = a + b; }
+  friend HILSENSE_HD Vector3 per_axis_product(Vector3 a, Vector3 b) {
+    return {a.x * b.x, a.y * b.y, a.z * b.z};
+  }
+  friend HILSENSE_HD Number dot(Vector3 a, Vector3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  friend HILSENSE_HD Number norm(Vector3 v) { return std::sqrt(dot(v, v)); }
+  friend HILSENSE_HD Vector3 unit(Vector3 v) { return 1 / norm(v) * v; }
+  friend HILSENSE_HD Vector3 cross(Vector3 a, Vector3 b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
 };
 
-HILSENSE_HD Vec3 operator+(Vec3 a, Vec3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HILSENSE_HD Vec3 operator-(Vec3 a, Vec3 b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-HILSENSE_HD Vec3 operator*(double s, Vec3 v) { return {s * v.x, s * v.y, s * v.z}; }
-HILSENSE_HD Vec3& operator+=(Vec3& a, Vec3 b) { return a = a + b; }
-HILSENSE_HD Vec3 per_axis_product(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
-HILSENSE_HD double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-HILSENSE_HD double norm(Vec3 v) { return std::sqrt(dot(v, v)); }
-HILSENSE_HD Vec3 unit(Vec3 v) { return 1 / norm(v) * v; }
-HILSENSE_HD bool is_zero(Vec3 v) { return v.x == 0 && v.y == 0 && v.z == 0; }
+using Vec3 = Vector3<double>;
+/// For rays, relative to a point nearby. World positions stay in double.
+using Float3 = Vector3<float>;
 
-HILSENSE_HD Vec3 cross(Vec3 a, Vec3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+HILSENSE_HD bool is_zero(Vec3 v) { return v.x == 0 && v.y == 0 && v.z == 0; }
+HILSENSE_HD Vec3 widened(Float3 v) { return {v.x, v.y, v.z}; }
+HILSENSE_HD Float3 narrowed(Vec3 v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
 HILSENSE_HD std::array<double, 3> to_array(Vec3 v) { return {v.x, v.y, v.z}; }

@@ -43,9 +43,9 @@ struct Earth {
     const double across = std::sqrt(point.x * point.x + point.y * point.y);
     Vec3 normal{squeeze * squeeze * across, 0, point.z};  // in the meridian's plane
     for (int round = 0; round < 2; ++round) {
-      const Vec3 reduced = unit({normal.x, 0, squeeze * normal.z});
-      normal = unit({across - evolute * reduced.x * reduced.x * reduced.x, 0,
-                     point.z + evolute / squeeze * reduced.z * reduced.z * reduced.z});
+      const Vec3 reduced = unit(Vec3{normal.x, 0, squeeze * normal.z});
+      normal = unit(Vec3{across - evolute * reduced.x * reduced.x * reduced.x, 0,
+                         point.z + evolute / squeeze * reduced.z * reduced.z * reduced.z});
     }
     const double height = across * normal.x + point.z * normal.z -
                           equatorial_radius * std::sqrt(1 - eccentricity2 * normal.z * normal.z);
