@@ -1,10 +1,12 @@
-add_library(hilsense_kernels STATIC clock_fit.cpp cpu/cpu_executor.cpp cpu/thread_pool.cpp)
-target_link_libraries(hilsense_kernels PUBLIC hilsense_models Threads::Threads)
+add_library(hilsense_kernels STATIC clock_fit.cpp cpu/cpu_executor.cpp cpu/thread_pool.cpp
+                                    cpu/embree_tracer.cpp cpu/fans.cpp rays/forest_builder.cpp)
+target_link_libraries(hilsense_kernels PUBLIC hilsense_models Threads::Threads PRIVATE embree)
 set_source_files_properties(cpu/cpu_executor.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
 
 if(HILSENSE_HAS_CUDA)
   add_library(hilsense_cuda OBJECT cuda/cuda_executor.cpp cuda/device_clock.cpp cuda/survey.cpp
-                                   cuda/model_kernels.cu cuda/timer_kernels.cu)
+                                   cuda/model_kernels.cu cuda/timer_kernels.cu
+                                   cuda/frame_kernels.cu cuda/fan_kernel.cu)
   target_include_directories(hilsense_cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(hilsense_cuda PRIVATE hilsense_models)
   target_compile_options(hilsense_cuda PRIVATE

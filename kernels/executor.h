@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/program.h"
+#include "kernels/rays/geometry.h"
 
 namespace hilsense {
 
@@ -14,6 +15,16 @@ struct Workload {
   std::vector<Program> programs;
   std::span<const std::byte> tables;  // must outlive the executor
   std::size_t window_bytes = 0;       // the most that one window writes
+
+  std::size_t scratch_bytes = 0;
+  std::size_t window_frames = 0;       // each of a ray model's, and one for any other's job
+  const Geometry* geometry = nullptr;  // null if no program traces rays
+
+  /// What a back end builds from the scene's triangles: from none, if it needs none.
+  template <class Built>
+  std::shared_ptr<const Built> built_scene() const {
+    return geometry != nullptr ? geometry->shared<Built>() : Geometry().shared<Built>();
+  }
 
   /// Where each program's states start, then their total size.
   std::vector<std::uint64_t> state_offsets() const {

@@ -3,16 +3,10 @@
 
 #include <cstdint>
 
+#include "kernels/rays/ray_work.h"
 #include "models/core/context.h"
 
 namespace hilsense {
-
-/// Frames, states and tables all start on a multiple of this.
-inline constexpr std::uint64_t data_alignment = 16;
-
-constexpr std::uint64_t aligned(std::uint64_t bytes) {
-  return (bytes + data_alignment - 1) / data_alignment * data_alignment;
-}
 
 /// One sensor.
 struct Program {
@@ -25,6 +19,11 @@ struct Program {
   std::uint64_t state_bytes = 0;   // of one instance
   /// A frame holds one aligned [block][count][axis] array for each of the model's fields.
   std::uint64_t frame_bytes = 0;
+
+  /// A ray model's frame holds the records of one instance instead.
+  RayWork rays;
+  std::uint32_t first_instance = 0;
+  bool traces = false;  // whether it needs the scene's triangles
 };
 
 /// A sensor's share of a window: successive frames, written one after another.
@@ -33,6 +32,12 @@ struct Job {
   std::uint32_t frames = 0;
   std::int64_t first_frame = 0;
   std::uint64_t output_offset = 0;
+  std::uint64_t scratch_offset = 0;
+
+  Job frame(std::uint32_t index, const Program& of) const {
+    return {program, 1, first_frame + index, output_offset + index * of.frame_bytes,
+            scratch_offset + index * of.rays.scratch_bytes()};
+  }
 };
 
 /// Where one processor keeps everything that a job touches.
@@ -42,6 +47,7 @@ struct Memory {
   Tables tables;
   std::byte* states = nullptr;
   std::byte* output = nullptr;
+  std::byte* scratch = nullptr;
 };
 
 }  // namespace hilsense

@@ -23,8 +23,9 @@ struct FieldWriter {
 };
 
 /// Takes one instance through a job. A job that starts at frame 0 starts the instance afresh.
-template <SensorModel Model>
-HILSENSE_HD void run_instance(const Memory& memory, const Job& job, std::uint32_t instance) {
+template <SensorModel Model, class Tracer>
+HILSENSE_HD void run_instance(const Memory& memory, const Job& job, std::uint32_t instance,
+                              const Tracer& tracer) {
   using State = typename Model::State;
   const Program& program = memory.programs[job.program];
   const Model& model = memory.tables[Table<Model>{program.model_offset, 1}][0];
@@ -40,7 +41,11 @@ HILSENSE_HD void run_instance(const Memory& memory, const Job& job, std::uint32_
     for (std::uint64_t cell = instance; cell < cells; cell += program.count, ++sample) {
       const Context context{program.site, memory.tables, instance, sample,
                             program.site.clock.time_ns(sample)};
-      model.advance(state, context, noise);
+      if constexpr (Traces<Model>) {
+        model.advance(state, context, noise, tracer);
+      } else {
+        model.advance(state, context, noise);
+      }
       FieldWriter writer{frame_start, cell, cells};
       model.fields(model.measure(state, context, noise), writer);
     }

@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "kernels/gpu.h"
+#include "kernels/rays/fans.h"
 
 namespace hilsense {
 namespace {
@@ -15,6 +16,11 @@ constexpr const char* problem =
 GpuSurvey survey_gpus(bool /*stop_at_first_usable*/) { return {{}, problem}; }
 
 std::int64_t gpu_timer_step_ns(int /*gpu*/) { throw std::runtime_error(problem); }
+
+FanResult cast_fans_on_gpu(const Geometry& /*geometry*/, const Fan& /*fan*/,
+                           const std::vector<Float3>& /*origins*/, int /*gpu*/) {
+  throw std::runtime_error(problem);
+}
 
 std::unique_ptr<Executor> make_cuda_executor(const Workload& /*workload*/, int /*gpu*/) {
   throw std::runtime_error(problem);

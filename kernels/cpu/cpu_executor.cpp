@@ -1,8 +1,11 @@
 #include "kernels/cpu/cpu_executor.h"
 
 #include <algorithm>
+#include <cstring>
 
+#include "kernels/cpu/embree_tracer.h"
 #include "kernels/cpu/thread_pool.h"
+#include "kernels/rays/run_frame.h"
 #include "kernels/run_instance.h"
 #include "models/all.h"
 
@@ -14,7 +17,7 @@ constexpr std::uint64_t samples_per_task = 1024;
 // Neighbouring instances write to one cache line, so they stay on one thread.
 constexpr std::uint64_t least_instances_per_task = 16;
 
-/// Some of a job's instances.
+/// Some of a job's instances, or some of the tiles of a ray model's frame.
 struct Slice {
   const Job* job;
   std::uint32_t begin;
@@ -22,10 +25,26 @@ struct Slice {
 };
 
 template <class Model>
-void run_slice(const Memory& memory, const Slice& slice) {
-  for (std::uint32_t instance = slice.begin; instance < slice.end; ++instance) {
-    run_instance<Model>(memory, *slice.job, instance);
+void run_slice(const Memory& memory, const Slice& slice, const EmbreeTracer& tracer) {
+  for (std::uint32_t i = slice.begin; i < slice.end; ++i) {
+    if constexpr (RayModel<Model>) {
+      run_tile<Model>({memory, *slice.job}, i, tracer);
+    } else {
+      run_instance<Model>(memory, *slice.job, i, tracer);
+    }
   }
+}
+
+void compact(const RayFrame& frame) {
+  const CellLayout& layout = frame.program().rays.layout;
+  if (!layout.is_compacted) return;
+  std::uint64_t kept = 0;
+  for (std::uint64_t record = 0; record < layout.records(); ++record) {
+    if (!frame.is_kept(record)) continue;
+    std::memcpy(frame.final_records() + kept++ * layout.record_bytes,
+                frame.loose_records() + record * layout.record_bytes, layout.record_bytes);
+  }
+  frame.set_record_count(kept);
 }
 
 class CpuExecutor final : public Executor {
@@ -35,7 +54,10 @@ class CpuExecutor final : public Executor {
         state_offsets_(workload_.state_offsets()),
         states_(state_offsets_.back()),
         output_(std::max<std::size_t>(workload_.window_bytes, 1)),
+        scratch_(workload_.scratch_bytes),
+        tracer_(workload_.built_scene<EmbreeTracer>()),
         pool_(threads) {
+    ray_frames_.reserve(workload_.window_frames);  // slices point into it
     AllModels::for_each(
         [this]<class Model>(std::type_identity<Model>) { runners_.push_back(run_slice<Model>); });
   }
@@ -45,13 +67,24 @@ class CpuExecutor final : public Executor {
   void submit(std::size_t /*slot*/, std::span<const Job> jobs, std::size_t /*bytes*/,
               Gate /*gate*/) override {
     divide_into_tasks(jobs);
-    const Memory memory{workload_.programs.data(), state_offsets_.data(),
-                        Tables{workload_.tables.data()}, states_.data(), output_.data()};
+    const Memory memory{workload_.programs.data(),
+                        state_offsets_.data(),
+                        Tables{workload_.tables.data()},
+                        states_.data(),
+                        output_.data(),
+                        scratch_.data()};
+    pool_.run(ray_frames_.size(), [&](std::size_t i) {
+      const RayFrame frame{memory, ray_frames_[i]};
+      for (std::uint32_t index = 0; index < frame.program().rays.snapshots(); ++index)
+        frame.take_snapshot(index);
+    });
     pool_.run(task_starts_.size() - 1, [&](std::size_t task) {
       for (std::size_t i = task_starts_[task]; i < task_starts_[task + 1]; ++i) {
-        runners_[memory.programs[slices_[i].job->program].model_index](memory, slices_[i]);
+        runners_[memory.programs[slices_[i].job->program].model_index](memory, slices_[i],
+                                                                       *tracer_);
       }
     });
+    pool_.run(ray_frames_.size(), [&](std::size_t i) { compact({memory, ray_frames_[i]}); });
   }
 
   const std::byte* collect(std::size_t /*slot*/) override { return output_.data(); }
@@ -60,30 +93,46 @@ class CpuExecutor final : public Executor {
   /// Splits large jobs and gathers small ones, so that each task is a run of slices.
   void divide_into_tasks(std::span<const Job> jobs) {
     slices_.clear();
+    ray_frames_.clear();
     task_starts_.assign(1, 0);
-    std::uint64_t gathered = 0;
+    gathered_ = 0;
     for (const Job& job : jobs) {
       const Program& program = workload_.programs[job.program];
-      const std::uint64_t samples = std::uint64_t{job.frames} * program.block;
-      const auto stride = static_cast<std::uint32_t>(
-          std::max(least_instances_per_task, samples_per_task / samples));
-      for (std::uint32_t begin = 0; begin < program.count; begin += stride) {
-        if (gathered >= samples_per_task) {
-          task_starts_.push_back(slices_.size());
-          gathered = 0;
-        }
-        slices_.push_back({&job, begin, std::min(begin + stride, program.count)});
-        gathered += samples * (slices_.back().end - begin);
+      const CellLayout& layout = program.rays.layout;
+      if (!program.rays.exists())
+        add_slices(job, program.count, std::uint64_t{job.frames} * program.block);
+      for (std::uint32_t i = 0; program.rays.exists() && i < job.frames; ++i) {
+        add_slices(ray_frames_.emplace_back(job.frame(i, program)), layout.tiles(),
+                   std::uint64_t{lanes::count} * layout.rays_per_cell);
       }
     }
     task_starts_.push_back(slices_.size());
+  }
+
+  /// For `count` instances or tiles, of that many samples or rays each.
+  void add_slices(const Job& job, std::uint32_t count, std::uint64_t samples) {
+    const auto stride =
+        static_cast<std::uint32_t>(std::max(least_instances_per_task, samples_per_task / samples));
+    for (std::uint32_t begin = 0; begin < count; begin += stride) {
+      if (gathered_ >= samples_per_task) {
+        task_starts_.push_back(slices_.size());
+        gathered_ = 0;
+      }
+      slices_.push_back({&job, begin, std::min(begin + stride, count)});
+      gathered_ += samples * (slices_.back().end - begin);
+    }
   }
 
   Workload workload_;
   std::vector<std::uint64_t> state_offsets_;
   std::vector<std::byte> states_;
   std::vector<std::byte> output_;
-  std::vector<void (*)(const Memory&, const Slice&)> runners_;  // by model index
+  std::vector<std::byte> scratch_;
+  std::shared_ptr<const EmbreeTracer> tracer_;
+  std::vector<void (*)(const Memory&, const Slice&, const EmbreeTracer&)>
+      runners_;  // by model index
+  std::vector<Job> ray_frames_;
+  std::uint64_t gathered_ = 0;  // samples in the latest task
   std::vector<Slice> slices_;
   std::vector<std::size_t> task_starts_;
   ThreadPool pool_;

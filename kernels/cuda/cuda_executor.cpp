@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "kernels/cuda/device_clock.h"
+#include "kernels/cuda/device_forest.h"
 #include "kernels/cuda/handles.h"
 #include "kernels/cuda/model_kernels.h"
 #include "kernels/cuda/timer_kernels.h"
@@ -22,9 +23,11 @@ class CudaExecutor final : public Executor {
         tables_(upload(workload.tables, stream_)),
         states_(make_device_array<std::byte>(workload.state_offsets().back())),
         output_(make_device_array<std::byte>(workload.window_bytes)),
-        jobs_(make_device_array<PlacedJob>(workload.programs.size())) {
+        scratch_(make_device_array<std::byte>(workload.scratch_bytes)),
+        forest_(workload.built_scene<DeviceForest>()),
+        jobs_(make_device_array<PlacedJob>(workload.window_frames)) {
     for (std::size_t i = 0; i < gpu_slots; ++i) {
-      ring_.push_back({make_pinned_array<PlacedJob>(workload.programs.size()),
+      ring_.push_back({make_pinned_array<PlacedJob>(workload.window_frames),
                        make_pinned_array<std::byte>(workload.window_bytes), make_event()});
     }
     check(load_model_kernels(), "load the models");
@@ -48,14 +51,14 @@ class CudaExecutor final : public Executor {
               Gate gate) override {
     check(cudaSetDevice(gpu_), "start");  // the choice of device is per thread
     const Slot& slot = ring_[slot_index];
-    place_in_batches(jobs, {slot.jobs.get(), jobs.size()});
-    check(cudaMemcpyAsync(jobs_.get(), slot.jobs.get(), jobs.size() * sizeof(PlacedJob),
+    const std::size_t placed = place_in_batches(jobs, slot.jobs.get());
+    check(cudaMemcpyAsync(jobs_.get(), slot.jobs.get(), placed * sizeof(PlacedJob),
                           cudaMemcpyHostToDevice, stream_.get()),
           "receive a window's jobs");
     queue_gate(gate);
-    const Memory memory{programs_.get(), state_offsets_.get(), Tables{tables_.get()}, states_.get(),
-                        output_.get()};
-    for (const Batch& batch : batches_) launch_batch(memory, batch, stream_.get());
+    const Memory memory{programs_.get(), state_offsets_.get(), Tables{tables_.get()},
+                        states_.get(),   output_.get(),        scratch_.get()};
+    for (const Batch& batch : batches_) launch_batch(memory, batch, forest_->view(), stream_.get());
     check(cudaMemcpyAsync(slot.frames.get(), output_.get(), bytes, cudaMemcpyDeviceToHost,
                           stream_.get()),
           "send a window's frames");
@@ -78,22 +81,35 @@ class CudaExecutor final : public Executor {
     Event finished;
   };
 
-  void place_in_batches(std::span<const Job> jobs, std::span<PlacedJob> placed) {
-    const auto model_of = [this](const PlacedJob& entry) {
+  /// Gives the number of jobs placed.
+  std::size_t place_in_batches(std::span<const Job> jobs, PlacedJob* placed) {
+    constexpr std::uint32_t most_rows_in_grid = 65535;
+    std::size_t count = 0;
+    for (const Job& job : jobs) {
+      const Program& program = host_programs_[job.program];
+      if (!program.rays.exists()) placed[count++] = {job};
+      for (std::uint32_t i = 0; program.rays.exists() && i < job.frames; ++i)
+        placed[count++] = {job.frame(i, program)};
+    }
+    std::ranges::sort(placed, placed + count, {}, [this](const PlacedJob& entry) {
       return host_programs_[entry.job.program].model_index;
-    };
-    std::ranges::transform(jobs, placed.begin(), [](const Job& job) { return PlacedJob{job}; });
-    std::ranges::sort(placed, {}, model_of);
+    });
     batches_.clear();
-    for (std::size_t i = 0; i < placed.size(); ++i) {
-      if (batches_.empty() || batches_.back().model_index != model_of(placed[i])) {
-        batches_.push_back({model_of(placed[i]), jobs_.get() + i});
+    for (std::size_t i = 0; i < count; ++i) {
+      const Program& program = host_programs_[placed[i].job.program];
+      if (batches_.empty() || batches_.back().model_index != program.model_index ||
+          batches_.back().job_count == most_rows_in_grid) {
+        batches_.push_back({program.model_index, jobs_.get() + i});
       }
       Batch& batch = batches_.back();
       placed[i].first_thread = batch.threads;
-      batch.threads += host_programs_[placed[i].job.program].count;
+      batch.threads += program.count;
       ++batch.job_count;
+      batch.most_snapshots = std::max(batch.most_snapshots, program.rays.snapshots());
+      batch.most_tiles = std::max(batch.most_tiles, program.rays.layout.tiles());
+      batch.most_chunks = std::max(batch.most_chunks, program.rays.chunks());
     }
+    return count;
   }
 
   void queue_gate(Gate gate) {
@@ -113,6 +129,8 @@ class CudaExecutor final : public Executor {
   DeviceArray<std::byte> tables_;
   DeviceArray<std::byte> states_;
   DeviceArray<std::byte> output_;  // one is enough: the stream copies it out before reusing it
+  DeviceArray<std::byte> scratch_;
+  std::shared_ptr<const DeviceForest> forest_;
   DeviceArray<PlacedJob> jobs_;
   PinnedArray<int> stop_ = make_pinned_array<int>(1);
   std::vector<Slot> ring_;

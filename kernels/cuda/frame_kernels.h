@@ -1,0 +1,13 @@
+// The stages around a ray model's own kernel. They are the same for every such model.
+#pragma once
+
+#include "kernels/cuda/model_kernels.h"
+
+namespace hilsense::cuda {
+
+void launch_snapshots(const Memory& memory, const Batch& batch, cudaStream_t stream);
+
+/// Closes the gaps between records, keeping their order.
+void launch_compaction(const Memory& memory, const Batch& batch, cudaStream_t stream);
+
+}  // namespace hilsense::cuda
