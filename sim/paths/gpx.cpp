@@ -46,7 +46,7 @@ Track::Point read_point(const XmlFile& file, pugi::xml_node element) {
   Track::Point point{Track::no_time,
                      {file.number(element, element.attribute("lon").value(), "lon"),
                       file.number(element, element.attribute("lat").value(), "lat"),
-                      elevation.empty() ? NAN : file.number(element, elevation, "ele")}};
+                      elevation.empty() ? std::nan("") : file.number(element, elevation, "ele")}};
   point.line = file.line_of(element);
   if (const std::string_view time = child_text(element, "time"); !time.empty()) {
     point.time_ns = parse_utc(time).value_or(Track::no_time);

@@ -32,7 +32,7 @@ std::vector<bool> has_direction(const Samples<3>& velocities) {
       std::clamp(0.1 * ground_speed(std::ranges::max(velocities, {}, ground_speed)), 1e-6, 0.5);
   std::vector<bool> moving(velocities.size(), true);
   for (const bool backward : {false, true}) {
-    double crawled_s = INFINITY;
+    double crawled_s = HUGE_VAL;
     for (std::size_t step = 0; step < velocities.size(); ++step) {
       const std::size_t i = backward ? velocities.size() - 1 - step : step;
       const double speed = ground_speed(velocities[i]);
@@ -58,8 +58,9 @@ Samples<4> attitudes_along(const Knots<3>& positions, bool is_level) {
     if (is_moving)
       yaw += std::remainder(std::atan2(velocity.value[1], velocity.value[0]) - yaw, two_pi);
     times_s.push_back(velocity.time_s);
-    yaws.push_back(is_moving ? yaw : NAN);
-    pitches.push_back(is_moving ? -std::atan2(velocity.value[2], ground_speed(velocity)) : NAN);
+    yaws.push_back(is_moving ? yaw : std::nan(""));
+    pitches.push_back(is_moving ? -std::atan2(velocity.value[2], ground_speed(velocity))
+                                : std::nan(""));
   }
   const bool ever_moves = fill_holes(yaws, times_s) && fill_holes(pitches, times_s);
   Samples<4> attitudes;

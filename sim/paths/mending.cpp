@@ -78,7 +78,7 @@ void fill_times(Track& track) {
   const std::int64_t first_ns = points.front().time_ns;
   std::vector<double> offsets_ns(points.size());
   std::ranges::transform(points, offsets_ns.begin(), [&](const Point& point) {
-    return has_time(point) ? static_cast<double>(point.time_ns - first_ns) : NAN;
+    return has_time(point) ? static_cast<double>(point.time_ns - first_ns) : std::nan("");
   });
   fill_holes(offsets_ns, progress_along(points, 1e-3));
   for (std::size_t i = 0; i < points.size(); ++i) {

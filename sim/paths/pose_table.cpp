@@ -99,7 +99,7 @@ class PoseReader {
     } else if (columns_.is_on_map()) {
       const Role height = columns_.has(Role::altitude) ? Role::altitude : Role::z;
       position_ = {degrees(Role::longitude), degrees(Role::latitude),
-                   columns_.has(height) ? length(height) : Cell{{}, NAN}};
+                   columns_.has(height) ? length(height) : Cell{{}, std::nan("")}};
     } else {
       const Role height = columns_.has(Role::down) ? Role::down
                           : columns_.has(Role::z)  ? Role::z

@@ -116,6 +116,12 @@ Plan read_plan(const Node& document, Reader& reader) {
     if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }
 
+  surroundings.world.load_scene(
+      [&](Section& item, const std::string& name) {
+        return find_platform(item, name, surroundings);
+      },
+      plan.tables, plan.geometry);
+
   std::vector<Section> sensors =
       root.named({"sensors", "Sensors by name; each publishes the topic `name/`"});
   root.require("sensors");

@@ -35,6 +35,7 @@ struct SensorPlan {
   std::size_t endpoint = 0;
   Program program;
   std::vector<ArrayLayout> arrays;
+  std::string constants;
   NoiseByArray noise;
   FrameEncoder encoder;
   FrameSchedule schedule;
@@ -70,6 +71,7 @@ struct Plan {
   std::vector<SensorPlan> sensors;
   std::vector<EndpointPlan> endpoints;  // the file's own `publish` first
   TableBuilder tables;
+  Geometry geometry;
 
   std::vector<std::string> resolved;  // "key: value" for each setting that was given
   std::vector<std::string> notes;     // what was assumed about each input file

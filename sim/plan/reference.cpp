@@ -44,8 +44,9 @@ std::string table_of(const Declarations& declarations, const std::string& prefix
     const std::string path = setting.path();
     if (!path.starts_with(prefix) || path.find("<name>", prefix.size()) != std::string::npos)
       continue;
+    const bool explains_default = setting.help.find("if absent") != std::string::npos;
     grid.push_back({as_code(path.substr(prefix.size())), setting.help, setting.unit,
-                    setting.allowed, as_code(setting.fallback)});
+                    setting.allowed, explains_default ? "" : as_code(setting.fallback)});
   }
   return format_markdown(grid);
 }

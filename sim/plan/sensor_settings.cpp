@@ -83,8 +83,7 @@ void put_on_platform(Section& sensor, SensorPlan& plan, const std::string& name,
                      Surroundings& surroundings) {
   Program& program = plan.program;
   plan.platform = name;
-  program.site.trajectory = surroundings.platforms.at(name).trajectory;
-  surroundings.used_platforms.insert(name);
+  program.site.trajectory = find_platform(sensor, name, surroundings).value_or(Trajectory{});
   const double instances = 1.0 * program.count * program.site.trajectory.fleet.members;
   if (instances > most_instances) {
     sensor.error("count",
@@ -105,27 +104,20 @@ void read_placement(Section& sensor, SensorPlan& plan, Surroundings& surrounding
     }
     return;
   }
-  if (!name) return;
-  const auto platform = surroundings.platforms.find(*name);
-  if (platform == surroundings.platforms.end()) {
-    std::vector<std::string> names;
-    for (const auto& entry : surroundings.platforms) names.push_back(printable(entry.first));
-    sensor.error("platform", "there is no platform " + in_quotes(*name) + suggestion(*name, names));
-    return;
-  }
-  put_on_platform(sensor, plan, *name, surroundings);
+  if (name) put_on_platform(sensor, plan, *name, surroundings);
 }
 
 void check_frame_size(Section& sensor, const SensorPlan& sensor_plan, const Plan& plan) {
   const std::size_t bytes = sensor_plan.encoder.message_bytes();
+  const char* remedy = sensor_plan.program.rays.exists() ? "its resolution" : "'count' or 'block'";
   if (bytes > largest_frame_bytes) {
-    sensor.error("",
-                 fmt::format("a frame would take {}, and the limit is {}; lower 'count' or 'block'",
-                             format_bytes(bytes), format_bytes(largest_frame_bytes)));
+    sensor.error("", fmt::format("a frame would take {}, and the limit is {}; lower {}",
+                                 format_bytes(bytes), format_bytes(largest_frame_bytes), remedy));
   } else if (2 * (bytes + message_overhead_bytes) > plan.queue_bytes) {
-    sensor.error("", fmt::format("a frame takes {}, and the queue of {} must hold two; raise "
-                                 "'queue', or lower 'count' or 'block'",
-                                 format_bytes(bytes), format_bytes(plan.queue_bytes)));
+    sensor.error(
+        "", fmt::format(
+                "a frame takes {}, and the queue of {} must hold two; raise 'queue', or lower {}",
+                format_bytes(bytes), format_bytes(plan.queue_bytes), remedy));
   }
 }
 
@@ -137,18 +129,59 @@ SensorPlan named(const std::string& name, const Plan& plan) {
   return sensor;
 }
 
-void add_with_model(Section& section, SensorPlan sensor, Surroundings& surroundings) {
-  Plan& plan = surroundings.plan;
-  const Setup setup{sensor.schedule.clock.rate().hz(), surroundings.world, plan.tables,
-                    sensor.noise};
-  sensor.arrays = sensor.type->compile(section, setup, sensor.program);
-  sensor.encoder = FrameEncoder(sensor.type->message, sensor.arrays);
-  check_frame_size(section, sensor, plan);
+void add_topic(SensorPlan sensor, Plan& plan) {
   plan.endpoints[sensor.endpoint].sensors.push_back(plan.sensors.size());
   plan.sensors.push_back(std::move(sensor));
 }
 
+/// A ray model's frame holds one sample of one instance, so each instance has a topic of its own.
+void add_each_instance(Section& section, const SensorPlan& sensor, Plan& plan) {
+  constexpr std::uint32_t most_topics = 10'000;
+  const std::uint32_t count = sensor.program.count;
+  if (sensor.program.block > 1)
+    return section.error("block", "a frame of type " + sensor.type->name + " holds one sample");
+  if (count > most_topics)
+    return section.error(
+        "count", fmt::format("each of its {} instances is a topic, and the limit is {}", count,
+                             most_topics));
+  for (std::uint32_t i = 0; i < count; ++i) {
+    SensorPlan instance = sensor;
+    if (count > 1) instance.name += "/" + std::to_string(i);
+    instance.topic = instance.name + "/";
+    instance.program.count = 1;
+    instance.program.first_instance = i;
+    add_topic(std::move(instance), plan);
+  }
+}
+
+void add_with_model(Section& section, SensorPlan sensor, Surroundings& surroundings) {
+  Plan& plan = surroundings.plan;
+  const Setup setup{sensor.schedule.clock.rate().hz(), surroundings.world, plan.tables,
+                    sensor.noise};
+  const FrameFormat format = sensor.type->compile(section, setup, sensor.program);
+  sensor.arrays = format.arrays;
+  sensor.constants = format.constants;
+  sensor.encoder = FrameEncoder(sensor.type->message, format, sensor.program);
+  sensor.schedule.span_ns = sensor.program.rays.layout.span_ns;
+  check_frame_size(section, sensor, plan);
+  if (sensor.program.rays.exists()) return add_each_instance(section, sensor, plan);
+  add_topic(std::move(sensor), plan);
+}
+
 }  // namespace
+
+std::optional<Trajectory> find_platform(Section& section, const std::string& name,
+                                        Surroundings& surroundings) {
+  if (const auto platform = surroundings.platforms.find(name);
+      platform != surroundings.platforms.end()) {
+    surroundings.used_platforms.insert(name);
+    return platform->second.trajectory;
+  }
+  std::vector<std::string> names;
+  for (const auto& entry : surroundings.platforms) names.push_back(printable(entry.first));
+  section.error("platform", "there is no platform " + in_quotes(name) + suggestion(name, names));
+  return std::nullopt;
+}
 
 std::optional<std::string> read_endpoint(Section& section, const std::string& help,
                                          const std::string& fallback) {

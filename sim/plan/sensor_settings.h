@@ -23,6 +23,10 @@ struct Surroundings {
 std::optional<std::string> read_endpoint(Section& section, const std::string& help,
                                          const std::string& fallback);
 
+/// The motion of the platform that a section's `platform` names. An error if there is none.
+std::optional<Trajectory> find_platform(Section& section, const std::string& name,
+                                        Surroundings& surroundings);
+
 /// Adds one entry of `sensors` to the plan, unless its type is unknown.
 void read_sensor(Section& sensor, Surroundings& surroundings);
 

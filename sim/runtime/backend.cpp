@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "kernels/cpu/cpu_executor.h"
 #include "kernels/cpu/thread_pool.h"
 #include "sim/errors.h"
+#include "sim/text/format.h"
 
 namespace hilsense {
 namespace {
@@ -15,6 +17,21 @@ namespace {
 int fitting_threads(bool is_paced) {
   const int cores = usable_cores();
   return is_paced ? std::max(std::min(cores, 2), cores * 3 / 4) : cores;
+}
+
+/// Linux grants more than it has and then kills the process, so it is better not to ask.
+void check_memory(const Workload& workload, std::size_t slots) {
+  constexpr std::size_t windows_in_messages = 2;
+  const auto available = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+                         static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  const std::uint64_t needed =
+      (slots + windows_in_messages) * workload.window_bytes +
+      (slots == 1 ? workload.scratch_bytes + workload.state_offsets().back() : 0);
+  if (needed <= available) return;
+  throw InputError(
+      fmt::format("the frames that are due together need {} of memory, and this machine has {}; "
+                  "use fewer or smaller sensors",
+                  format_bytes(needed), format_bytes(available)));
 }
 
 void find_gpu(Backend& backend) {
@@ -53,6 +70,7 @@ std::string Backend::name() const {
 }
 
 std::unique_ptr<Executor> Backend::make_executor(Workload workload) const {
+  check_memory(workload, gpu ? gpu_slots : 1);
   return gpu ? make_cuda_executor(workload, gpu->index)
              : make_cpu_executor(std::move(workload), threads);
 }

@@ -19,6 +19,7 @@ void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info
   info.set_count(sensor.program.count);
   info.set_latency_ns(sensor.schedule.latency_ns);
   info.set_late_after_ns(sensor.lateness_limit_ns(speed));
+  info.set_span_ns(sensor.schedule.span_ns);
   info.set_platform(sensor.platform);
   info.set_message_bytes(sensor.encoder.message_bytes());
   if (sensor.type->mounted) {

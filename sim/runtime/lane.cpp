@@ -52,7 +52,7 @@ Lane::~Lane() {
 
 void Lane::prepare() {
   if (sensors().empty()) return;
-  executor_ = run_.backend.make_executor(planner_.workload(run_.plan.tables));
+  executor_ = run_.backend.make_executor(planner_.workload(run_.plan));
   const std::int64_t ahead_ns = Timeline{0, run_.options.speed}.simulated_ns(2 * lead_.ns());
   for (const SensorPlan* sensor : sensors()) {
     const std::size_t bytes = sensor->encoder.message_bytes();

@@ -14,6 +14,12 @@ struct RawFrame {
   std::int64_t index;
   const std::byte* bytes;
 
+  /// Of a ray model.
+  std::span<const std::byte> records() const {
+    return {bytes + RayWork::count_bytes,
+            records_in(bytes) * sensor.program.rays.layout.record_bytes};
+  }
+
   /// Calls `use` with a span of the array's own type of number.
   template <class Use>
   void visit(const ArrayLayout& array, Use use) const {

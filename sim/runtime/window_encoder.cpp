@@ -8,17 +8,20 @@ Batch WindowEncoder::encode(const Window& window, const std::byte* frames) const
   Batch batch;
   for (const Job& job : window.jobs) {
     const SensorPlan& sensor = *sensors[job.program];
-    FrameHeader header{
-        .run_id = run_id, .block = sensor.program.block, .count = sensor.program.count};
+    FrameHeader header{.run_id = run_id,
+                       .block = sensor.program.block,
+                       .count = sensor.program.count,
+                       .first_instance = sensor.program.first_instance};
     for (std::uint32_t i = 0; i < job.frames; ++i) {
       const std::int64_t index = job.first_frame + i;
       header.sample_index = index * header.block;
       header.time_ns = sensor.schedule.time_ns(index);
       header.stamp_ns = sensor.stamps.stamp_ns(header.time_ns);
-      zmq::message_t message = pool.make(sensor.encoder.message_bytes());
-      sensor.encoder.encode(header, frames + job.output_offset + i * sensor.program.frame_bytes,
-                            message.data<std::byte>());
-      batch.bytes += message.size() + message_overhead_bytes;
+      const std::byte* frame = frames + job.frame(i, sensor.program).output_offset;
+      zmq::message_t message =
+          pool.make(sensor.encoder.message_bytes(frame), sensor.encoder.message_bytes());
+      sensor.encoder.encode(header, frame, message.data<std::byte>());
+      batch.bytes += sensor.encoder.message_bytes() + message_overhead_bytes;
       batch.frames.push_back({job.program, sensor.schedule.due_ns(index), std::move(message)});
     }
   }

@@ -14,9 +14,10 @@ constexpr std::int64_t end_of_time_ns = 4'000'000'000 * second;  // keeps sums w
 std::int64_t fitting_span_ns(const SensorGroup& sensors, std::int64_t wanted_ns) {
   double budgets_per_ns = 0;
   for (const SensorPlan* sensor : sensors) {
-    const double share =
-        std::max(1 / window_budget_frames,
-                 static_cast<double>(sensor->program.frame_bytes) / window_budget_bytes);
+    const double share = std::max(
+        1 / window_budget_frames,
+        static_cast<double>(sensor->program.frame_bytes + sensor->program.rays.scratch_bytes()) /
+            window_budget_bytes);
     budgets_per_ns += share / sensor->schedule.period_ns();
   }
   const double span_ns = std::min({static_cast<double>(wanted_ns), 1 / budgets_per_ns, 1e15});
@@ -51,9 +52,14 @@ WindowPlanner::WindowPlanner(SensorGroup sensors, std::int64_t wanted_span_ns,
   }
 }
 
-Workload WindowPlanner::workload(const TableBuilder& tables) const {
-  Workload workload{{}, tables.bytes(), rehearsal().bytes};
-  for (const SensorPlan* sensor : sensors_) workload.programs.push_back(sensor->program);
+Workload WindowPlanner::workload(const Plan& plan) const {
+  const Window largest = rehearsal();
+  Workload workload{{}, plan.tables.bytes(), largest.bytes, largest.scratch_bytes};
+  for (const Job& job : largest.jobs) {
+    const Program& program = workload.programs.emplace_back(sensors_[job.program]->program);
+    workload.window_frames += program.rays.exists() ? job.frames : 1;
+    if (program.traces) workload.geometry = &plan.geometry;
+  }
   return workload;
 }
 
@@ -90,9 +96,10 @@ void WindowPlanner::move_to(std::size_t sensor, std::int64_t frame) {
 void WindowPlanner::add_job(Window& window, std::size_t sensor, std::int64_t first_frame,
                             std::int64_t frames) const {
   const Job job{static_cast<std::uint32_t>(sensor), static_cast<std::uint32_t>(frames), first_frame,
-                window.bytes};
+                window.bytes, window.scratch_bytes};
   window.jobs.push_back(job);
   window.bytes += job.frames * sensors_[sensor]->program.frame_bytes;
+  window.scratch_bytes += job.frames * sensors_[sensor]->program.rays.scratch_bytes();
 }
 
 }  // namespace hilsense

@@ -19,6 +19,7 @@ struct Window {
   std::int64_t start_ns = 0;  // when the first of them is due, in simulated time
   std::vector<Job> jobs;
   std::size_t bytes = 0;
+  std::size_t scratch_bytes = 0;
 };
 
 /// Cuts a run into windows, in the order in which frames fall due. Idle time makes no windows.
@@ -29,7 +30,7 @@ class WindowPlanner {
                 std::optional<std::int64_t> duration_ns);
 
   const SensorGroup& sensors() const { return sensors_; }
-  Workload workload(const TableBuilder& tables) const;
+  Workload workload(const Plan& plan) const;
 
   /// `never` once the run has no more frames.
   std::int64_t next_start_ns() const { return next_start_ns_; }

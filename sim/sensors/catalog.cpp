@@ -26,15 +26,22 @@ struct FieldLister {
 };
 
 template <class Model>
-std::vector<ArrayLayout> compile(Section& sensor, const Setup& setup, Program& program) {
+FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
   const Model model = read_model<Model>(sensor, setup);
-  FieldLister lister{std::uint64_t{program.block} * program.count};
-  model.fields(typename Model::Sample{}, lister);
   program.model_index = AllModels::index_of<Model>();
   program.model_offset = setup.tables.add(std::vector{model}).offset;
-  program.state_bytes = sizeof(typename Model::State);
-  program.frame_bytes = lister.frame_bytes;
-  return lister.arrays;
+  program.traces = RayModel<Model> || Traces<Model>;
+  if constexpr (RayModel<Model>) {
+    program.rays = RayWork::of(model.layout, model.scene);
+    program.frame_bytes = RayWork::count_bytes + program.rays.record_bytes();
+    return format_of(model, setup.tables.tables());
+  } else {
+    FieldLister lister{std::uint64_t{program.block} * program.count};
+    model.fields(typename Model::Sample{}, lister);
+    program.state_bytes = sizeof(typename Model::State);
+    program.frame_bytes = lister.frame_bytes;
+    return {lister.arrays};
+  }
 }
 
 }  // namespace

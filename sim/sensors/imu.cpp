@@ -15,8 +15,8 @@ Mat3 read_sensing_axes(Section misalignment) {
         std::string("How far the ") + pair[0] + " axis leans toward " + pair[1];
     return std::tan(misalignment.number({pair, help, "rad", {-0.5, 0.5}}, 0));
   };
-  return {unit({1, lean("xy"), lean("xz")}), unit({lean("yx"), 1, lean("yz")}),
-          unit({lean("zx"), lean("zy"), 1})};
+  return {unit(Vec3{1, lean("xy"), lean("xz")}), unit(Vec3{lean("yx"), 1, lean("yz")}),
+          unit(Vec3{lean("zx"), lean("zy"), 1})};
 }
 
 Imu::Triad read_triad(Section& section, const Measurand& measurand, const Setup& setup) {

@@ -18,13 +18,13 @@ void MessagePool::reserve(std::size_t bytes, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) shelves_[bytes].grow(bytes);
 }
 
-zmq::message_t MessagePool::make(std::size_t bytes) {
+zmq::message_t MessagePool::make(std::size_t bytes, std::size_t most_bytes) {
   if (bytes < smallest_pooled_bytes) return zmq::message_t(bytes);
-  Shelf& shelf = shelves_[bytes];
+  Shelf& shelf = shelves_[most_bytes];
   std::unique_lock lock(shelf.mutex);
   if (shelf.unused.empty()) {
     lock.unlock();
-    shelf.grow(bytes);
+    shelf.grow(most_bytes);
     lock.lock();
   }
   void* buffer = shelf.unused.back();

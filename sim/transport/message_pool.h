@@ -17,7 +17,9 @@ class MessagePool {
   /// Allocates and touches `count` buffers now, ahead of any deadline.
   void reserve(std::size_t bytes, std::size_t count);
 
-  zmq::message_t make(std::size_t bytes);
+  /// Messages whose sizes vary share buffers of the `most_bytes` that they can take.
+  zmq::message_t make(std::size_t bytes, std::size_t most_bytes);
+  zmq::message_t make(std::size_t bytes) { return make(bytes, bytes); }
 
  private:
   /// The buffers of one size.

@@ -16,6 +16,9 @@
 namespace hilsense {
 namespace {
 
+// One for each endpoint, so that large frames from one do not hold up small ones from another.
+constexpr int most_io_threads = 16;
+
 zmq::socket_t make_socket(zmq::context_t& context) {
   constexpr int patience_ms = 100;
   constexpr int retry_ms = 20;
@@ -65,6 +68,7 @@ Subscriber::Subscriber(Contact contact, const v1::Describe& description, std::st
       run_id_(description.header().run_id()),
       unended_{description.endpoint()},
       heard_ns_(host_now_ns()),
+      context_(std::clamp(description.endpoints_size(), 1, most_io_threads)),
       socket_(make_socket(context_)) {
   for (int i = 0; i < description.topics_size(); ++i) {
     const v1::TopicInfo& info = description.topics(i);

@@ -12,46 +12,73 @@ namespace hilsense {
 namespace {
 
 using google::protobuf::FieldDescriptor;
+using Output = google::protobuf::io::CodedOutputStream;
 
-std::string varint(std::uint64_t value) {
-  std::array<std::uint8_t, 10> bytes{};
-  return {bytes.data(),
-          google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(value, bytes.data())};
+std::byte* put_varint(std::uint64_t value, std::byte* at) {
+  return reinterpret_cast<std::byte*>(
+      Output::WriteVarint64ToArray(value, reinterpret_cast<std::uint8_t*>(at)));
 }
 
-FieldDescriptor::Type field_type(ArrayLayout::Number number) {
-  if (number == ArrayLayout::Number::float32) return FieldDescriptor::TYPE_FLOAT;
-  return number == ArrayLayout::Number::float64 ? FieldDescriptor::TYPE_DOUBLE
-                                                : FieldDescriptor::TYPE_SFIXED64;
+bool suits(const FieldDescriptor& field, ArrayLayout::Number number) {
+  constexpr std::array types{FieldDescriptor::TYPE_FLOAT, FieldDescriptor::TYPE_DOUBLE,
+                             FieldDescriptor::TYPE_SFIXED64, FieldDescriptor::TYPE_BYTES};
+  return field.type() == types.at(static_cast<std::size_t>(number)) &&
+         field.is_repeated() == (number != ArrayLayout::Number::byte);
 }
 
 }  // namespace
 
-FrameEncoder::FrameEncoder(const std::string& message_type,
-                           const std::vector<ArrayLayout>& arrays) {
+std::uint64_t records_in(const std::byte* frame) {
+  std::uint64_t records = 0;
+  std::memcpy(&records, frame, sizeof records);
+  return records;
+}
+
+FrameEncoder::FrameEncoder(const std::string& message_type, const FrameFormat& format,
+                           const Program& program)
+    : constants_(format.constants) {
   constexpr unsigned length_delimited = 2;
-  for (const ArrayLayout& array : arrays) {
+  if (program.rays.exists()) {
+    record_bytes_ = program.rays.layout.record_bytes;
+    most_records_ = program.rays.layout.records();
+  }
+  for (const ArrayLayout& array : format.arrays) {
     const FieldDescriptor* field = own_schema().type(message_type).FindFieldByName(array.name);
-    if (field == nullptr || !field->is_repeated() || field->type() != field_type(array.number)) {
+    if (field == nullptr || !suits(*field, array.number)) {
       throw std::logic_error(message_type + " needs a repeated field '" + array.name +
                              "' of the type that its model writes");
     }
-    const std::uint64_t tag = static_cast<unsigned>(field->number()) << 3 | length_delimited;
-    fields_.push_back({varint(tag) + varint(array.bytes), array.offset, array.bytes});
-    message_bytes_ += fields_.back().tag_and_length.size() + array.bytes;
+    const std::size_t offset = array.offset + (program.rays.exists() ? RayWork::count_bytes : 0);
+    fields_.push_back(
+        {static_cast<unsigned>(field->number()) << 3 | length_delimited, offset, array.bytes});
   }
+}
+
+std::size_t FrameEncoder::bytes_for(std::uint64_t records) const {
+  std::size_t bytes = header_bytes + constants_.size();
+  for (const Field& field : fields_)
+    bytes += Output::VarintSize32(field.tag) + Output::VarintSize64(records * field.bytes) +
+             records * field.bytes;
+  return bytes;
 }
 
 void FrameEncoder::encode(const FrameHeader& header, const std::byte* frame,
                           std::byte* message) const {
+  const std::uint64_t records = records_of(frame);
   write_header(header, message);
   message += header_bytes;
   for (const Field& field : fields_) {
-    std::memcpy(message, field.tag_and_length.data(), field.tag_and_length.size());
-    message += field.tag_and_length.size();
-    std::memcpy(message, frame + field.offset, field.bytes);
-    message += field.bytes;
+    message = put_varint(records * field.bytes, put_varint(field.tag, message));
+    if (records == 1 || field.bytes == record_bytes_) {
+      std::memcpy(message, frame + field.offset, records * field.bytes);
+    } else {
+      for (std::uint64_t i = 0; i < records; ++i)
+        std::memcpy(message + i * field.bytes, frame + field.offset + i * record_bytes_,
+                    field.bytes);
+    }
+    message += records * field.bytes;
   }
+  constants_.copy(reinterpret_cast<char*>(message), constants_.size());
 }
 
 }  // namespace hilsense

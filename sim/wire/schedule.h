@@ -12,15 +12,16 @@ struct FrameSchedule {
   SampleClock clock;
   std::int64_t block = 1;
   std::int64_t latency_ns = 0;
+  std::int64_t span_ns = 0;  // that a sweep or a rolling shutter takes
 
   double rate_hz() const { return clock.rate().hz() / static_cast<double>(block); }
   double period_ns() const { return 1e9 / rate_hz(); }
 
   std::int64_t time_ns(std::int64_t frame) const { return clock.time_ns(frame * block); }
 
-  /// When its last sample has been taken, plus the latency.
+  /// When its last sample, ray or row has been taken, plus the latency.
   std::int64_t due_ns(std::int64_t frame) const {
-    return clock.time_ns((frame + 1) * block - 1) + latency_ns;
+    return clock.time_ns((frame + 1) * block - 1) + span_ns + latency_ns;
   }
 
   /// How many frames have their first sample before `limit_ns`.
@@ -29,12 +30,12 @@ struct FrameSchedule {
   }
 
   std::int64_t frames_due_before(std::int64_t limit_ns) const {
-    return clock.samples_before(limit_ns - latency_ns) / block;
+    return clock.samples_before(limit_ns - span_ns - latency_ns) / block;
   }
 
   /// The most frames that can fall due within any span of that length.
-  std::int64_t most_frames_within(std::int64_t span_ns) const {
-    return frames_begun_before(clock.phase_ns() + span_ns);
+  std::int64_t most_frames_within(std::int64_t length_ns) const {
+    return frames_begun_before(clock.phase_ns() + length_ns);
   }
 };
 

@@ -55,6 +55,7 @@ World::World(Section section)
   read_magnetic_field(
       section.child({"magnetic_field", "A uniform field or a model; if absent, a tilted dipole"}));
   sea_level_air_ = read_atmosphere(section.child({"atmosphere", "What barometers sense"}));
+  daylight_ = read_daylight(section);
 }
 
 void World::read_start_time() {
@@ -126,6 +127,26 @@ MagneticField World::modelled_field() {
   return field;
 }
 
+void World::load_scene(const PlatformFinder& find_platform, TableBuilder& tables,
+                       Geometry& geometry) {
+  scene_ = read_scene(section_, find_platform, tables, geometry);
+}
+
+Scene World::scene() {
+  scene_used_ = true;
+  return scene_;
+}
+
+Daylight World::daylight() {
+  light_used_ = fog_used_ = true;
+  return daylight_;
+}
+
+float World::fog_extinction() {
+  fog_used_ = true;
+  return daylight_.extinction;
+}
+
 void World::warn_of_unused_entries() {
   const auto check = [this](const char* key, bool is_used) {
     if (section_.has(key) && !is_used) section_.warn(key, "no sensor uses it");
@@ -133,6 +154,10 @@ void World::warn_of_unused_entries() {
   check("origin", origin_used_);
   check("magnetic_field", field_used_);
   check("atmosphere", air_used_);
+  check("scene", scene_used_);
+  check("sun", light_used_);
+  check("sky", light_used_);
+  check("visibility", fog_used_);
 }
 
 }  // namespace hilsense

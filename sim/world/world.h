@@ -6,6 +6,7 @@
 #include "models/earth/atmosphere.h"
 #include "models/earth/geodesy.h"
 #include "sim/config/section.h"
+#include "sim/scene/scene_settings.h"
 #include "sim/world/magnetic_model.h"
 
 namespace hilsense {
@@ -15,6 +16,9 @@ class World {
  public:
   explicit World(Section section);
 
+  /// Once the platforms that its things may ride on are known.
+  void load_scene(const PlatformFinder& find_platform, TableBuilder& tables, Geometry& geometry);
+
   const Origin& origin();
   /// Where the file gives no origin, the first path on the map sets it. Says whether this one did.
   bool offer_origin(double latitude_deg, double longitude_deg, double altitude);
@@ -22,6 +26,9 @@ class World {
   Earth earth();
   Air sea_level_air();
   MagneticField magnetic_field();
+  Scene scene();
+  Daylight daylight();
+  float fog_extinction();
   /// UTC of time zero in nanoseconds since 1970; nothing if it follows the wall clock.
   std::optional<std::int64_t> start_time_unix_ns() const { return start_time_unix_ns_; }
 
@@ -38,6 +45,11 @@ class World {
   Air sea_level_air_;
   std::optional<MagneticModel> magnetic_model_;
   std::optional<MagneticField> magnetic_field_;
+  Scene scene_;
+  Daylight daylight_;
+  bool scene_used_ = false;
+  bool light_used_ = false;
+  bool fog_used_ = false;
   bool origin_used_ = false;
   bool air_used_ = false;
   bool field_used_ = false;

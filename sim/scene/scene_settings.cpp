@@ -1,0 +1,195 @@
+#include "sim/scene/scene_settings.h"
+
+#include <fmt/core.h>
+
+#include "sim/config/common_settings.h"
+#include "sim/scene/scene_builder.h"
+#include "sim/text/files.h"
+
+namespace hilsense {
+namespace {
+
+constexpr Range lengths{0, 1e6, true};
+constexpr Range shares{0, 1};
+constexpr std::size_t most_bodies = 1000;
+
+Float3 read_colour(Section& section, const Setting& setting, Float3 fallback_srgb) {
+  const Float3 given = narrowed(section.per_axis(setting));
+  const Float3 srgb = section.has(setting.key) ? given : fallback_srgb;
+  return {linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z)};
+}
+
+/// One entry of the list.
+class Item {
+ public:
+  explicit Item(Section& section) : section_(section) {
+    const auto shape = [this](const char* name, auto read) {
+      return Section::Alternative{name, [this, read](Section&) { surfaces_ = {read(section_)}; }};
+    };
+    section.one_of({
+        {"mesh", [this](Section&) { read_mesh(); }},
+        shape("box",
+              [](Section& item) {
+                return box_surface(
+                    item.vector({"box", "Edge lengths, about its centre", "m", lengths}));
+              }),
+        shape("sphere",
+              [](Section& item) {
+                return sphere_surface(
+                    item.optional_number({"sphere", "Radius", "m", lengths}).value_or(1));
+              }),
+        shape("cylinder",
+              [](Section& item) {
+                Section cylinder = item.child({"cylinder", "Upright, about its centre"});
+                const double radius = cylinder.required_number({"radius", "Radius", "m", lengths});
+                return cylinder_surface(
+                    radius, cylinder.required_number({"height", "Height", "m", lengths}));
+              }),
+        shape("ground",
+              [](Section& item) {
+                return ground_surface(
+                    item.optional_number({"ground", "The edge of a level square", "m", lengths})
+                        .value_or(1));
+              }),
+    });
+
+    place();
+  }
+
+  void add_to(SceneBuilder& builder, const PlatformFinder& find_platform) {
+    Material material;
+    material.reflectivity =
+        static_cast<float>(section_.number({"reflectivity", "For lidar", "", shares}, 0.5));
+    material.radar_reflectivity = static_cast<float>(section_.number(
+        {"radar_reflectivity", "Cross-section for each square metre, seen head-on", "", {0, 1e6}},
+        1));
+    material.label = static_cast<std::uint32_t>(section_.whole_number(
+        {"label", "For label images and points; 0 is also the sky", "", {0, 255}}, 1));
+    const Float3 colour = read_colour(
+        section_,
+        {"colour", "Red, green and blue in sRGB; if absent, the mesh's own, or grey", "", shares},
+        {0.7F, 0.7F, 0.7F});
+    const std::optional<Picture> texture = read_texture();
+    const auto platform =
+        section_.text({"platform", "What it rides on, with each member of a fleet"});
+    const Trajectory trajectory =
+        (platform ? find_platform(section_, *platform) : std::nullopt).value_or(Trajectory{});
+    for (Surface& surface : surfaces_) {
+      if (texture) {
+        surface.texture = *texture;
+        surface.colour = Float3{1, 1, 1};
+        if (surface.mappings.empty())
+          section_.error("texture", "the mesh has no texture coordinates");
+      }
+      material.colour = section_.has("colour") ? colour : surface.colour.value_or(colour);
+      builder.add(std::move(surface), material, platform.value_or(""), trajectory);
+    }
+  }
+
+ private:
+  void read_mesh() {
+    const auto file = section_.file({"mesh", "A glTF, GLB, OBJ, STL, PLY or DAE file, in metres"});
+    const auto up = section_.choice({"up",
+                                     "Its up axis; if absent, y for glTF and Blender's OBJ, as "
+                                     "stated for DAE, and otherwise z"},
+                                    {"z", "y"}, std::nullopt);
+    if (!file) return;
+    section_.guard("mesh", [&] {
+      LoadedMesh mesh =
+          load_mesh(*file, up ? std::optional(static_cast<UpAxis>(*up)) : std::nullopt);
+      for (const std::string& warning : mesh.warnings) section_.warn("mesh", warning);
+      surfaces_ = std::move(mesh.surfaces);
+      origin_ = fmt::format("{}: {}; ", file->string(), mesh.assumptions);
+    });
+  }
+
+  std::optional<Picture> read_texture() {
+    constexpr std::size_t most_bytes = 500'000'000;
+    const auto file = section_.file({"texture", "An image to lay over it, in place of its own"});
+    const auto repeats = static_cast<float>(section_.number(
+        {"texture_repeat", "How often that image repeats each way", "", {0, 1e6, true}}, 1));
+    section_.only_with("texture_repeat", section_.has("texture"), "'texture'");
+    std::optional<Picture> picture;
+    if (file)
+      section_.guard("texture", [&] { picture = decode_picture(read_file(*file, most_bytes)); });
+    for (Surface& surface : surfaces_) {
+      for (FaceMapping& mapping : surface.mappings) {
+        for (int i = 0; i < 3; ++i)
+          std::tie(mapping.u[i], mapping.v[i]) =
+              std::pair(repeats * mapping.u[i], repeats * mapping.v[i]);
+      }
+    }
+    return picture;
+  }
+
+  void place() {
+    const Mat3 scale =
+        section_.matrix({"scale",
+                         "One factor, or one for each axis; 0.001 for a mesh in millimetres",
+                         "",
+                         {-1e6, 1e6}},
+                        1);
+    const Pose pose = read_pose(section_, "the world, or on its platform");
+    Extent placed;
+    double farthest = 0;
+    for (Surface& surface : surfaces_) {
+      for (Vec3& corner : surface.corners) {
+        farthest = std::max(farthest, norm(scale * corner));
+        corner = pose.position + pose.rotation * (scale * corner);
+      }
+      placed.include(surface);
+    }
+    if (surfaces_.empty() || section_.documenting()) return;
+    section_.note(origin_ + placed.text());
+    const double size = norm(placed.high - placed.low);
+    if (farthest > 1e9) return section_.error("", "it reaches over 1e9 m from its origin");
+    if (!section_.has("mesh")) return;
+    if ((size < 0.02 || size > 3000) && !section_.has("scale"))
+      section_.warn(
+          "mesh", fmt::format("it is {:.3g} m across; if it is not in metres, set 'scale'", size));
+    if (farthest > 30e3 && farthest > 10 * size) {
+      section_.warn("mesh", fmt::format("a file's corners are read as floats, which step by {:.2g} "
+                                        "m this far out; centre it, and use 'position'",
+                                        1e-7 * farthest));
+    }
+  }
+
+  Section& section_;
+  std::vector<Surface> surfaces_;
+  std::string origin_;
+};
+
+}  // namespace
+
+Scene read_scene(Section& world, const PlatformFinder& find_platform, TableBuilder& tables,
+                 Geometry& geometry) {
+  SceneBuilder builder(tables);
+  for (Section& section : world.items({"scene",
+                                       "What rays can meet: a list, each one of `mesh`, `box`, "
+                                       "`sphere`, `cylinder` and `ground`"})) {
+    Item(section).add_to(builder, find_platform);
+  }
+  if (builder.bodies() <= most_bodies) return builder.finish(geometry);
+  world.error("scene", fmt::format("it has {} bodies that move on their own, and the limit is {}",
+                                   builder.bodies(), most_bodies));
+  return {};
+}
+
+Daylight read_daylight(Section& world) {
+  Section sun = world.child({"sun", "The light that cameras see by"});
+  const double azimuth = sun.number({"azimuth", "Left of east", "rad"}, -2.2);
+  const double elevation = sun.number({"elevation", "Above level", "rad", {-pi / 2, pi / 2}}, 0.9);
+  const double ambient =
+      sun.number({"ambient", "The share of its light that reaches every surface", "", shares}, 0.3);
+  const Float3 sky = read_colour(
+      world, {"sky", "Its red, green and blue in sRGB; if absent, pale blue", "", shares},
+      {0.62F, 0.78F, 0.95F});
+  // Visibility is the distance over which 5% of the light gets through.
+  const auto visibility =
+      world.optional_number({"visibility", "Fog, which dims lidars and cameras", "m", lengths});
+  return {direction_toward(static_cast<float>(azimuth), static_cast<float>(elevation)),
+          static_cast<float>(ambient), sky,
+          visibility ? static_cast<float>(std::log(20) / *visibility) : 0};
+}
+
+}  // namespace hilsense

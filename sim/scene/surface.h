@@ -1,0 +1,50 @@
+// A thing in the scene, as it comes from a file or a shape and before it is placed.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/rays/scene.h"
+
+namespace hilsense {
+
+struct Picture {
+  std::vector<Texel> texels;
+  std::int32_t width = 0;
+};
+
+/// Triangles that look alike.
+struct Surface {
+  std::vector<Vec3> corners;            // three for each triangle
+  std::vector<FaceMapping> mappings{};  // one for each, or none
+  std::optional<Float3> colour{};       // linear
+  Picture texture{};
+};
+
+struct LoadedMesh {
+  std::vector<Surface> surfaces;
+  std::string assumptions;
+  std::vector<std::string> warnings{};
+};
+
+enum class UpAxis { z, y };
+
+/// glTF, GLB, OBJ, STL, PLY or DAE, turned so that z is up. Throws InputError naming the file.
+LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up);
+
+/// Assimp reads some files that were cut short without a word, and others without end.
+/// Throws InputError with the cause alone.
+void check_is_whole(std::string_view extension, std::string_view bytes);
+
+/// PNG, JPEG and the like. Throws InputError with the cause alone.
+Picture decode_picture(std::string_view bytes);
+
+// Centred on the origin. Round ones are within 0.03% of their radius.
+Surface box_surface(Vec3 edges);
+Surface sphere_surface(double radius);
+Surface cylinder_surface(double radius, double height);
+Surface ground_surface(double edge);
+
+}  // namespace hilsense
