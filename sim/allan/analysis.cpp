@@ -23,7 +23,7 @@ std::vector<AllanCurve> finish(std::vector<AllanCurve> curves,
       throw InputError(source + ": an Allan deviation needs at least 50 samples");
     curves[i].fit = fit_allan(curves[i].points);
   }
-  std::erase_if(curves, [](const AllanCurve& curve) { return curve.points[0].deviation == 0; });
+  std::erase_if(curves, [](const AllanCurve& curve) { return !(curve.points[0].deviation > 0); });
   if (curves.empty()) throw InputError(source + ": it has no noise to analyse");
   return curves;
 }

@@ -76,6 +76,9 @@ FrameWriter tum_writer(const SensorPlan& truth, OutputFolder& folder) {
 }
 
 std::vector<FrameWriter> writers_for(const SensorPlan& sensor, OutputFolder& folder) {
+  if (sensor.type->message.ends_with(".Image")) return {image_writer(sensor, folder)};
+  if (sensor.type->message.ends_with(".PointCloud")) return {cloud_writer(sensor, folder)};
+  if (sensor.program.rays.exists()) return {record_writer(sensor, folder)};
   std::vector<FrameWriter> writers{csv_writer(sensor, folder)};
   if (sensor.type->name == "truth") writers.push_back(tum_writer(sensor, folder));
   return writers;

@@ -23,7 +23,17 @@ void SdfSensor::carry_over(const Pose& mount) {
       {"magnetometer", {"magnetometer", &SdfSensor::carry_magnetometer}},
       {"air_pressure", {"barometer", &SdfSensor::carry_barometer}},
       {"navsat", {"gnss", &SdfSensor::carry_gnss}},
-      {"gps", {"gnss", &SdfSensor::carry_gnss}}};
+      {"gps", {"gnss", &SdfSensor::carry_gnss}},
+      {"ray", {"lidar", &SdfSensor::carry_lidar}},
+      {"gpu_ray", {"lidar", &SdfSensor::carry_lidar}},
+      {"lidar", {"lidar", &SdfSensor::carry_lidar}},
+      {"gpu_lidar", {"lidar", &SdfSensor::carry_lidar}},
+      {"camera", {"camera", &SdfSensor::carry_camera}},
+      {"depth", {"camera", &SdfSensor::carry_camera}},
+      {"depth_camera", {"camera", &SdfSensor::carry_camera}},
+      {"rgbd_camera", {"camera", &SdfSensor::carry_camera}},
+      {"segmentation", {"camera", &SdfSensor::carry_camera}},
+      {"segmentation_camera", {"camera", &SdfSensor::carry_camera}}};
   const std::string name = element_.attribute("name").value();
   const std::string type = element_.attribute("type").value();
   const auto kind = kinds.find(lower_case(type));

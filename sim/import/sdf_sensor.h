@@ -30,6 +30,10 @@ class SdfSensor {
   void carry_magnetometer();
   void carry_barometer();
   void carry_gnss();
+  /// If it is there and above zero.
+  void carry_number(const std::string& key, const std::string& path);
+  void carry_lidar();
+  void carry_camera();
 
   const XmlFile& file_;
   pugi::xml_node element_;
