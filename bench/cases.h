@@ -7,20 +7,26 @@
 
 namespace hilsense::bench {
 
+struct Settings {
+  std::int64_t duration_ns;  // of each run
+  std::optional<std::string> mesh;
+};
+
 struct Case {
   std::string name;
   std::string work;
   bool needs_gpu;
-  void (*run)(Scorecard& card, std::int64_t duration_ns);
+  void (*run)(Scorecard& card, const Settings& settings);
 };
 
 std::vector<Case> pacing_cases();
 std::vector<Case> scale_cases();
 std::vector<Case> loading_cases();
+std::vector<Case> ray_cases();
 
 inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group : {pacing_cases(), scale_cases(), loading_cases()})
+  for (const auto& group : {pacing_cases(), scale_cases(), loading_cases(), ray_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   return cases;
 }

@@ -36,7 +36,7 @@ std::int64_t best_time_ns(Work work) {
   return best_ns;
 }
 
-void trajectory(Scorecard& card, std::int64_t /*duration_ns*/) {
+void trajectory(Scorecard& card, const Settings& /*settings*/) {
   constexpr int poses_in_an_hour = 200 * 3600;
   const ScratchFolder folder;
   const Node document = parse_yaml(

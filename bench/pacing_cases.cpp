@@ -11,38 +11,40 @@ Verdict run_fast_imu(const std::string& pacer, std::int64_t duration_ns) {
       duration_ns);
 }
 
-void fast_imu(Scorecard& card, std::int64_t duration_ns) {
-  const Verdict verdict = run_fast_imu("hybrid", duration_ns);
+void fast_imu(Scorecard& card, const Settings& settings) {
+  const Verdict verdict = run_fast_imu("hybrid", settings.duration_ns);
   const TopicTiming& imu = verdict.measurement.topics.front();
   require_real_time(card, verdict);
-  const double error_ppm = imu.rate_error_ppm.value_or(NAN);
+  const double error_ppm = imu.rate_error_ppm.value_or(std::nan(""));
   card.require("rate error", fmt::format("{:+.3f} ppm", error_ppm), "within 1 ppm",
                std::abs(error_ppm) <= 1);
   card.at_most("release p99", imu.release.quantile(0.99), 10 * microsecond);
-  const Histogram floor = note_bare_socket(card, imu, duration_ns);
+  const Histogram floor = note_bare_socket(card, imu, settings.duration_ns);
   card.at_most("arrival p99, against 1.25 x bare", imu.arrival.quantile(0.99),
                floor.quantile(0.99) * 5 / 4);
 }
 
-void pacers(Scorecard& card, std::int64_t duration_ns) {
+void pacers(Scorecard& card, const Settings& settings) {
   for (const std::string pacer : {"hybrid", "host", "device-sleep"}) {
-    const Verdict verdict = run_fast_imu(pacer, duration_ns);
+    const Verdict verdict = run_fast_imu(pacer, settings.duration_ns);
     const TopicTiming& imu = verdict.measurement.topics.front();
     const bool should_pass = pacer != "device-sleep";
     card.note(pacer + " release", spread(imu.release));
     card.note(pacer + " arrival", spread(imu.arrival));
-    card.note(pacer + " rate error", fmt::format("{:+.3f} ppm", imu.rate_error_ppm.value_or(NAN)));
+    card.note(pacer + " rate error",
+              fmt::format("{:+.3f} ppm", imu.rate_error_ppm.value_or(std::nan(""))));
     card.require(pacer + " timing test", verdict.passed() ? "passes" : "fails",
                  should_pass ? "passes" : "fails", verdict.passed() == should_pass);
   }
 }
 
-void idle(Scorecard& card, std::int64_t duration_ns) {
+void idle(Scorecard& card, const Settings& settings) {
   const Verdict verdict =
-      Trial{{"imu"}, {"--backend=cpu", "--set=sensors.imu.rate=100Hz"}}.run(duration_ns);
+      Trial{{"imu"}, {"--backend=cpu", "--set=sensors.imu.rate=100Hz"}}.run(settings.duration_ns);
   require_real_time_when_shared(card, verdict);
-  note_bare_socket(card, verdict.measurement.topics.front(), duration_ns);
-  const double percent = 100 * verdict.measurement.publisher_usage.cpu_s / seconds(duration_ns);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns);
+  const double percent =
+      100 * verdict.measurement.publisher_usage.cpu_s / seconds(settings.duration_ns);
   card.require("share of one core", fmt::format("{:.1f}%", percent), "< 10%", percent < 10);
 }
 

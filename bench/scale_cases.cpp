@@ -4,39 +4,41 @@
 namespace hilsense::bench {
 namespace {
 
-void imu_array(Scorecard& card, std::int64_t duration_ns) {
+void imu_array(Scorecard& card, const Settings& settings) {
   const Verdict verdict =
-      Trial{{"imu"}, {"--backend=cuda", "--set=sensors.imu.count=50000"}}.run(duration_ns);
+      Trial{{"imu"}, {"--backend=cuda", "--set=sensors.imu.count=50000"}}.run(settings.duration_ns);
   const TopicTiming& array = verdict.measurement.topics.front();
   require_real_time(card, verdict);
   card.at_most("arrival p99", array.arrival.quantile(0.99), 2 * millisecond);
-  note_bare_socket(card, array, duration_ns);
+  note_bare_socket(card, array, settings.duration_ns);
 }
 
-void analog_array(Scorecard& card, std::int64_t duration_ns) {
+void analog_array(Scorecard& card, const Settings& settings) {
   const Verdict verdict =
-      Trial{{"analog"}, {"--backend=cuda", "--set=sensors.vibration.count=4096"}}.run(duration_ns);
+      Trial{{"analog"}, {"--backend=cuda", "--set=sensors.vibration.count=4096"}}.run(
+          settings.duration_ns);
   require_real_time(card, verdict);
-  note_bare_socket(card, verdict.measurement.topics.front(), duration_ns);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns);
 }
 
-void fleet(Scorecard& card, std::int64_t duration_ns) {
+void fleet(Scorecard& card, const Settings& settings) {
   const Verdict verdict =
-      Trial{{"vehicle"}, {"--backend=cuda", "--set=platforms.car.count=10000"}}.run(duration_ns);
+      Trial{{"vehicle"}, {"--backend=cuda", "--set=platforms.car.count=10000"}}.run(
+          settings.duration_ns);
   require_real_time(card, verdict);
-  note_bare_socket(card, verdict.measurement.topics.front(), duration_ns);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns);
 }
 
-void cpu_rig(Scorecard& card, std::int64_t duration_ns) {
+void cpu_rig(Scorecard& card, const Settings& settings) {
   constexpr std::uint64_t memory_limit_bytes = 200'000'000;
   const Verdict verdict =
       Trial{{"imu", "analog"}, {"--backend=cpu", "--set=sensors.vibration.count=64"}}.run(
-          duration_ns);
+          settings.duration_ns);
   require_real_time_when_shared(card, verdict);
   const std::uint64_t bytes = verdict.measurement.publisher_usage.peak_memory_bytes;
   card.require("peak memory", format_bytes(bytes), "< " + format_bytes(memory_limit_bytes),
                bytes < memory_limit_bytes);
-  note_bare_socket(card, verdict.measurement.topics.front(), duration_ns);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns);
 }
 
 }  // namespace

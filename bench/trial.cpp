@@ -14,13 +14,21 @@
 namespace hilsense::bench {
 namespace {
 
+const ScratchFolder& folder() {
+  static const ScratchFolder shared;
+  return shared;
+}
+
+std::string_view embedded(const std::string& name) {
+  return std::ranges::find(embedded_workloads(), name, &EmbeddedFile::name)->content;
+}
+
 /// Each workload ends with its sensors, so later ones add theirs to the first one's.
 std::string merged(const std::vector<std::string>& workloads) {
   constexpr std::string_view sensors = "\nsensors:\n";
   std::string text;
   for (const std::string& name : workloads) {
-    const std::string_view content =
-        std::ranges::find(embedded_workloads(), name, &EmbeddedFile::name)->content;
+    const std::string_view content = embedded(name);
     text += content.substr(text.empty() ? 0 : content.find(sensors) + sensors.size());
   }
   return text;
@@ -28,13 +36,28 @@ std::string merged(const std::vector<std::string>& workloads) {
 
 void note_topics(Scorecard& card, const Verdict& verdict) {
   card.note("back end", verdict.measurement.backend);
+  constexpr std::size_t most_shown = 5;
+  std::vector<const TopicTiming*> shown;
+  std::uint64_t lost = 0;
+  std::uint64_t early = 0;
+  std::uint64_t expected = 0;
   for (const TopicTiming& topic : verdict.measurement.topics) {
-    card.note(topic.name + " release", spread(topic.release));
-    card.note(topic.name + " arrival", spread(topic.arrival));
-    card.require(topic.name + " lost, early",
-                 fmt::format("{}, {} of {}", topic.lost(), topic.early, topic.expected), "none",
-                 topic.lost() + topic.early == 0 && verdict.run_failures.empty());
+    shown.push_back(&topic);
+    lost += topic.lost();
+    early += topic.early;
+    expected += topic.expected;
   }
+  if (shown.size() > most_shown) {
+    card.note("topics", fmt::format("{}, of which the slowest follows", shown.size()));
+    shown = {std::ranges::max(
+        shown, {}, [](const TopicTiming* topic) { return topic->arrival.quantile(0.99); })};
+  }
+  for (const TopicTiming* topic : shown) {
+    card.note(topic->name + " release", spread(topic->release));
+    card.note(topic->name + " arrival", spread(topic->arrival));
+  }
+  card.require("lost, early", fmt::format("{}, {} of {}", lost, early, expected), "none",
+               lost + early == 0 && verdict.run_failures.empty());
 }
 
 }  // namespace
@@ -51,13 +74,21 @@ void Scorecard::at_most(const std::string& what, std::int64_t value_ns, std::int
 
 Verdict Trial::run(std::int64_t duration_ns) const {
   constexpr std::int64_t timeout_ns = 10 * second;
-  const ScratchFolder folder;
-  const std::string file = folder / "workload.yaml";
+  const std::string file = folder() / "workload.yaml";
   write_file(file, merged(workloads));
   std::vector<std::string> all{file, "--publish=tcp://127.0.0.1:*",
                                fmt::format("--duration={}ns", duration_ns)};
   all.insert(all.end(), arguments.begin(), arguments.end());
   return {measure_own_run(all, timeout_ns, stop_signal()), {}};
+}
+
+std::filesystem::path town() {
+  std::filesystem::path path = folder() / "town.stl";
+  if (!std::filesystem::exists(path) &&
+      Child("python3", {"-c", std::string(embedded("make_town")), path}).wait() != 0) {
+    throw std::runtime_error("making the town needs python3");
+  }
+  return path;
 }
 
 std::string spread(const Histogram& histogram) {

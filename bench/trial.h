@@ -1,6 +1,7 @@
 // What every benchmark is made of: a run of the real program, measured from another process.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ struct Trial {
   /// Judged by the default limits of `timing`.
   Verdict run(std::int64_t duration_ns) const;
 };
+
+/// The reference town, which workloads name as town.stl. Making it takes Python and a few seconds.
+std::filesystem::path town();
 
 /// "p50 / p99 / p99.9 / max"
 std::string spread(const Histogram& histogram);

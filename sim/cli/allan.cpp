@@ -36,9 +36,8 @@ const SensorPlan& choose_sensor(const Plan& plan, const std::optional<std::strin
                           : "choose one sensor with --sensor: " + joined(names, ", "));
 }
 
-/// The same file with that sensor alone, as one instance that nothing moves or shakes.
+/// The same file with only that sensor, as one instance that nothing moves or shakes.
 Node at_rest(Node document, const std::string& name) {
-  std::erase_if(document.children, [](const Node& entry) { return entry.key == "platforms"; });
   std::vector<Node>& sensors = document.find("sensors")->children;
   std::erase_if(sensors, [&](const Node& sensor) { return sensor.key != name; });
   std::erase_if(sensors[0].children, [](const Node& setting) {

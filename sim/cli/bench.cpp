@@ -45,7 +45,7 @@ int run_cases(const Arguments& arguments) {
   bool are_targets_met = true;
   for (const bench::Case& one : cases) {
     bench::Scorecard card;
-    one.run(card, duration_ns);
+    one.run(card, {duration_ns, arguments.text("mesh")});
     if (stop_signal()) throw std::runtime_error("interrupted");
     print(fmt::format("\n== {}: {}\n{}", one.name, one.work, card.text()));
     are_targets_met &= card.are_targets_met();
@@ -56,13 +56,14 @@ int run_cases(const Arguments& arguments) {
 }  // namespace
 
 Command bench_command() {
-  return {
-      "bench",
-      "[CASE...]",
-      "Run benchmarks, each beside its baseline and its target",
-      "hilsense bench imu pacers --duration 5s",
-      {{"duration", "T", "The length of each run; by default 30s"}, {"list", "", "List the cases"}},
-      run_cases};
+  return {"bench",
+          "[CASE...]",
+          "Run benchmarks, each beside its baseline and its target",
+          "hilsense bench imu pacers --duration 5s",
+          {{"duration", "T", "The length of each run; by default 30s"},
+           {"mesh", "F", "A scene of your own for the case mesh-rays"},
+           {"list", "", "List the cases"}},
+          run_cases};
 }
 
 }  // namespace hilsense::cli

@@ -38,12 +38,12 @@ std::vector<std::string> endpoint_row(const Plan& plan, const EndpointPlan& endp
     bandwidth += bytes_per_s(*sensor);
   }
   const Workload workload =
-      WindowPlanner(sensors, window_span_ns(Pacer::hybrid, 1), std::nullopt).workload(plan.tables);
+      WindowPlanner(sensors, window_span_ns(Pacer::hybrid, 1), std::nullopt).workload(plan);
   const auto ready_bytes =
       std::min(static_cast<std::size_t>(2 * seconds(plan.look_ahead_ns) * bandwidth),
                FrameQueue::most_bytes);
-  const std::size_t working_bytes =
-      workload.state_offsets().back() + (gpu_slots + 2) * workload.window_bytes + ready_bytes;
+  const std::size_t working_bytes = workload.state_offsets().back() + workload.scratch_bytes +
+                                    (gpu_slots + 2) * workload.window_bytes + ready_bytes;
   return {endpoint.address,
           std::to_string(sensors.size()),
           fmt::format("{:.6g}", frames_per_s),

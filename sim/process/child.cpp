@@ -13,8 +13,11 @@
 
 namespace hilsense {
 
-Child::Child(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), std::filesystem::read_symlink("/proc/self/exe"));
+Child::Child(std::vector<std::string> arguments)
+    : Child(std::filesystem::read_symlink("/proc/self/exe"), std::move(arguments)) {}
+
+Child::Child(const std::string& program, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), program);
   std::vector<char*> pointers(arguments.size() + 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
 
@@ -25,7 +28,7 @@ Child::Child(std::vector<std::string> arguments) {
   if (pid_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     if (getppid() == parent && dup2(pipe_ends[1], STDOUT_FILENO) >= 0)
-      execv(pointers[0], pointers.data());
+      execvp(pointers[0], pointers.data());
     _exit(127);
   }
   close(pipe_ends[1]);

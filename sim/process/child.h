@@ -14,9 +14,11 @@ struct Usage {
   double cpu_s = 0;
 };
 
-/// This same program in a process of its own, which does not outlive its parent.
+/// A process of its own, which does not outlive its parent.
 class Child {
  public:
+  Child(const std::string& program, std::vector<std::string> arguments);
+  /// Of this same program.
   explicit Child(std::vector<std::string> arguments);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;

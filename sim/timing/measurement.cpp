@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/host_clock.h"
 #include "sim/errors.h"
 #include "sim/process/child.h"
 #include "sim/process/clock_id.h"
@@ -120,10 +121,12 @@ Measurement measure_own_run(std::vector<std::string> run_arguments, std::int64_t
   const std::string client_id = std::to_string(unique_id());
   run_arguments.insert(run_arguments.begin(),
                        {"run", "--print-endpoint", "--await-client=" + client_id});
+  const std::int64_t began_ns = host_now_ns();
   Child publisher(std::move(run_arguments));
   const std::optional<std::string> endpoint = publisher.read_line();
   if (!endpoint) throw PublisherRefused(publisher.wait());
 
+  const std::int64_t start_up_ns = host_now_ns() - began_ns;
   const Contact contact{reachable_endpoint(*endpoint, ""), timeout_ns};
   Probe probe(contact, discover(contact, stop), client_id, std::nullopt);
   probe.begin_at(0);
@@ -133,6 +136,7 @@ Measurement measure_own_run(std::vector<std::string> run_arguments, std::int64_t
   Measurement measurement = probe.result();
   if (measurement.is_tail_known) publisher.wait();
   measurement.publisher_usage = publisher.usage();
+  measurement.start_up_ns = start_up_ns;
   return measurement;
 }
 

@@ -19,7 +19,10 @@ struct Measurement {
   bool is_tail_known = true;
   std::string publisher_error;
   std::vector<TopicTiming> topics;
-  Usage publisher_usage{};  // of a publisher that the test started
+
+  // Of a publisher that the test started.
+  Usage publisher_usage{};
+  std::int64_t start_up_ns = 0;
 };
 
 /// Measures a run that someone else started, for `duration_ns` of simulated time, or until it ends

@@ -13,7 +13,8 @@ FrameSchedule schedule_of(const v1::TopicInfo& info) {
   }
   return {{{info.rate_numerator(), info.rate_denominator()}, info.phase_ns()},
           info.block(),
-          info.latency_ns()};
+          info.latency_ns(),
+          info.span_ns()};
 }
 
 TopicMeter::TopicMeter(const v1::TopicInfo& info, double speed, bool shares_clock)

@@ -1,0 +1,138 @@
+// The ray caster by itself, and the sensors that stand on it.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "bench/cases.h"
+#include "kernels/cpu/thread_pool.h"
+#include "kernels/host_clock.h"
+#include "kernels/rays/fans.h"
+#include "sim/plan/load.h"
+#include "sim/runtime/backend.h"
+
+namespace hilsense::bench {
+namespace {
+
+constexpr int lidars = 64;
+
+/// 128 beams from +22.5 to -22.5 degrees, 2,048 columns, 120 m.
+Fan lidar_fan() {
+  constexpr double top = 22.5 * radians_per_degree;
+  Fan fan{{.rows = 128, .columns = 2048},
+          static_cast<float>(top),
+          static_cast<float>(-2 * top / 127),
+          120};
+  fan.layout.shape_tiles(-fan.elevation_step, two_pi / fan.layout.columns);
+  return fan;
+}
+
+Plan load_scene(const std::filesystem::path& mesh) {
+  Node document = parse_yaml("{world: {scene: [{mesh: x}]}, sensors: {l: {type: lidar, rate: 1}}}",
+                             {"bench", {}}, false);
+  document.find("world")->find("scene")->children[0].find("mesh")->scalar = mesh.string();
+  return read_plan(document);
+}
+
+const Body& body_of(const Plan& plan) {
+  const Tables tables = plan.tables.tables();
+  return tables[plan.sensors[0].program.rays.scene.bodies][0];
+}
+
+/// Gives the GPU's rays a second. `origins` are relative to the mesh's centre.
+double compare_tracers(Scorecard& card, const Plan& plan, const std::vector<Float3>& origins) {
+  const Gpu gpu =
+      Backend::choose({.duration_ns = {}, .processor = Processor::cuda, .awaited_client = {}})
+          .gpu.value();
+  const FanResult ours = cast_fans_on_gpu(plan.geometry, lidar_fan(), origins, gpu.index);
+  const FanResult embree =
+      cast_fans_with_embree(plan.geometry, lidar_fan(), origins, usable_cores());
+  const auto rays = static_cast<double>(ours.ranges.size());
+  std::size_t hits = 0;
+  std::size_t differing = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < ours.ranges.size(); ++i) {
+    if (ours.ranges[i] != embree.ranges[i] &&
+        !(std::abs(ours.ranges[i] - embree.ranges[i]) <= 1e-3F))
+      ++differing;
+    if (ours.ranges[i] == no_return) continue;
+    ++hits;
+    total += ours.ranges[i];
+  }
+  const double per_million = 1e6 * static_cast<double>(differing) / rays;
+  card.note("scene", fmt::format("{} triangles; {} of {} rays hit, at {:.4f} m on average",
+                                 plan.geometry.meshes[0].size() / 3, hits, rays,
+                                 total / static_cast<double>(hits)));
+  card.note(fmt::format("Embree on {} cores", usable_cores()),
+            fmt::format("{:.0f} Mrays/s", 1e-6 * rays / seconds(embree.best_ns)));
+  card.note("GPU", gpu.name);
+  card.require("over 1 mm from Embree", fmt::format("{:.1f} in a million", per_million), "<= 30",
+               per_million <= 30);
+  return rays / seconds(ours.best_ns);
+}
+
+void town_rays(Scorecard& card, const Settings& /*settings*/) {
+  const Plan plan = load_scene(town());
+  std::vector<Float3> origins;
+  for (int i = 0; i < lidars; ++i) {
+    const std::array<int, 2> place{-175 + 50 * (i % 8), -150 + 50 * (i / 8 % 7) + 2 * (i / 56)};
+    origins.push_back(narrowed(Vec3{1.0 * place[0], 1.0 * place[1], 1.8} - body_of(plan).centre));
+  }
+  const double mrays = 1e-6 * compare_tracers(card, plan, origins);
+  card.require("speed", fmt::format("{:.0f} Mrays/s", mrays), ">= 4900", mrays >= 4900);
+}
+
+/// The lidars stand in a grid over the mesh, 1.2 m above its lowest point.
+void own_rays(Scorecard& card, const Settings& settings) {
+  if (!settings.mesh) return card.note("skipped", "it needs --mesh FILE");
+  const Plan plan = load_scene(*settings.mesh);
+  Float3 half;
+  for (const Float3& corner : plan.geometry.meshes.at(0))
+    half = {std::max(half.x, corner.x), std::max(half.y, corner.y), std::max(half.z, corner.z)};
+  std::vector<Float3> origins;
+  const auto across = [](int step) { return (static_cast<float>(step) - 3.5F) / 4; };
+  for (int i = 0; i < lidars; ++i)
+    origins.push_back({half.x * across(i % 8), half.y * across(i / 8), 1.2F - half.z});
+  card.note("speed", fmt::format("{:.0f} Mrays/s", 1e-6 * compare_tracers(card, plan, origins)));
+}
+
+void lidar_fleet(Scorecard& card, const Settings& settings) {
+  town();
+  const Verdict verdict = Trial{{"lidars"}, {"--backend=cuda"}}.run(settings.duration_ns);
+  require_real_time(card, verdict);
+  card.at_most("start-up", verdict.measurement.start_up_ns, 3 * second);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns / 10);
+}
+
+void cameras(Scorecard& card, const Settings& settings) {
+  town();
+  const Verdict verdict = Trial{{"cameras"}, {"--backend=cuda"}}.run(settings.duration_ns);
+  const TopicTiming& imu = verdict.measurement.topics.front();
+  require_real_time(card, verdict);
+  card.at_most("imu release p99", imu.release.quantile(0.99), 20 * microsecond);
+  card.at_most("start-up", verdict.measurement.start_up_ns, 3 * second);
+  note_bare_socket(card, imu, settings.duration_ns / 10);
+}
+
+void cpu_robot(Scorecard& card, const Settings& settings) {
+  town();
+  const Verdict verdict = Trial{{"robot"}, {"--backend=cpu"}}.run(settings.duration_ns);
+  require_real_time_when_shared(card, verdict);
+  card.note("start-up", format_duration(verdict.measurement.start_up_ns));
+  card.note("cores used", fmt::format("{:.2f}", verdict.measurement.publisher_usage.cpu_s /
+                                                    seconds(settings.duration_ns +
+                                                            verdict.measurement.start_up_ns)));
+  note_bare_socket(card, verdict.measurement.topics.back(), settings.duration_ns / 10);
+}
+
+}  // namespace
+
+std::vector<Case> ray_cases() {
+  return {{"rays", "The bare rays of 64 lidars in the town", true, town_rays},
+          {"mesh-rays", "The same in the scene of --mesh", true, own_rays},
+          {"lidars", "32 moving lidars of 128 x 2,048 at 10 Hz in the town", true, lidar_fleet},
+          {"cameras", "Four 1080p cameras at 30 Hz beside a 1 kHz IMU", true, cameras},
+          {"cpu-robot", "A VLP-16 and a 320 x 240 depth camera in the town on the CPU", false,
+           cpu_robot}};
+}
+
+}  // namespace hilsense::bench
