@@ -7,6 +7,8 @@ file(GLOB samples CONFIGURE_DEPENDS contract/samples/*.yaml)
 add_executable(hilsense_tests ${sources})
 target_link_libraries(hilsense_tests PRIVATE hilsense_sim Catch2::Catch2 PkgConfig::GeographicLib)
 target_compile_options(hilsense_tests PRIVATE -O1)
+# Our watertight triangle test needs each product rounded as it is written.
+set_source_files_properties(kernels/traversal_test.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 hilsense_embed(hilsense_tests embedded_contract_samples ${samples})
 catch_discover_tests(hilsense_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES SKIP_REGULAR_EXPRESSION "test skipped:")

@@ -6,7 +6,7 @@
 #include "sim/text/strings.h"
 #include "tests/support/availability.h"
 #include "tests/support/catch.h"
-#include "tests/support/simulate.h"
+#include "tests/support/frames.h"
 
 namespace hilsense {
 std::span<const EmbeddedFile> embedded_contract_samples();
@@ -24,8 +24,13 @@ std::string rig_for(const SensorType& type, const std::string& settings,
   INFO("every model needs a file in tests/contract/samples/");
   REQUIRE(sample != embedded_contract_samples().end());
   return fmt::format(R"(seed: {}
-world: {{origin: {{latitude: 47, longitude: 8.5, altitude: 488}}}}
+world:
+  origin: {{latitude: 47, longitude: 8.5, altitude: 488}}
+  scene:
+    - {{box: [21, 17, 9], position: [1, 1, 2], rpy: [0, 0, 10 deg]}}
+    - {{cylinder: {{radius: 1, height: 3}}, position: [6, 0, 0], platform: table, colour: [1, 0.5, 0]}}
 platforms:
+  table: {{count: 2, spread: {{distance: 1}}, trajectory: {{turntable: {{rate: 2}}}}}}
   car:
     lead_in: 0.1 s
     ramp: 0.5 s
@@ -40,6 +45,55 @@ sensors:
     {})",
                      seed, others, settings,
                      replaced(std::string(sample->content), "\n", "\n    "));
+}
+
+/// The ray models, or all the others.
+std::vector<SensorType> types(bool with_records) {
+  std::vector<SensorType> chosen = sensor_types();
+  std::erase_if(chosen, [&](const SensorType& type) {
+    return plan_of(rig_for(type, "rate: 1")).sensors[0].program.rays.exists() != with_records;
+  });
+  return chosen;
+}
+
+/// The records of each frame of one topic.
+std::vector<std::string> records_of(const std::string& rig, const std::string& name,
+                                    const Backend& backend, std::int64_t duration_ns = second) {
+  const Plan plan = plan_of(rig);
+  std::vector<std::string> frames;
+  simulate(plan, all_sensors(plan), backend, duration_ns, [&](const RawFrame& frame) {
+    if (frame.sensor.name == name)
+      frames.emplace_back(reinterpret_cast<const char*>(frame.records().data()),
+                          frame.records().size());
+  });
+  return frames;
+}
+
+void check_ray_determinism(const Backend& backend) {
+  for (const SensorType& type : types(true)) {
+    INFO(type.name);
+    const std::vector<std::string> expected = records_of(rig_for(type, "rate: 20"), "s", backend);
+    Backend threaded = backend;
+    threaded.threads = 5;
+    const std::string crowded = rig_for(type, "rate: 20, count: 3", "a: {type: imu, rate: 99999}");
+    CHECK((expected == records_of(crowded, "s/0", threaded)));
+    CHECK((expected != records_of(crowded, "s/1", backend)));
+    CHECK((expected != records_of(rig_for(type, "rate: 20", "", 6), "s", backend)));
+  }
+}
+
+/// Bytes within one, or else 32-bit words that are equal or are floats within 10^-3.
+bool is_alike(const std::string& a, const std::string& b, std::size_t at, std::size_t size) {
+  if (size % 4 != 0) {
+    return std::equal(&a[at], &a[at] + size, &b[at],
+                      [](unsigned char x, unsigned char y) { return std::abs(x - y) <= 1; });
+  }
+  for (std::size_t i = at; i < at + size; i += 4) {
+    if (a.compare(i, 4, b, i, 4) != 0 &&
+        !(std::abs(number_at<float>(a, i) - number_at<float>(b, i)) < 1e-3))
+      return false;
+  }
+  return true;
 }
 
 Traces run(const std::string& rig, const Backend& backend) {
@@ -60,7 +114,8 @@ bool is_identical(const Traces& part, const Traces& whole) {
 }
 
 void check_determinism(const Backend& backend) {
-  for (const SensorType& type : sensor_types()) {
+  check_ray_determinism(backend);
+  for (const SensorType& type : types(false)) {
     INFO(type.name);
     const std::string plain = "rate: 200, count: 70";
     const Traces expected = run(rig_for(type, plain), backend);
@@ -83,7 +138,9 @@ void check_determinism(const Backend& backend) {
 }  // namespace
 
 TEST_CASE("every model gives 70 finite frames in 10 s at 7 Hz") {
-  for (const SensorType& type : sensor_types()) {
+  for (const SensorType& type : types(true))
+    CHECK(records_of(rig_for(type, "rate: 7 Hz"), "s", {}, 10 * second).size() == 70);
+  for (const SensorType& type : types(false)) {
     for (const auto& entry : record(rig_for(type, "rate: 7 Hz"), 10)) {
       INFO(type.name << " " << entry.first);
       CHECK(entry.second.samples() == 70);
@@ -102,7 +159,7 @@ TEST_CASE("every model is deterministic on the GPU", "[gpu]") {
 TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu]") {
   const auto gpu = gpu_or_skip();
   if (!gpu) return;
-  for (const SensorType& type : sensor_types()) {
+  for (const SensorType& type : types(false)) {
     const std::string rig = rig_for(type, "rate: 200, count: 300, block: 4");
     const Traces on_gpu = run(rig, *gpu);
     for (const auto& entry : run(rig, {})) {
@@ -119,6 +176,31 @@ TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu]")
       INFO(type.name << " " << entry.first);
       CHECK(outside == 0);
     }
+  }
+}
+
+// A ray that grazes an edge may fall on either side of it, which can also change a frame's size.
+TEST_CASE("every ray model gives the same records on the GPU as on the CPU", "[gpu]") {
+  const auto gpu = gpu_or_skip();
+  if (!gpu) return;
+  for (const SensorType& type : types(true)) {
+    const std::string rig = rig_for(type, "rate: 100");
+    const std::size_t size = plan_of(rig).sensors[0].program.rays.layout.record_bytes;
+    const std::vector<std::string> expected = records_of(rig, "s", {});
+    const std::vector<std::string> found = records_of(rig, "s", *gpu);
+    std::size_t resized = 0;
+    std::size_t records = 0;
+    std::size_t unlike = 0;
+    for (std::size_t frame = 0; frame < expected.size(); ++frame) {
+      const bool is_resized = expected[frame].size() != found.at(frame).size();
+      resized += is_resized ? 1 : 0;
+      for (std::size_t at = 0; !is_resized && at < expected[frame].size(); at += size, ++records)
+        unlike += is_alike(expected[frame], found[frame], at, size) ? 0 : 1;
+    }
+    INFO(type.name << ": " << records << " records");
+    CHECK(resized <= 5);
+    CHECK(records > 1000);
+    CHECK(unlike <= records / 1000);
   }
 }
 

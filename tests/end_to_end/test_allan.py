@@ -5,7 +5,7 @@ import json
 import allantools
 import numpy as np
 import pytest
-from harness import hilsense, read_csv
+from harness import ROOT, hilsense, read_csv
 
 IMU = """
 platforms: {car: {trajectory: {figure_eight: {length: 20, period: 10}}}}
@@ -45,6 +45,11 @@ def test_a_moving_sensor_is_analysed_at_rest(rig, tmp_path):
         assert curve["noise_density"] == pytest.approx(1e-3, rel=0.03)
         assert curve["random_walk"] == pytest.approx(2e-4, rel=0.15)
     assert "<svg" in page.read_text() and "configured" in page.read_text()
+
+
+def test_a_sensor_is_picked_out_of_a_whole_vehicle():
+    gyro = curves(ROOT / "examples/street.yaml", "--duration=200s")["gyro_z"]
+    assert gyro["noise_density"] == pytest.approx(np.radians(0.34 / 60), rel=0.03)
 
 
 def test_a_spreadsheet_log_is_converted_to_si(tmp_path):

@@ -110,3 +110,40 @@ def test_a_printed_preset_works_as_a_file(rig, tmp_path):
         file = rig(f"sensors: {{imu: {{preset: {preset}, rate: 100}}}}")
         hilsense("export", file, "--duration=1s", "--out", tmp_path / f"out-{preset}")
     assert len({path.read_text() for path in tmp_path.glob("out-*/imu.csv")}) == 1
+
+
+@pytest.mark.parametrize(
+    "transform",
+    [
+        "T_cam_imu: [[1, 0, 0, -1], [0, 0, -1, 3], [0, 1, 0, -2], [0, 0, 0, 1]]",
+        "T_imu_cam: [1, 0, 0, 1, 0, 0, 1, 2, 0, -1, 0, 3, 0, 0, 0, 1]",
+    ],
+    ids=["camera-from-imu", "imu-from-camera"],
+)
+def test_a_kalibr_camera_that_looks_left(tmp_path, transform):
+    (tmp_path / "chain.yaml").write_text(f"""cam0:
+  {transform}
+  intrinsics: [400, 401, 320, 240]
+  resolution: [640, 480]
+  distortion_model: equidistant
+  distortion_coeffs: [0.01, 0, 0, 0.002]
+  timeshift_cam_imu: 0.005""")
+    camera = imported(tmp_path / "chain.yaml")[0]["cam0"]
+    assert camera["mount"] == {"position": [1, 2, 3], "rpy": ["0 deg", "0 deg", "90 deg"]}
+    assert (camera["lens"], camera["distortion"]["k4"], camera["intrinsics"]["fy"]) == (
+        "equidistant",
+        0.002,
+        401,
+    )
+    assert camera["clock"] == {"offset": -0.005}
+
+
+def test_real_files_with_optics():
+    pair = imported(reference_file("kalibr/camchain-imucam-kaistvio.yaml"))[0]
+    baseline = np.subtract(*(pair[name]["mount"]["position"] for name in ("cam0", "cam1")))
+    assert np.linalg.norm(baseline) == pytest.approx(0.05, abs=5e-4)
+    (lidar,) = imported(reference_file("sdf/lidar_2d_v2.sdf"))[0].values()
+    assert (lidar["columns"], lidar["fov"], lidar["max_range"]) == (1080, "4.71239 rad", 30)
+    assert lidar["mount"]["position"] == [0, 0, 0.055]
+    (camera,) = imported(reference_file("sdf/mono_cam.sdf"))[0].values()
+    assert (camera["width"], camera["fov"]) == (1280, "1.74 rad")

@@ -11,7 +11,7 @@ TEST_CASE("the gate holds a window until its deadline", "[gpu]") {
   if (!gpu) return;
   const Plan plan = plan_of("sensors: {imu: {type: imu, rate: 1 kHz}}");
   WindowPlanner planner(sensors_on(plan, plan.endpoints[0]), millisecond, std::nullopt);
-  const auto executor = gpu->make_executor(planner.workload(plan.tables));
+  const auto executor = gpu->make_executor(planner.workload(plan));
   for (std::size_t i = 0; i < 50; ++i) {
     const Window window = planner.take();
     const std::size_t slot = i % executor->slots();

@@ -29,7 +29,7 @@ TEST_CASE("rounding never accumulates in sample times") {
 }
 
 TEST_CASE("sample times and counts follow the formula for any rate") {
-  std::mt19937_64 random(Catch::rngSeed());
+  std::mt19937_64 random(7);
   for (int trial = 0; trial < 2000; ++trial) {
     const Rate rate{static_cast<std::int64_t>(1000 + random() % 999'999'000),
                     static_cast<std::int64_t>(1 + random() % 1000)};

@@ -40,7 +40,7 @@ class Flight {
     double largest = 0;
     for (int step = 0; from_s + step * 1e-3 <= until_s; ++step) {
       const double value = measure(at(from_s + step * 1e-3), from_s + step * 1e-3);
-      if (!(value <= largest)) largest = std::isnan(value) ? INFINITY : value;
+      if (!(value <= largest)) largest = std::isnan(value) ? HUGE_VAL : value;
     }
     return largest;
   }

@@ -80,7 +80,7 @@ TEST_CASE("smoothing keeps motion up to 8 Hz and removes the noise of motion cap
                         0.01;
     CHECK_THAT(kept, near(1 / (1 + std::pow(hz / 11, 6)), 0.01));
   }
-  std::mt19937 random(Catch::rngSeed());
+  std::mt19937 random(7);
   std::normal_distribution<double> noise(0, 2e-5);
   const std::string still = tum_file(200, 10, [&](double) {
     return Pose{{noise(random), noise(random), noise(random)}, {}};

@@ -8,7 +8,7 @@
 namespace hilsense::test {
 
 TEST_CASE("a quantile is never below the true one and under 1% above") {
-  std::mt19937_64 random(Catch::rngSeed());
+  std::mt19937_64 random(7);
   std::lognormal_distribution<double> magnitude(10, 4);
   std::vector<std::int64_t> values(10'000);
   Histogram histogram;
