@@ -56,9 +56,17 @@ class Section {
   void custom(const Setting& setting, const std::string& fallback,
               const std::function<std::string(const Node&)>& parse);
 
+  /// The same for one value or a list of them, calling `parse` for each.
+  void custom_list(const Setting& setting, const std::string& fallback,
+                   const std::function<std::string(const Node&)>& parse);
+  /// Declares a setting whose value cannot be judged, because of an error in another.
+  void ignore(const Setting& setting) { declare(setting, ""); }
+
   // Nested maps
 
   Section child(const Setting& setting);
+  /// A map in which nothing is given.
+  Section defaults() const { return {*reader_, nullptr, scope_->path, scope_->location}; }
   /// A list of maps. A lone map counts as a list of one.
   std::vector<Section> items(const Setting& setting);
   /// A map from the user's own names to maps.

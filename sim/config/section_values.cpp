@@ -139,6 +139,21 @@ void Section::custom(const Setting& setting, const std::string& fallback,
   });
 }
 
+void Section::custom_list(const Setting& setting, const std::string& fallback,
+                          const std::function<std::string(const Node&)>& parse) {
+  read(setting, fallback, [&](const Node& node) {
+    if (node.kind == Node::Kind::scalar) return parse(node);
+    if (node.kind != Node::Kind::list || node.children.empty())
+      throw InputError("expected a value or a list of values");
+    std::vector<std::string> values;
+    for (const Node& item : node.children) {
+      scalar_of(item);
+      values.push_back(parse(item));
+    }
+    return "[" + joined(values, ", ") + "]";
+  });
+}
+
 std::optional<std::string> Section::text(const Setting& setting) {
   std::optional<std::string> value;
   custom(setting, "", [&](const Node& node) { return printable(value.emplace(node.scalar)); });
