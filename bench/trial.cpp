@@ -79,7 +79,7 @@ Verdict Trial::run(std::int64_t duration_ns) const {
   std::vector<std::string> all{file, "--publish=tcp://127.0.0.1:*",
                                fmt::format("--duration={}ns", duration_ns)};
   all.insert(all.end(), arguments.begin(), arguments.end());
-  return {measure_own_run(all, timeout_ns, stop_signal()), {}};
+  return {measure_own_run(all, {"", timeout_ns}, stop_signal()), {}};
 }
 
 std::filesystem::path town() {

@@ -19,6 +19,7 @@ struct Workload {
   std::size_t scratch_bytes = 0;
   std::size_t window_frames = 0;       // each of a ray model's, and one for any other's job
   const Geometry* geometry = nullptr;  // null if no program traces rays
+  bool changes_tables = false;
 
   /// What a back end builds from the scene's triangles: from none, if it needs none.
   template <class Built>
@@ -58,12 +59,16 @@ class Executor {
 
   virtual std::size_t slots() const = 0;
 
-  /// Starts a window of at most one job a program, which together write `bytes`.
-  virtual void submit(std::size_t slot, std::span<const Job> jobs, std::size_t bytes,
+  /// Starts a window of at most one job a program.
+  virtual void submit(std::size_t slot, std::span<const Job> jobs, std::span<const Copy> copies,
                       Gate gate) = 0;
 
   /// The slot's frames, or null while they are unfinished. Never blocks.
-  virtual const std::byte* collect(std::size_t slot) = 0;
+  virtual std::byte* collect(std::size_t slot) = 0;
+  /// Changes the tables for the windows that are submitted from now on.
+  virtual void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
+  /// Memory that can be a copy's destination, or null where that would save nothing.
+  virtual std::shared_ptr<std::byte> allocate_destination(std::size_t /*bytes*/) { return nullptr; }
 
   /// How much faster the device's clock runs than the host's, if there is a device.
   virtual std::optional<double> clock_drift_ppm() const { return std::nullopt; }

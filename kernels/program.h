@@ -1,6 +1,7 @@
 // What an executor runs, in a form that names no model and can be copied to a GPU as it is.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "kernels/rays/ray_work.h"
@@ -22,8 +23,8 @@ struct Program {
 
   /// A ray model's frame holds the records of one instance instead.
   RayWork rays;
-  std::uint32_t first_instance = 0;
-  bool traces = false;  // whether it needs the scene's triangles
+  std::uint32_t first_instance = 0;  // of a sensor that is split over topics
+  bool traces = false;               // whether it needs the scene's triangles
 };
 
 /// A sensor's share of a window: successive frames, written one after another.
@@ -38,6 +39,13 @@ struct Job {
     return {program, 1, first_frame + index, output_offset + index * of.frame_bytes,
             scratch_offset + index * of.rays.scratch_bytes()};
   }
+};
+
+/// Some of a window's output, which is wanted on the host.
+struct Copy {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  std::byte* destination = nullptr;  // null: the same offset in the window's slot
 };
 
 /// Where one processor keeps everything that a job touches.

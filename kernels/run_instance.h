@@ -31,7 +31,8 @@ HILSENSE_HD void run_instance(const Memory& memory, const Job& job, std::uint32_
   const Model& model = memory.tables[Table<Model>{program.model_offset, 1}][0];
   State& stored =
       reinterpret_cast<State*>(memory.states + memory.state_offsets[job.program])[instance];
-  const Noise noise(program.noise_key, instance);
+  const std::uint32_t number = program.first_instance + instance;
+  const Noise noise(program.noise_key, number);
   const std::uint64_t cells = std::uint64_t{program.block} * program.count;
 
   State state = job.first_frame == 0 ? model.init(noise) : stored;
@@ -39,7 +40,7 @@ HILSENSE_HD void run_instance(const Memory& memory, const Job& job, std::uint32_
   for (std::uint32_t frame = 0; frame < job.frames; ++frame) {
     std::byte* const frame_start = memory.output + job.output_offset + frame * program.frame_bytes;
     for (std::uint64_t cell = instance; cell < cells; cell += program.count, ++sample) {
-      const Context context{program.site, memory.tables, instance, sample,
+      const Context context{program.site, memory.tables, number, sample,
                             program.site.clock.time_ns(sample)};
       if constexpr (Traces<Model>) {
         model.advance(state, context, noise, tracer);

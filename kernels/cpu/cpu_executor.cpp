@@ -58,18 +58,20 @@ class CpuExecutor final : public Executor {
         tracer_(workload_.built_scene<EmbreeTracer>()),
         pool_(threads) {
     ray_frames_.reserve(workload_.window_frames);  // slices point into it
+    if (workload_.changes_tables)
+      own_tables_.assign(workload_.tables.begin(), workload_.tables.end());
     AllModels::for_each(
         [this]<class Model>(std::type_identity<Model>) { runners_.push_back(run_slice<Model>); });
   }
 
   std::size_t slots() const override { return 1; }
 
-  void submit(std::size_t /*slot*/, std::span<const Job> jobs, std::size_t /*bytes*/,
+  void submit(std::size_t /*slot*/, std::span<const Job> jobs, std::span<const Copy> /*copies*/,
               Gate /*gate*/) override {
     divide_into_tasks(jobs);
     const Memory memory{workload_.programs.data(),
                         state_offsets_.data(),
-                        Tables{workload_.tables.data()},
+                        Tables{own_tables_.empty() ? workload_.tables.data() : own_tables_.data()},
                         states_.data(),
                         output_.data(),
                         scratch_.data()};
@@ -87,7 +89,11 @@ class CpuExecutor final : public Executor {
     pool_.run(ray_frames_.size(), [&](std::size_t i) { compact({memory, ray_frames_[i]}); });
   }
 
-  const std::byte* collect(std::size_t /*slot*/) override { return output_.data(); }
+  std::byte* collect(std::size_t /*slot*/) override { return output_.data(); }
+
+  void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) override {
+    std::memcpy(&own_tables_.at(offset), bytes.data(), bytes.size());
+  }
 
  private:
   /// Splits large jobs and gathers small ones, so that each task is a run of slices.
@@ -125,6 +131,7 @@ class CpuExecutor final : public Executor {
 
   Workload workload_;
   std::vector<std::uint64_t> state_offsets_;
+  std::vector<std::byte> own_tables_;
   std::vector<std::byte> states_;
   std::vector<std::byte> output_;
   std::vector<std::byte> scratch_;

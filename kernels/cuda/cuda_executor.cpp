@@ -47,7 +47,7 @@ class CudaExecutor final : public Executor {
 
   std::size_t slots() const override { return ring_.size(); }
 
-  void submit(std::size_t slot_index, std::span<const Job> jobs, std::size_t bytes,
+  void submit(std::size_t slot_index, std::span<const Job> jobs, std::span<const Copy> copies,
               Gate gate) override {
     check(cudaSetDevice(gpu_), "start");  // the choice of device is per thread
     const Slot& slot = ring_[slot_index];
@@ -59,17 +59,32 @@ class CudaExecutor final : public Executor {
     const Memory memory{programs_.get(), state_offsets_.get(), Tables{tables_.get()},
                         states_.get(),   output_.get(),        scratch_.get()};
     for (const Batch& batch : batches_) launch_batch(memory, batch, forest_->view(), stream_.get());
-    check(cudaMemcpyAsync(slot.frames.get(), output_.get(), bytes, cudaMemcpyDeviceToHost,
-                          stream_.get()),
-          "send a window's frames");
+    for (const Copy& copy : copies) {
+      check(cudaMemcpyAsync(
+                copy.destination != nullptr ? copy.destination : slot.frames.get() + copy.offset,
+                output_.get() + copy.offset, copy.bytes, cudaMemcpyDeviceToHost, stream_.get()),
+            "send a window's frames");
+    }
     check(cudaEventRecord(slot.finished.get(), stream_.get()), "record an event");
   }
 
-  const std::byte* collect(std::size_t slot) override {
+  std::byte* collect(std::size_t slot) override {
     const cudaError_t status = cudaEventQuery(ring_[slot].finished.get());
     if (status == cudaErrorNotReady) return nullptr;
     check(status, "compute a window");
     return ring_[slot].frames.get();
+  }
+
+  // CUDA has read memory that is not pinned by the time that the call returns.
+  void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) override {
+    check(cudaSetDevice(gpu_), "start");
+    check(cudaMemcpyAsync(tables_.get() + offset, bytes.data(), bytes.size(),
+                          cudaMemcpyHostToDevice, stream_.get()),
+          "receive a live state");
+  }
+
+  std::shared_ptr<std::byte> allocate_destination(std::size_t bytes) override {
+    return make_pinned_array<std::byte>(bytes);
   }
 
   std::optional<double> clock_drift_ppm() const override { return clock_.fit().drift_ppm(); }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <typeindex>
 #include <vector>
 
@@ -20,6 +21,7 @@ class Geometry {
   /// What a back end builds from them takes seconds, so executors that live at one time share it.
   template <class Built>
   std::shared_ptr<const Built> shared() const {
+    const std::scoped_lock lock(*mutex_);
     std::weak_ptr<const void>& known = built_[typeid(Built)];
     auto built = std::static_pointer_cast<const Built>(known.lock());
     if (!built) known = built = std::make_shared<const Built>(meshes);
@@ -27,6 +29,7 @@ class Geometry {
   }
 
  private:
+  std::shared_ptr<std::mutex> mutex_ = std::make_shared<std::mutex>();
   mutable std::map<std::type_index, std::weak_ptr<const void>> built_;
 };
 

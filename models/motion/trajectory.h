@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "models/motion/live.h"
 #include "models/motion/shapes.h"
 #include "models/motion/spline.h"
 
@@ -42,20 +43,24 @@ struct Fleet {
   }
 };
 
-/// A platform's scripted motion.
+/// A platform's motion.
 struct Trajectory {
-  enum class Shape { still, line, circle, figure_eight, spline };
+  enum class Shape { still, line, circle, figure_eight, spline, live };
 
   Shape shape = Shape::still;
   Vec3 velocity;  // line
   double radius = 0;
   double angular_rate = 0;
   SplinePath spline;
-  Pose place;  // where the path's own origin and axes lie in the world
+  LiveTrack live;  // until its first state, the platform stands still
+  Pose place;      // where the path's own origin and axes lie in the world
   LeadIn lead_in;
   Fleet fleet;
 
+  HILSENSE_HD bool is_live() const { return shape == Shape::live; }
+
   HILSENSE_HD Motion at(double time_s, std::uint32_t member, Tables tables) const {
+    if (Motion sent; is_live() && live.find(time_s, member, tables, sent)) return sent;
     const LeadIn::Progress progress = lead_in.at(time_s);
     const double pace = progress.pace;
     const Motion path = placed(on_path(progress.time_s + member * fleet.stagger_s, tables), place);
@@ -79,6 +84,7 @@ struct Trajectory {
       case Shape::spline:
         return spline.at(time_s, tables);
       case Shape::still:
+      case Shape::live:
         break;
     }
     return {};

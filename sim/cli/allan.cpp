@@ -23,9 +23,9 @@ const SensorPlan& choose_sensor(const Plan& plan, const std::optional<std::strin
   std::vector<const SensorPlan*> fitting;
   std::vector<std::string> names;
   for (const SensorPlan& sensor : plan.sensors) {
-    if (sensor.noise.empty()) continue;
-    names.push_back(sensor.name);
-    if (wanted.value_or(sensor.name) == sensor.name) fitting.push_back(&sensor);
+    if (sensor.noise.empty() || sensor.program.first_instance > 0) continue;
+    names.push_back(sensor.source);
+    if (wanted.value_or(sensor.source) == sensor.source) fitting.push_back(&sensor);
   }
   if (fitting.size() > 1)
     std::erase_if(fitting, [](const SensorPlan* sensor) { return sensor->type->name != "imu"; });
@@ -36,14 +36,15 @@ const SensorPlan& choose_sensor(const Plan& plan, const std::optional<std::strin
                           : "choose one sensor with --sensor: " + joined(names, ", "));
 }
 
-/// The same file with only that sensor, as one instance that nothing moves or shakes.
+/// The same file with only that sensor, as one instance that nothing moves, shakes or breaks.
 Node at_rest(Node document, const std::string& name) {
   std::vector<Node>& sensors = document.find("sensors")->children;
   std::erase_if(sensors, [&](const Node& sensor) { return sensor.key != name; });
   std::erase_if(sensors[0].children, [](const Node& setting) {
     return setting.key == "platform" || setting.key == "count" || setting.key == "vibration" ||
-           setting.key == "time_to_first_fix";
+           setting.key == "time_to_first_fix" || setting.key == "link" || setting.key == "publish";
   });
+  std::erase_if(document.children, [](const Node& entry) { return entry.key == "faults"; });
   return document;
 }
 
@@ -56,7 +57,7 @@ AllanAnalysis simulate_at_rest(const Arguments& arguments) {
   }
   const Node document = read_rate_file(arguments, arguments.operands[0]);
   const Plan plan = hilsense::read_plan(
-      at_rest(document, choose_sensor(plan_from(document), arguments.text("sensor")).name));
+      at_rest(document, choose_sensor(plan_from(document), arguments.text("sensor")).source));
   const SensorPlan& sensor = plan.sensors[0];
   const double duration_s =
       std::min(usual_duration_s, usual_samples / sensor.schedule.clock.rate().hz());

@@ -11,19 +11,27 @@
 namespace hilsense::cli {
 namespace {
 
-double bytes_per_s(const SensorPlan& sensor) {
-  return static_cast<double>(sensor.encoder.message_bytes()) * sensor.schedule.rate_hz();
+std::vector<std::string> live_sensors(const Plan& plan) {
+  std::vector<std::string> lines;
+  for (const SensorPlan& sensor : plan.sensors) {
+    if (!sensor.is_live) continue;
+    lines.push_back(fmt::format("{}: {} to compute each frame, on the {}", sensor.name,
+                                format_duration(sensor.schedule.latency_ns),
+                                Backend::suits_the_cpu(sensor) ? "CPU" : "GPU if there is one"));
+  }
+  return lines;
 }
 
 Grid sensor_table(const Plan& plan) {
   Grid grid{
       {"topic", "type", "rate", "count", "block", "frame", "bandwidth", "late after", "endpoint"}};
   for (const SensorPlan& sensor : plan.sensors) {
-    grid.push_back(
-        {sensor.topic, sensor.type->name, format_rate(sensor.schedule.clock.rate()),
-         std::to_string(sensor.program.count), std::to_string(sensor.program.block),
-         format_bytes(sensor.encoder.message_bytes()), format_scaled(bytes_per_s(sensor), "B/s"),
-         format_duration(sensor.lateness_limit_ns(1)), plan.endpoints[sensor.endpoint].address});
+    grid.push_back({sensor.topic, sensor.type->name, format_rate(sensor.schedule.clock.rate()),
+                    std::to_string(sensor.program.count), std::to_string(sensor.program.block),
+                    format_bytes(sensor.encoder.message_bytes()),
+                    format_scaled(sensor.bytes_per_s(), "B/s"),
+                    format_duration(sensor.release.lateness_limit_ns(1)),
+                    plan.endpoints[sensor.endpoint].address});
   }
   return grid;
 }
@@ -35,13 +43,12 @@ std::vector<std::string> endpoint_row(const Plan& plan, const EndpointPlan& endp
   double bandwidth = 0;
   for (const SensorPlan* sensor : sensors) {
     frames_per_s += sensor->schedule.rate_hz();
-    bandwidth += bytes_per_s(*sensor);
+    bandwidth += sensor->bytes_per_s();
   }
-  const Workload workload =
-      WindowPlanner(sensors, window_span_ns(Pacer::hybrid, 1), std::nullopt).workload(plan);
-  const auto ready_bytes =
-      std::min(static_cast<std::size_t>(2 * seconds(plan.look_ahead_ns) * bandwidth),
-               FrameQueue::most_bytes);
+  const WindowPlanner planner(sensors, window_span_ns({}, 1), std::nullopt);
+  const Workload workload = planner.workload(plan);
+  const auto ready_bytes = std::min(
+      static_cast<std::size_t>(2 * seconds(plan.look_ahead_ns) * bandwidth), planner.queue_bytes());
   const std::size_t working_bytes = workload.state_offsets().back() + workload.scratch_bytes +
                                     (gpu_slots + 2) * workload.window_bytes + ready_bytes;
   return {endpoint.address,
@@ -66,8 +73,11 @@ int check(const Arguments& arguments) {
   for (const EndpointPlan& endpoint : plan.endpoints)
     endpoints.push_back(endpoint_row(plan, endpoint));
   print(section("Settings, in SI", plan.resolved) +
-        section("Assumed about input files", plan.notes) + format_grid(sensor_table(plan)) + "\n" +
-        format_grid(endpoints));
+        section("Assumed about input files", plan.notes) +
+        section("Live sensors, of which --backend auto keeps those with no rays and up to 16 "
+                "samples a frame on the CPU",
+                live_sensors(plan)) +
+        format_grid(sensor_table(plan)) + "\n" + format_grid(endpoints));
   return success;
 }
 
@@ -78,7 +88,8 @@ Command check_command() {
           "FILE",
           "Validate a rate file and show what it comes to",
           "hilsense check rig.yaml --set sensors.car/imu.rate=2kHz",
-          Options{publish_option()} + override_options(),
+          Options{publish_option(), {"control", "EP", "Override its control endpoint"}} +
+              override_options(),
           check};
 }
 

@@ -10,6 +10,8 @@ Command timing_command();
 Command list_command();
 Command echo_command();
 Command monitor_command();
+Command control_command();
+Command keygen_command();
 Command export_command();
 Command allan_command();
 Command import_command();

@@ -5,16 +5,23 @@
 #include "sim/cli/shared_options.h"
 #include "sim/export/writers.h"
 #include "sim/text/format.h"
+#include "sim/text/strings.h"
 
 namespace hilsense::cli {
 namespace {
+
+bool is_live(const Node& platform) {
+  const Node* trajectory = platform.find("trajectory");
+  return trajectory != nullptr &&
+         (lower_case(trajectory->scalar) == "live" || trajectory->find("live") != nullptr);
+}
 
 /// Data without its ground truth is of little use, so every platform gets some.
 void ask_for_truth(Node& document) {
   Node* platforms = document.find("platforms");
   if (platforms == nullptr) return;
   for (Node& platform : platforms->children) {
-    if (platform.kind == Node::Kind::map)
+    if (platform.kind == Node::Kind::map && !is_live(platform))
       merge_beneath(platform, parse_yaml("truth_rate: 100 Hz", {"export", {}}, false));
   }
 }

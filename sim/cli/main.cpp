@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/cli/commands.h"
+#include "sim/process/tuning.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
 #include "sim/timing/measurement.h"
@@ -9,10 +10,11 @@ namespace hilsense::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  return {run_command(),     check_command(),   timing_command(),    list_command(),
-          echo_command(),    monitor_command(), export_command(),    allan_command(),
-          import_command(),  presets_command(), init_command(),      schema_command(),
-          devices_command(), bench_command(),   send_floor_command()};
+  return {run_command(),       check_command(),   timing_command(),  list_command(),
+          echo_command(),      monitor_command(), control_command(), keygen_command(),
+          export_command(),    allan_command(),   import_command(),  presets_command(),
+          init_command(),      schema_command(),  devices_command(), bench_command(),
+          send_floor_command()};
 }
 
 std::string overview(const std::vector<Command>& commands) {
@@ -67,6 +69,7 @@ int report(const std::exception& problem, Status status) {
 
 int main(int count, char** words) {
   using namespace hilsense;
+  keep_freed_memory();
   try {
     return cli::dispatch({words + 1, words + count});
   } catch (const InputError& problem) {

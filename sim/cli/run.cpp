@@ -14,6 +14,7 @@ namespace {
 void tell_start(const v1::Describe& description, const RunOptions& options) {
   for (const v1::EndpointInfo& endpoint : description.endpoints())
     tell("publishing on " + endpoint.endpoint());
+  if (!description.control_endpoint().empty()) tell("control on " + description.control_endpoint());
   if (options.wait_for > 0) tell(fmt::format("waiting for {} subscription(s)", options.wait_for));
 }
 
@@ -23,8 +24,13 @@ void tell_end(const v1::End& end) {
   std::uint64_t sent = 0;
   std::uint64_t late = 0;
   std::uint64_t dropped = 0;
+  std::uint64_t injected = 0;
+  std::uint64_t stale = 0;
   for (const v1::TopicCounts& counts : end.topics()) {
-    const std::uint64_t unsent = counts.produced() - counts.sent();
+    const std::uint64_t unsent =
+        counts.dropped_overrun() + counts.dropped_at_stop() + counts.dropped_stale();
+    injected += counts.dropped_injected();
+    stale += counts.stale();
     sent += counts.sent();
     late += counts.late();
     dropped += unsent;
@@ -36,12 +42,15 @@ void tell_end(const v1::End& end) {
                    troubled.size() > 1 ? format_grid(troubled) : "",
                    end.reason() == v1::End::COMPLETED ? "completed" : "stopped", sent, late,
                    dropped));
+  if (injected > 0) tell(fmt::format("faults and links removed {} frames", injected));
+  if (stale > 0) tell(fmt::format("{} frames were taken from stale state", stale));
 }
 
 int run(const Arguments& arguments) {
   RunOptions options = read_run_options(arguments);
   const Plan plan = read_plan(arguments);
   end_with_plan(options, plan);
+  for (const EndpointPlan& endpoint : plan.endpoints) check_reachable(endpoint.address);
   const std::atomic<bool>& stop = stop_signal();
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log must not cost the end message
   Simulation simulation(plan, options, choose_backend(options), stop);
@@ -64,6 +73,8 @@ Command run_command() {
       "hilsense run rig.yaml --duration 10s --wait-for 1",
       run_options() +
           Options{
+              {"lockstep", "",
+               "Advance only by step requests on the control endpoint, and lose nothing"},
               {"print-endpoint", "",
                "Write the endpoint to standard output once it is bound, as for tcp://127.0.0.1:*"},
               {"await-client", "ID", ""}},

@@ -11,18 +11,24 @@ namespace hilsense::cli {
 namespace {
 
 double parse_speed(const std::string& text) {
-  constexpr double slowest = 1e-6;
-  constexpr double fastest = 1e6;
   if (lower_case(text) == "max") return 0;
   const std::optional<double> speed = to_number(text);
-  if (speed && *speed >= slowest && *speed <= fastest) return *speed;
+  if (speed && *speed >= slowest_speed && *speed <= fastest_speed) return *speed;
   throw InputError(fmt::format("{} must be 'max' or a number from {:g} to {:g}", in_quotes(text),
-                               slowest, fastest));
+                               slowest_speed, fastest_speed));
 }
 
-std::string parse_endpoint(const std::string& text) { return normalise_endpoint(text, {}); }
+std::string parse_endpoint(const std::string& text) {
+  check_reachable(text);
+  return normalise_endpoint(text, {});
+}
 
 }  // namespace
+
+void check_reachable(const std::string& endpoint) {
+  if (is_inproc(endpoint))
+    throw InputError(in_quotes(endpoint) + " is only for a program that embeds the simulator");
+}
 
 Options override_options() {
   return {{"seed", "N", "Override the file's seed"},
@@ -43,14 +49,18 @@ Options run_options() {
                  {"speed", "X", "Simulated seconds per real second; 'max' is unpaced and lossless"},
                  {"pacer", "NAME", "hybrid (the default), host or device-sleep"},
                  {"wait-for", "N", "Hold time zero until N subscriptions have arrived"},
-                 publish_option()} +
+                 publish_option(),
+                 {"control", "EP", "Take requests and live state on this endpoint"}} +
          backend_options() + override_options();
 }
 
 Options client_options() {
   return {{"connect", "EP",
            fmt::format("Any of the simulator's endpoints; by default {}", default_endpoint)},
-          {"timeout", "T", "Give up on a simulator that is silent this long; by default 5s"}};
+          {"timeout", "T", "Give up on a simulator that is silent this long; by default 5s"},
+          {"key", "F", "Your secret key, for a simulator with CURVE keys"},
+          {"server-key", "F", "And its public key"},
+          {"spin", "T", "Poll this long after each message, in place of sleeping"}};
 }
 
 Node read_rate_file(const Arguments& arguments, const std::string& path) {
@@ -59,8 +69,10 @@ Node read_rate_file(const Arguments& arguments, const std::string& path) {
     overrides.push_back({assignment, "--set " + printable(assignment)});
   if (const auto seed = arguments.parsed("seed", parse_whole_number))
     overrides.push_back({fmt::format("seed={}", *seed), "--seed"});
-  if (const auto endpoint = arguments.parsed("publish", parse_endpoint)) {
-    overrides.push_back({fmt::format("publish='{}'", replaced(*endpoint, "'", "''")), "--publish"});
+  for (const std::string key : {"publish", "control"}) {
+    if (const auto endpoint = arguments.parsed(key, parse_endpoint))
+      overrides.push_back(
+          {fmt::format("{}='{}'", key, replaced(*endpoint, "'", "''")), "--" + key});
   }
   return load_rate_file(path, overrides);
 }
@@ -86,6 +98,11 @@ RunOptions read_run_options(const Arguments& arguments) {
   options.threads = static_cast<int>(arguments.whole_number("threads", 1, 1024).value_or(0));
   options.wait_for = arguments.whole_number("wait-for", 0, 1'000'000).value_or(0);
   options.awaited_client = arguments.text("await-client").value_or("");
+  options.warn = [](const std::string& warning) { tell("warning: " + warning); };
+  options.is_lockstep = arguments.has("lockstep");
+  if (options.is_lockstep && arguments.has("speed"))
+    throw InputError("--speed has no effect with --lockstep");
+  if (options.is_lockstep) options.speed = 0;
   return options;
 }
 
@@ -102,6 +119,13 @@ Contact read_contact(const Arguments& arguments) {
   Contact contact{
       arguments.parsed("connect", parse_endpoint).value_or(std::string(default_endpoint))};
   contact.timeout_ns = arguments.duration_ns("timeout").value_or(contact.timeout_ns);
+  contact.spin_ns = arguments.duration_ns("spin", true);
+  if (arguments.has("key") != arguments.has("server-key"))
+    throw InputError("--key and --server-key go together");
+  if (arguments.has("key")) {
+    contact.keys = {read_key(arguments.all("key")[0], KeyKind::secret),
+                    read_key(arguments.all("server-key")[0], KeyKind::public_key)};
+  }
   return contact;
 }
 

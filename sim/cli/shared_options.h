@@ -16,7 +16,7 @@ Options backend_options();
 Option publish_option();
 /// All that `run` takes.
 Options run_options();
-/// --connect and --timeout.
+/// --connect, --timeout, --spin and the keys.
 Options client_options();
 
 /// A rate file with the overrides applied.
@@ -26,6 +26,8 @@ Plan plan_from(const Node& document);
 inline Plan read_plan(const Arguments& arguments) {
   return plan_from(read_rate_file(arguments, arguments.operands.at(0)));
 }
+/// Throws InputError for an endpoint that no other process can reach.
+void check_reachable(const std::string& endpoint);
 /// Shortens the run to where a path stops it.
 void end_with_plan(RunOptions& options, const Plan& plan);
 

@@ -30,7 +30,7 @@ Measurement measure(const Arguments& arguments) {
   if (arguments.has("connect"))
     return measure_attached(contact, options.duration_ns, stop_signal());
   run_arguments.insert(run_arguments.end(), {"--", arguments.operands[0]});
-  return measure_own_run(run_arguments, contact.timeout_ns, stop_signal());
+  return measure_own_run(run_arguments, contact, stop_signal());
 }
 
 /// At the fastest topic's rate, since the floor depends on how long threads lie idle.

@@ -58,8 +58,7 @@ std::string cloud_to_ply(const v1::PointCloud& cloud, std::span<const std::byte>
 }
 
 std::string times_of(const RawFrame& frame) {
-  const std::int64_t time_ns = frame.sensor.schedule.time_ns(frame.index);
-  return fmt::format("{},{}", time_ns, frame.sensor.stamps.stamp_ns(time_ns));
+  return fmt::format("{},{}", frame.treatment.header.time_ns, frame.treatment.header.stamp_ns);
 }
 
 template <class Encode>

@@ -9,7 +9,7 @@ namespace hilsense {
 namespace {
 
 std::string csv_header(const SensorPlan& sensor) {
-  std::string header = sensor.program.count > 1 ? "time_ns,stamp_ns,instance" : "time_ns,stamp_ns";
+  std::string header = sensor.source_count > 1 ? "time_ns,stamp_ns,instance" : "time_ns,stamp_ns";
   for (const ArrayLayout& array : sensor.arrays) {
     for (std::uint32_t axis = 0; axis < array.axes; ++axis) header += "," + array.column_name(axis);
   }
@@ -32,7 +32,8 @@ void for_each_cell(const RawFrame& frame, OutputFolder& folder, Write write) {
   for (std::uint32_t sample = 0; sample < program.block; ++sample) {
     const std::int64_t time_ns = program.site.clock.time_ns(frame.index * program.block + sample);
     for (std::uint32_t instance = 0; instance < program.count; ++instance) {
-      folder.added(write(time_ns, instance, std::size_t{sample} * program.count + instance));
+      const std::size_t cell = std::size_t{sample} * program.count + instance;
+      if (frame.is_valid(cell)) folder.added(write(time_ns, instance, cell));
     }
   }
 }
@@ -47,8 +48,9 @@ FrameWriter csv_writer(const SensorPlan& sensor, OutputFolder& folder) {
                   [&](std::int64_t time_ns, std::uint32_t instance, std::size_t cell) {
                     const std::size_t before = text.size();
                     fmt::format_to(std::back_inserter(text), FMT_COMPILE("{},{}"), time_ns,
-                                   sensor.stamps.stamp_ns(time_ns));
-                    if (sensor.program.count > 1) text += "," + std::to_string(instance);
+                                   sensor.stamp_ns(time_ns, frame.treatment.clock_error_ns));
+                    if (sensor.source_count > 1)
+                      text += "," + std::to_string(sensor.program.first_instance + instance);
                     for (const ArrayLayout& array : sensor.arrays)
                       append_cell(text, frame, array, cell, ',');
                     return (text += '\n').size() - before;

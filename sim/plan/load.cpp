@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/faults/fault_settings.h"
 #include "sim/plan/sensor_settings.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
@@ -56,7 +57,7 @@ void check_sensor_names(std::vector<Section>& sensors) {
 void add_truth_topics(std::vector<Section>& platforms, Surroundings& surroundings) {
   std::vector<Section> published;
   for (Section& platform : platforms) {
-    const std::optional<Rate> rate = surroundings.platforms.at(platform.name()).truth_rate;
+    const std::optional<Rate> rate = surroundings.plan.platforms.at(platform.name()).truth_rate;
     if (!rate) continue;
     add_truth(platform, *rate, surroundings);
     published.push_back(platform);
@@ -67,16 +68,29 @@ void add_truth_topics(std::vector<Section>& platforms, Surroundings& surrounding
 void read_run_settings(Section& root, Plan& plan) {
   root.whole_number({"version", "The format of this file", "", {1, 1}}, 1);
   plan.seed = root.whole_number({"seed", "The same seed gives the same noise"}, 0);
-  plan.endpoints.push_back(
-      {read_endpoint(root, "tcp://HOST:PORT or ipc://PATH", std::string(default_endpoint))
-           .value_or(std::string(default_endpoint)),
-       {}});
+  std::string& address = plan.endpoints.emplace_back().address = default_endpoint;
+  root.custom({"publish", "tcp://HOST:PORT or ipc://PATH"}, address,
+              [&](const Node& node) { return address = endpoint_in(node); });
+  root.custom({"control", "Where it takes requests and live state; if absent, nowhere"}, "",
+              [&](const Node& node) { return plan.control.emplace(endpoint_in(node)); });
+  plan.security = Security::read(root, plan.control);
+  plan.tuning = read_tuning(root.child({"tuning", "How the run uses its machine"}));
   plan.queue_bytes = static_cast<std::uint64_t>(root.number(
       {"queue", "What each endpoint keeps for a subscriber that falls behind", "B", {1e3, 1e12}},
       256e6));
   plan.look_ahead_ns = root.duration_ns(
       {"look_ahead", "How early, in real time, frames are to be ready", "s", {0, 1}},
       10 * millisecond);
+}
+
+void read_faults(Section& root, Surroundings& surroundings) {
+  Plan& plan = surroundings.plan;
+  for (Section& section : root.items({"faults", "What goes wrong, and when"})) {
+    Fault fault = read_fault(section, plan);
+    if (fault.ghost) surroundings.used_platforms.insert(section.find("platform")->scalar);
+    fault.id = plan.fault_count++;
+    plan.faults[fault.sensor].push_back(std::move(fault));
+  }
 }
 
 void size_queue(EndpointPlan& endpoint, const Plan& plan, Section& root) {
@@ -111,14 +125,16 @@ Plan read_plan(const Node& document, Reader& reader) {
   std::vector<Section> platforms = root.named({"platforms", "Bodies that carry sensors, by name"});
   for (Section& platform : platforms) {
     if (const auto problem = problem_with_name(platform.name())) platform.error("", *problem);
-    const Platform& read = surroundings.platforms[platform.name()] =
+    const Platform& read = surroundings.plan.platforms[platform.name()] =
         read_platform(platform, surroundings.world, plan.tables);
     if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }
 
   surroundings.world.load_scene(
       [&](Section& item, const std::string& name) {
-        return find_platform(item, name, surroundings);
+        const std::optional<Trajectory> trajectory = find_platform(item, name, surroundings);
+        surroundings.has_live_bodies |= trajectory && trajectory->is_live();
+        return trajectory;
       },
       plan.tables, plan.geometry);
 
@@ -129,6 +145,7 @@ Plan read_plan(const Node& document, Reader& reader) {
   check_sensor_names(sensors);
   for (Section& sensor : sensors) read_sensor(sensor, surroundings);
   add_truth_topics(platforms, surroundings);
+  read_faults(root, surroundings);
   if (plan.endpoints.size() > most_endpoints) {
     root.error("sensors", fmt::format("they use {} endpoints, and the limit is {}",
                                       plan.endpoints.size(), most_endpoints));
@@ -137,8 +154,11 @@ Plan read_plan(const Node& document, Reader& reader) {
 
   for (EndpointPlan& endpoint : plan.endpoints) size_queue(endpoint, plan, root);
   for (Section& platform : platforms) {
-    if (!surroundings.used_platforms.contains(platform.name()))
+    if (!surroundings.used_platforms.contains(platform.name())) {
       platform.warn("", "no sensor uses it");
+    } else if (plan.platforms.at(platform.name()).trajectory.is_live()) {
+      plan.live_platforms.push_back(platform.name());
+    }
   }
   surroundings.world.warn_of_unused_entries();
   reader.finish();

@@ -3,33 +3,30 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/table_builder.h"
+#include "sim/faults/fault.h"
+#include "sim/faults/link.h"
+#include "sim/plan/rig_settings.h"
+#include "sim/plan/stamp_clock.h"
+#include "sim/runtime/release_rule.h"
 #include "sim/sensors/catalog.h"
 #include "sim/wire/frame_encoder.h"
 #include "sim/wire/schedule.h"
+#include "sim/world/platform.h"
 
 namespace hilsense {
 
-/// What becomes of a frame that is late.
-enum class Overrun { late, drop, abort };
-
-/// The sensor's own idea of the time.
-struct StampClock {
-  std::int64_t offset_ns = 0;
-  double drift = 0;
-
-  std::int64_t stamp_ns(std::int64_t time_ns) const {
-    return time_ns + std::llround(static_cast<double>(time_ns) * drift) + offset_ns;
-  }
-};
-
+/// One topic: a sensor, or one part of it.
 struct SensorPlan {
   std::string name;
   std::string topic;
+  std::string source;              // the sensor that it is, or is a part of
+  std::uint32_t source_count = 1;  // that sensor's instances
   const SensorType* type = nullptr;
   std::string platform;
   std::size_t endpoint = 0;
@@ -37,21 +34,29 @@ struct SensorPlan {
   std::vector<ArrayLayout> arrays;
   std::string constants;
   NoiseByArray noise;
+  std::vector<Reading> readings;
   FrameEncoder encoder;
   FrameSchedule schedule;
   StampClock stamps;
-  std::optional<std::int64_t> late_after_ns;
-  Overrun overrun = Overrun::late;
+  Link link;
+  ReleaseRule release;
+  bool is_live = false;  // it, or something that it sees, is on a live platform
 
   /// One that it is known to have.
   const ArrayLayout& array(std::string_view array_name) const {
     return *std::ranges::find(arrays, array_name, &ArrayLayout::name);
   }
 
-  /// In real time: as set, or else one frame period and at least 5 ms.
-  std::int64_t lateness_limit_ns(double speed) const {
-    const double period_ns = speed > 0 ? std::min(schedule.period_ns() / speed, 1e18) : 0;
-    return late_after_ns.value_or(std::max<std::int64_t>(std::llround(period_ns), 5 * millisecond));
+  double bytes_per_s() const {
+    return static_cast<double>(encoder.message_bytes()) * schedule.rate_hz();
+  }
+
+  /// For its clock and its link. The parts of an array share both, and each lidar has its own.
+  Noise own_noise() const {
+    return {program.noise_key, program.rays.exists() ? program.first_instance : 0};
+  }
+  std::int64_t stamp_ns(std::int64_t time_ns, std::int64_t error_ns = 0) const {
+    return stamps.stamp_ns(time_ns, own_noise(), error_ns);
   }
 };
 
@@ -68,7 +73,15 @@ struct Plan {
   std::int64_t look_ahead_ns = 0;
   std::optional<std::int64_t> start_time_unix_ns;  // nothing: the wall clock's time at the start
   std::optional<std::int64_t> end_ns;              // where a path that stops the run ends
+  std::optional<std::string> control;
+  Security security;
+  Tuning tuning;
+  std::map<std::string, Platform> platforms;
+  std::vector<std::string> live_platforms;  // those that are in use
   std::vector<SensorPlan> sensors;
+  std::map<std::string, std::size_t> first_topics;  // of each sensor, by its name
+  FaultTable faults;
+  std::uint64_t fault_count = 0;
   std::vector<EndpointPlan> endpoints;  // the file's own `publish` first
   TableBuilder tables;
   Geometry geometry;

@@ -27,10 +27,11 @@ Declarations model_declarations(const SensorType& type) {
   World world(world_reader.root(empty));
   TableBuilder tables;
   NoiseByArray noise;
+  std::vector<Reading> readings;
   Program program;
   Reader reader(Reader::Mode::document);
   Section sensor = reader.root(empty);
-  type.compile(sensor, {1, world, tables, noise}, program);
+  type.compile(sensor, {1, world, tables, noise, readings}, program);
   return reader.declarations();
 }
 

@@ -7,6 +7,7 @@
 
 #include "models/core/noise.h"
 #include "sim/config/common_settings.h"
+#include "sim/faults/fault_settings.h"
 #include "sim/plan/presets.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
@@ -50,11 +51,6 @@ void read_sampling(Section& sensor, SensorPlan& plan) {
   }
 }
 
-StampClock read_stamp_clock(Section clock) {
-  return {clock.duration_ns({"offset", "What it shows at time zero", "s"}, 0),
-          clock.number({"drift", "How much faster it runs, such as 50 ppm", "", {-0.1, 0.1}}, 0)};
-}
-
 std::size_t index_of_endpoint(Plan& plan, const std::string& address) {
   const auto found = std::ranges::find(plan.endpoints, address, &EndpointPlan::address);
   if (found != plan.endpoints.end())
@@ -63,19 +59,29 @@ std::size_t index_of_endpoint(Plan& plan, const std::string& address) {
   return plan.endpoints.size() - 1;
 }
 
-void read_delivery(Section& sensor, SensorPlan& sensor_plan, Plan& plan) {
-  const auto address =
-      read_endpoint(sensor, "An endpoint of its own, with its own threads and queue", "");
-  if (address) sensor_plan.endpoint = index_of_endpoint(plan, *address);
-  sensor_plan.late_after_ns = sensor.optional_duration_ns(
+/// Gives its endpoints.
+std::vector<std::size_t> read_delivery(Section& sensor, SensorPlan& sensor_plan, Plan& plan) {
+  std::vector<std::size_t> endpoints;
+  sensor.custom_list({"publish",
+                      "An endpoint of its own, with its own threads and queue; or a list, to "
+                      "spread its instances over"},
+                     "", [&](const Node& node) {
+                       std::string address = endpoint_in(node);
+                       endpoints.push_back(index_of_endpoint(plan, address));
+                       return address;
+                     });
+  if (endpoints.empty()) endpoints.push_back(0);
+  sensor_plan.release.late_after_ns = sensor.optional_duration_ns(
       {"late_after",
        "A frame is late this long after it is due; if absent, one frame period and at least 5 ms",
        "s", positive});
-  sensor_plan.overrun = static_cast<Overrun>(*sensor.choice(
+  sensor_plan.release.overrun = static_cast<Overrun>(*sensor.choice(
       {"overrun", "Send a late frame anyway, drop it, or end the run; it is always counted"},
       {"late", "drop", "abort"}, 0));
   sensor_plan.stamps =
-      read_stamp_clock(sensor.child({"clock", "The sensor's own clock, which gives `stamp_ns`"}));
+      StampClock::read(sensor.child({"clock", "The sensor's own clock, which gives `stamp_ns`"}));
+  sensor_plan.link = Link::read(sensor.child({"link", "What its frames meet on their way"}));
+  return endpoints;
 }
 
 /// Each member of a fleet carries `count` instances of its own.
@@ -123,73 +129,83 @@ void check_frame_size(Section& sensor, const SensorPlan& sensor_plan, const Plan
 
 SensorPlan named(const std::string& name, const Plan& plan) {
   SensorPlan sensor;
-  sensor.name = name;
-  sensor.topic = name + "/";
+  sensor.name = sensor.source = name;
   sensor.program.noise_key = sensor_noise_key(plan.seed, name);
   return sensor;
 }
 
-void add_topic(SensorPlan sensor, Plan& plan) {
-  plan.endpoints[sensor.endpoint].sensors.push_back(plan.sensors.size());
-  plan.sensors.push_back(std::move(sensor));
-}
-
-/// A ray model's frame holds one sample of one instance, so each instance has a topic of its own.
-void add_each_instance(Section& section, const SensorPlan& sensor, Plan& plan) {
-  constexpr std::uint32_t most_topics = 10'000;
-  const std::uint32_t count = sensor.program.count;
-  if (sensor.program.block > 1)
-    return section.error("block", "a frame of type " + sensor.type->name + " holds one sample");
-  if (count > most_topics)
-    return section.error(
-        "count", fmt::format("each of its {} instances is a topic, and the limit is {}", count,
-                             most_topics));
-  for (std::uint32_t i = 0; i < count; ++i) {
-    SensorPlan instance = sensor;
-    if (count > 1) instance.name += "/" + std::to_string(i);
-    instance.topic = instance.name + "/";
-    instance.program.count = 1;
-    instance.program.first_instance = i;
-    add_topic(std::move(instance), plan);
+/// Splits the instances evenly into `parts` topics, and those evenly over the endpoints.
+void add_topics(Section& section, const SensorPlan& sensor, const FrameFormat& format,
+                std::uint64_t parts, const std::vector<std::size_t>& endpoints, Plan& plan) {
+  plan.first_topics[sensor.source] = plan.sensors.size();
+  for (std::uint64_t i = 0; i < parts; ++i) {
+    SensorPlan part = sensor;
+    if (parts > 1) part.name += "/" + std::to_string(i);
+    part.release.topic = part.topic = part.name + "/";
+    part.endpoint = endpoints[i * endpoints.size() / parts];
+    Program& program = part.program;
+    program.first_instance = static_cast<std::uint32_t>(i * sensor.source_count / parts);
+    program.count =
+        static_cast<std::uint32_t>((i + 1) * sensor.source_count / parts) - program.first_instance;
+    if (!program.rays.exists()) program.frame_bytes = lay_out(part.arrays, program);
+    part.encoder = FrameEncoder(part.type->message, {part.arrays, format.constants}, program);
+    if (i + 1 == parts) {
+      check_frame_size(section, part, plan);
+      check_held_back(section, "link", part.link.latency_ns + 4 * part.link.jitter_ns, part, plan);
+    }
+    plan.endpoints[part.endpoint].sensors.push_back(plan.sensors.size());
+    plan.sensors.push_back(std::move(part));
   }
 }
 
-void add_with_model(Section& section, SensorPlan sensor, Surroundings& surroundings) {
+bool sees_a_live_body(const SensorPlan& sensor, const Surroundings& surroundings) {
+  return sensor.program.traces && surroundings.has_live_bodies;
+}
+
+void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::size_t>& endpoints,
+                    Surroundings& surroundings) {
+  constexpr std::uint32_t most_ray_topics = 10'000;
   Plan& plan = surroundings.plan;
+  Program& program = sensor.program;
   const Setup setup{sensor.schedule.clock.rate().hz(), surroundings.world, plan.tables,
-                    sensor.noise};
-  const FrameFormat format = sensor.type->compile(section, setup, sensor.program);
+                    sensor.noise, sensor.readings};
+  const FrameFormat format = sensor.type->compile(section, setup, program);
   sensor.arrays = format.arrays;
   sensor.constants = format.constants;
-  sensor.encoder = FrameEncoder(sensor.type->message, format, sensor.program);
-  sensor.schedule.span_ns = sensor.program.rays.layout.span_ns;
-  check_frame_size(section, sensor, plan);
-  if (sensor.program.rays.exists()) return add_each_instance(section, sensor, plan);
-  add_topic(std::move(sensor), plan);
+  if (sensor.readings.empty()) sensor.readings = readings_of(sensor.arrays);
+  sensor.schedule.span_ns = program.rays.layout.span_ns;
+  sensor.release.period_ns = sensor.schedule.period_ns();
+  sensor.source_count = program.count;
+  sensor.is_live = program.site.trajectory.is_live() || sees_a_live_body(sensor, surroundings);
+
+  if (endpoints.size() > program.count)
+    return section.error("publish", "it names more endpoints than the sensor has instances");
+  if (!program.rays.exists())
+    return add_topics(section, sensor, format, endpoints.size(), endpoints, plan);
+  // A ray model's frame holds one sample of one instance, so each instance has a topic of its own.
+  if (program.block > 1)
+    return section.error("block", "a frame of type " + sensor.type->name + " holds one sample");
+  if (program.count > most_ray_topics) {
+    return section.error("count",
+                         fmt::format("each of its {} instances is a topic, and the limit is {}",
+                                     program.count, most_ray_topics));
+  }
+  add_topics(section, sensor, format, program.count, endpoints, plan);
 }
 
 }  // namespace
 
 std::optional<Trajectory> find_platform(Section& section, const std::string& name,
                                         Surroundings& surroundings) {
-  if (const auto platform = surroundings.platforms.find(name);
-      platform != surroundings.platforms.end()) {
+  if (const auto platform = surroundings.plan.platforms.find(name);
+      platform != surroundings.plan.platforms.end()) {
     surroundings.used_platforms.insert(name);
     return platform->second.trajectory;
   }
   std::vector<std::string> names;
-  for (const auto& entry : surroundings.platforms) names.push_back(printable(entry.first));
+  for (const auto& entry : surroundings.plan.platforms) names.push_back(printable(entry.first));
   section.error("platform", "there is no platform " + in_quotes(name) + suggestion(name, names));
   return std::nullopt;
-}
-
-std::optional<std::string> read_endpoint(Section& section, const std::string& help,
-                                         const std::string& fallback) {
-  std::optional<std::string> address;
-  section.custom({"publish", help}, fallback, [&](const Node& node) {
-    return address.emplace(normalise_endpoint(node.scalar, node.location.source->folder));
-  });
-  return address;
 }
 
 void read_sensor(Section& sensor, Surroundings& surroundings) {
@@ -198,9 +214,9 @@ void read_sensor(Section& sensor, Surroundings& surroundings) {
   result.type = read_type(sensor);
   read_sampling(sensor, result);
   read_placement(sensor, result, surroundings);
-  read_delivery(sensor, result, surroundings.plan);
+  const std::vector<std::size_t> endpoints = read_delivery(sensor, result, surroundings.plan);
   if (result.type == nullptr) return sensor.abandon();
-  add_with_model(sensor, std::move(result), surroundings);
+  add_with_model(sensor, std::move(result), endpoints, surroundings);
 }
 
 void add_truth(Section& platform, Rate rate, Surroundings& surroundings) {
@@ -208,7 +224,7 @@ void add_truth(Section& platform, Rate rate, Surroundings& surroundings) {
   truth.type = &*std::ranges::find(sensor_types(), "truth", &SensorType::name);
   truth.schedule.clock = truth.program.site.clock = {rate, 0};
   put_on_platform(platform, truth, platform.name(), surroundings);
-  add_with_model(platform, std::move(truth), surroundings);
+  add_with_model(platform, std::move(truth), {0}, surroundings);
 }
 
 }  // namespace hilsense

@@ -15,13 +15,10 @@ namespace hilsense {
 struct Surroundings {
   Plan& plan;
   World world;
-  std::map<std::string, Platform> platforms{};
-  std::set<std::string> used_platforms{};
-};
 
-/// The `publish` key, of the file or of a sensor.
-std::optional<std::string> read_endpoint(Section& section, const std::string& help,
-                                         const std::string& fallback);
+  std::set<std::string> used_platforms{};
+  bool has_live_bodies = false;
+};
 
 /// The motion of the platform that a section's `platform` names. An error if there is none.
 std::optional<Trajectory> find_platform(Section& section, const std::string& name,

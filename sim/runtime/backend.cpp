@@ -8,6 +8,7 @@
 #include "kernels/cpu/cpu_executor.h"
 #include "kernels/cpu/thread_pool.h"
 #include "sim/errors.h"
+#include "sim/plan/plan.h"
 #include "sim/text/format.h"
 
 namespace hilsense {
@@ -51,6 +52,7 @@ void find_gpu(Backend& backend) {
 Backend Backend::choose(const RunOptions& options) {
   Backend backend;
   backend.threads = options.threads > 0 ? options.threads : fitting_threads(options.is_paced());
+  backend.is_automatic = options.processor == Processor::automatic;
   if (options.processor != Processor::cpu) find_gpu(backend);
   if (backend.gpu) {
     backend.pacer = options.is_paced() ? options.pacer : Pacer::host;
@@ -62,6 +64,12 @@ Backend Backend::choose(const RunOptions& options) {
         (backend.why_no_gpu.empty() ? "--backend cpu rules it out" : backend.why_no_gpu));
   }
   return backend;
+}
+
+bool Backend::suits_the_cpu(const SensorPlan& sensor) {
+  constexpr std::uint64_t most_samples = 16;
+  return sensor.is_live && !sensor.program.traces &&
+         std::uint64_t{sensor.source_count} * sensor.program.block <= most_samples;
 }
 
 std::string Backend::name() const {

@@ -17,8 +17,9 @@ void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info
   info.set_phase_ns(site.clock.phase_ns());
   info.set_block(sensor.program.block);
   info.set_count(sensor.program.count);
+  info.set_first_instance(sensor.program.first_instance);
   info.set_latency_ns(sensor.schedule.latency_ns);
-  info.set_late_after_ns(sensor.lateness_limit_ns(speed));
+  info.set_late_after_ns(sensor.release.lateness_limit_ns(speed));
   info.set_span_ns(sensor.schedule.span_ns);
   info.set_platform(sensor.platform);
   info.set_message_bytes(sensor.encoder.message_bytes());
@@ -38,26 +39,33 @@ void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info
 
 }  // namespace
 
-v1::Describe describe(const RunState& run, const std::vector<std::string>& bound) {
+v1::Describe describe(const Plan& plan, const RunOptions& options, const Backend& backend,
+                      const std::vector<std::string>& bound) {
   v1::Describe description;
-  for (const SensorPlan& sensor : run.plan.sensors) {
+  for (const SensorPlan& sensor : plan.sensors) {
     v1::TopicInfo& info = *description.add_topics();
-    describe_sensor(sensor, run.options.speed, info);
+    describe_sensor(sensor, options.speed, info);
     info.set_endpoint(bound[sensor.endpoint]);
   }
   for (std::size_t i = 0; i < bound.size(); ++i) {
     v1::EndpointInfo& info = *description.add_endpoints();
     info.set_endpoint(bound[i]);
-    info.set_queue_messages(static_cast<std::uint32_t>(run.plan.endpoints[i].queue_messages));
+    info.set_queue_messages(static_cast<std::uint32_t>(plan.endpoints[i].queue_messages));
   }
   description.set_schema(std::string(schema_bytes()));
-  if (run.plan.start_time_unix_ns) description.set_start_time_unix_ns(*run.plan.start_time_unix_ns);
-  if (run.options.duration_ns) description.set_duration_ns(*run.options.duration_ns);
+  if (plan.start_time_unix_ns) description.set_start_time_unix_ns(*plan.start_time_unix_ns);
+  if (options.duration_ns) description.set_duration_ns(*options.duration_ns);
+  for (const std::string& name : plan.live_platforms) {
+    v1::LivePlatform& platform = *description.add_live_platforms();
+    platform.set_name(name);
+    platform.set_members(plan.platforms.at(name).trajectory.fleet.members);
+  }
+  description.set_is_lockstep(options.is_lockstep);
   description.set_clock_id(clock_id());
-  description.set_speed(run.options.speed);
-  description.set_seed(run.plan.seed);
-  description.set_backend(run.backend.name());
-  description.set_pacer(run.options.is_paced() ? std::string(run.backend.pacer_name()) : "none");
+  description.set_speed(options.speed);
+  description.set_seed(plan.seed);
+  description.set_backend(backend.name());
+  description.set_pacer(options.is_paced() ? std::string(backend.pacer_name()) : "none");
   return description;
 }
 

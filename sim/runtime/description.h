@@ -5,11 +5,13 @@
 
 #include <hilsense/v1/run.pb.h>
 
-#include "sim/runtime/run_state.h"
+#include "sim/plan/plan.h"
+#include "sim/runtime/backend.h"
 
 namespace hilsense {
 
 /// A run as it stands before time zero. `bound` holds the address of each of the plan's endpoints.
-v1::Describe describe(const RunState& run, const std::vector<std::string>& bound);
+v1::Describe describe(const Plan& plan, const RunOptions& options, const Backend& backend,
+                      const std::vector<std::string>& bound);
 
 }  // namespace hilsense

@@ -1,11 +1,9 @@
 #include "sim/runtime/lane.h"
 
-#include <pthread.h>
-#include <sys/prctl.h>
+#include <algorithm>
+#include <utility>
 
-#include "kernels/cpu/thread_pool.h"
-#include "kernels/host_clock.h"
-#include "sim/runtime/offline.h"
+#include "sim/wire/waking.h"
 
 namespace hilsense {
 namespace {
@@ -14,62 +12,37 @@ constexpr std::int64_t longest_sleep_ns = 5 * millisecond;  // bounds the wait f
 constexpr std::int64_t serve_interval_ns = millisecond;
 constexpr std::int64_t slack_to_serve_ns = 50 * microsecond;
 
-Publisher::Settings publisher_settings(const EndpointPlan& endpoint, const RunState& run) {
-  Publisher::Settings settings{
-      endpoint.address, {}, endpoint.queue_messages, !run.options.is_paced()};
-  for (const SensorPlan* sensor : sensors_on(run.plan, endpoint))
-    settings.topics.insert(sensor->topic);
-  return settings;
-}
-
-/// How long before a deadline to stop sleeping. Without cores to spare, a long spin starves the
-/// very threads that carry the frame.
-std::int64_t spin_margin_ns(std::size_t lanes) {
-  constexpr std::size_t cores_for_a_lane = 4;
-  const bool has_spare_cores = static_cast<std::size_t>(usable_cores()) >= cores_for_a_lane * lanes;
-  return has_spare_cores ? 500 * microsecond : 20 * microsecond;
-}
-
-void set_up_thread(const char* name) {
-  pthread_setname_np(pthread_self(), name);
-  prctl(PR_SET_TIMERSLACK, 1);  // the default lets every sleep run 50 us over
+Publisher make_publisher(RunState& run, std::size_t index, Publisher::Settings settings,
+                         const std::vector<ReleaseRule>& rules) {
+  for (const ReleaseRule& rule : rules) settings.topics.insert(rule.topic);
+  settings.lossless = !run.options.is_paced();
+  const TunedThread for_io(run.tuning, 2 * index + 1, run.options.warn);
+  return {std::move(settings), run.gate};
 }
 
 }  // namespace
 
-Lane::Lane(const EndpointPlan& endpoint, RunState& run)
+Lane::Lane(RunState& run, std::size_t index, Publisher::Settings settings,
+           std::vector<ReleaseRule> rules)
     : run_(run),
-      planner_(sensors_on(run.plan, endpoint), window_span_ns(run.backend.pacer, run.options.speed),
-               run.options.duration_ns),
-      publisher_(publisher_settings(endpoint, run), run.gate),
-      releaser_(planner_.sensors(), run.timeline, queue_, publisher_),
-      lead_(run.plan.look_ahead_ns) {}
+      index_(index),
+      publisher_(make_publisher(run, index, std::move(settings), rules)),
+      releaser_(std::move(rules), run.course, queues_, publisher_) {
+  run.course.listeners.bells.push_back(&bell_);
+}
 
 Lane::~Lane() {
   run_.halt.request();
   close();
 }
 
-void Lane::prepare() {
-  if (sensors().empty()) return;
-  executor_ = run_.backend.make_executor(planner_.workload(run_.plan));
-  const std::int64_t ahead_ns = Timeline{0, run_.options.speed}.simulated_ns(2 * lead_.ns());
-  for (const SensorPlan* sensor : sensors()) {
-    const std::size_t bytes = sensor->encoder.message_bytes();
-    const auto ahead = static_cast<std::size_t>(sensor->schedule.most_frames_within(ahead_ns));
-    pool_.reserve(bytes, 2 + std::min(ahead, FrameQueue::most_bytes / sensors().size() / bytes));
-  }
-  const Window window = planner_.rehearsal();
-  const std::int64_t began_ns = host_now_ns();
-  WindowEncoder{sensors(), run_.run_id, pool_}.encode(window, compute_now(*executor_, window));
-  lead_.observe(host_now_ns() - began_ns, host_now_ns());
-}
-
 void Lane::open() {
+  const TunedThread for_release(run_.tuning, 2 * index_, run_.options.warn);
   releasing_ = std::jthread([this] {
     set_up_thread("release");
     run_.halt.on_failure_of([this] { release(); });
     is_done_ = true;
+    run_.progress.ring();
     run_.halt.on_failure_of([this] {
       for (; !is_closing_; sleep_for(longest_sleep_ns)) publisher_.serve();
       publisher_.linger(run_.interrupted);
@@ -77,54 +50,48 @@ void Lane::open() {
   });
 }
 
-void Lane::start() {
-  if (!executor_) return queue_.close();
-  producing_ = std::jthread([this] {
-    set_up_thread("produce");
-    run_.halt.on_failure_of([this] { produce(); });
-  });
-}
-
-void Lane::produce() {
-  Producer producer(planner_, *executor_, {run_.backend.pacer, run_.timeline}, lead_,
-                    {sensors(), run_.run_id, pool_}, queue_, host_now_ns);
-  while (!run_.halt.is_requested()) {
-    const std::int64_t next_ns = producer.poll();
-    if (next_ns == never) return;
-    clock_drift_ppm_ = executor_->clock_drift_ppm().value_or(0);
-    const std::int64_t now_ns = host_now_ns();
-    if (next_ns > now_ns) sleep_until(std::min(next_ns, now_ns + 10 * longest_sleep_ns));
-  }
-}
-
 void Lane::release() {
-  const std::int64_t margin_ns = spin_margin_ns(run_.plan.endpoints.size());
-  // Its frames are due as they come, and a sleeping thread would add to that baseline's lateness.
-  const bool never_sleeps = run_.backend.pacer == Pacer::device_sleep;
-  std::int64_t served_ns = 0;
-  while (!run_.halt.is_requested()) {
+  std::int64_t told_ns = 0;
+  std::int64_t latest_ns = 0;
+  while (!run_.halt.is_requested() && !releaser_.is_finished()) {
+    const std::uint64_t heard = bell_.rings();
     const std::int64_t now_ns = host_now_ns();
     const std::int64_t next_ns = releaser_.poll(now_ns);
     const bool has_slack = next_ns - now_ns > slack_to_serve_ns;
-    if (now_ns - served_ns > (has_slack ? serve_interval_ns : longest_sleep_ns)) {
+    if (has_slack &&
+        std::exchange(told_ns, releaser_.done_before_ns()) != releaser_.done_before_ns())
+      run_.progress.ring();
+
+    if (now_ns - served_ns_ > (has_slack ? serve_interval_ns : longest_sleep_ns)) {
       publisher_.serve();
-      served_ns = host_now_ns();
-    } else if (next_ns == never) {
-      if (releaser_.is_finished()) return;
-      if (!never_sleeps) queue_.wait_for_batch(longest_sleep_ns);
-    } else if (next_ns - now_ns > margin_ns) {
-      sleep_until(std::min(next_ns - margin_ns, now_ns + longest_sleep_ns));
+      served_ns_ = host_now_ns();
+    } else if (next_ns > now_ns) {
+      idle(heard, next_ns, now_ns);
+    } else {
+      busy_ns_ = now_ns;
+      if (std::exchange(latest_ns, releaser_.latest_frame_ns()) != releaser_.latest_frame_ns())
+        sent_ns_ = now_ns;
     }
   }
 }
 
-v1::Pacing Lane::pacing() const {
-  v1::Pacing pacing;
-  pacing.set_endpoint(publisher_.endpoint());
-  pacing.set_lead_ns(lead_.ns());
-  pacing.set_work_ns(lead_.peak_work_ns());
-  if (run_.backend.pacer == Pacer::hybrid) pacing.set_device_clock_drift_ppm(clock_drift_ppm_);
-  return pacing;
+/// Returns at once to spin.
+void Lane::idle(std::uint64_t heard, std::int64_t next_ns, std::int64_t now_ns) {
+  const std::int64_t spin_ns = run_.spin_ns;
+  // A frame of live state comes only as it falls due, and the next step may come at any time.
+  const std::int64_t expected_ns = releaser_.expected_ns();
+  if (expected_ns > now_ns - spin_ns) next_ns = std::min(next_ns, expected_ns);
+  const bool awaits_step =
+      next_ns == never && run_.options.is_lockstep && now_ns - busy_ns_ < spin_ns;
+  // Its frames are due as they come, and a sleeping thread would add to that baseline's lateness.
+  if (awaits_step || run_.options.pacer == Pacer::device_sleep) return;
+
+  if (next_ns - now_ns > spin_ns) {
+    bell_.sleep(heard, std::min(next_ns - spin_ns, now_ns + longest_sleep_ns));
+  } else if (waking::is_time(now_ns, sent_ns_, next_ns)) {
+    publisher_.wake();
+    sent_ns_ = now_ns;
+  }
 }
 
 }  // namespace hilsense

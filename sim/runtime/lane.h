@@ -1,58 +1,56 @@
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <thread>
+#include <vector>
 
-#include <hilsense/v1/run.pb.h>
-
-#include "sim/runtime/producer.h"
 #include "sim/runtime/releaser.h"
 #include "sim/runtime/run_state.h"
 #include "sim/transport/publisher.h"
 
 namespace hilsense {
 
-/// One endpoint with its own executor, queue, socket and threads, so that its sensors cannot delay
-/// those of another. Call `prepare`, `open`, `start` and `close` in that order.
+/// One endpoint with its own socket and threads, so that its frames cannot delay those of another.
+/// Add its queues, and then `open` it.
 class Lane {
  public:
-  /// Binds the socket.
-  Lane(const EndpointPlan& endpoint, RunState& run);
+  /// Binds the socket. It is the run's `index`-th.
+  Lane(RunState& run, std::size_t index, Publisher::Settings settings,
+       std::vector<ReleaseRule> rules);
   Lane(const Lane&) = delete;
   Lane& operator=(const Lane&) = delete;
   ~Lane();
 
-  /// Allocates everything and rehearses a window, so that nothing is done for the first time later.
-  void prepare();
-  /// Starts to answer subscribers.
+  /// One for each thread that produces its frames.
+  FrameQueue& add_queue(std::size_t most_bytes = FrameQueue::usual_bytes) {
+    return queues_.emplace_back(bell_, most_bytes);
+  }
+  /// Starts to answer subscribers, and to release what is queued.
   void open();
-  /// Starts to produce frames, on the run's timeline.
-  void start();
   /// Lets the socket linger with the posted end message, and then ends its thread.
   void close() { is_closing_ = true; }
 
   /// Whether it has sent its last frame.
   bool is_done() const { return is_done_; }
   Publisher& publisher() { return publisher_; }
-  const SensorGroup& sensors() const { return planner_.sensors(); }
-  const Tally& tally(std::size_t sensor) const { return releaser_.tally(sensor); }
-  v1::Pacing pacing() const;
+  const Releaser& releaser() const { return releaser_; }
 
  private:
-  void produce();
   void release();
+  void idle(std::uint64_t heard, std::int64_t next_ns, std::int64_t now_ns);
 
   RunState& run_;
-  WindowPlanner planner_;
-  MessagePool pool_;
+  std::size_t index_;
+  Bell bell_;
   Publisher publisher_;
-  FrameQueue queue_;
+  std::deque<FrameQueue> queues_;
   Releaser releaser_;
-  Lead lead_;
-  std::unique_ptr<Executor> executor_;
-  std::atomic<double> clock_drift_ppm_ = 0;
+  std::int64_t served_ns_ = 0;
+  std::int64_t busy_ns_ = 0;  // when it last took in or dealt with a frame
+  std::int64_t sent_ns_ = 0;  // or sent anything
   std::atomic<bool> is_done_ = false;
   std::atomic<bool> is_closing_ = false;
-  std::jthread producing_;
   std::jthread releasing_;
 };
 

@@ -3,16 +3,22 @@
 
 #include <functional>
 
+#include "sim/faults/fault_stage.h"
 #include "sim/runtime/backend.h"
 #include "sim/runtime/windows.h"
 
 namespace hilsense {
 
-/// One frame as its executor wrote it.
+/// One frame before it is encoded.
 struct RawFrame {
   const SensorPlan& sensor;
   std::int64_t index;
   const std::byte* bytes;
+  const Treatment& treatment;
+
+  bool is_valid(std::size_t cell) const {
+    return treatment.header.valid.empty() || treatment.header.valid[cell] != 0;
+  }
 
   /// Of a ray model.
   std::span<const std::byte> records() const {
@@ -36,9 +42,10 @@ struct RawFrame {
 };
 
 /// Submits a window and waits for its frames.
-const std::byte* compute_now(Executor& executor, const Window& window);
+std::byte* compute_now(Executor& executor, const Window& window);
 
-/// Visits the frames that begin within the duration, each sensor's in order.
+/// Visits the frames that begin within the duration, each sensor's in order, with their faults and
+/// without those that are lost. Throws InputError for a live sensor.
 void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backend,
               std::int64_t duration_ns, const std::function<void(const RawFrame&)>& visit);
 

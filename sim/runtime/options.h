@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "sim/process/tuning.h"
+
 namespace hilsense {
 
 enum class Processor { automatic, cuda, cpu };
@@ -13,6 +15,9 @@ enum class Pacer { hybrid, host, device_sleep };
 
 inline constexpr std::array<std::string_view, 3> processor_names{"auto", "cuda", "cpu"};
 inline constexpr std::array<std::string_view, 3> pacer_names{"hybrid", "host", "device-sleep"};
+
+inline constexpr double slowest_speed = 1e-6;
+inline constexpr double fastest_speed = 1e6;
 
 /// How to run a plan.
 struct RunOptions {
@@ -23,6 +28,8 @@ struct RunOptions {
   int threads = 0;  // of the CPU back end; 0: as many as fit
   std::int64_t wait_for = 0;
   std::string awaited_client;  // see StartGate
+  bool is_lockstep = false;    // with a speed of 0
+  Warn warn = [](const std::string& /*warning*/) {};
 
   bool is_paced() const { return speed > 0; }
 };

@@ -13,23 +13,34 @@ static_assert(queued_ahead_ns < longest_gate_ns);
 
 }  // namespace
 
-std::int64_t window_span_ns(Pacer pacer, double speed) {
+std::int64_t window_span_ns(const Backend& backend, double speed) {
   if (speed == 0) return never;
-  return pacer == Pacer::device_sleep ? 1 : Timeline{0, speed}.simulated_ns(real_window_ns);
+  return backend.pacer == Pacer::device_sleep ? 1 : Timeline{0, speed}.simulated_ns(real_window_ns);
 }
 
-Launch Pacing::plan(std::int64_t due_ns, std::int64_t lead_ns) const {
-  if (!timeline_.is_paced()) return {};
+Launch Pacing::plan(std::int64_t due_ns, std::int64_t lead_ns, std::int64_t now_ns) {
+  const Course& course = course_.latest();
+  const Timeline& timeline = course.at(due_ns);
+  Launch launch{.limit_ns = course.limit_ns()};
+  if (due_ns >= launch.limit_ns) return {never};
+  if (!timeline.is_paced()) return launch;
+
   if (pacer_ == Pacer::device_sleep) {
-    const std::int64_t owed_ns = timeline_.real_span_ns(due_ns) - slept_ns_;
-    return {timeline_.zero_ns,
-            timeline_.zero_ns,
+    const std::int64_t owed_ns = timeline.real_span_ns(due_ns) - slept_ns_;
+    return {timeline.zero_ns,
+            timeline.zero_ns,
             {Gate::Kind::sleep, std::min(owed_ns, longest_nanosleep_ns)},
             owed_ns > longest_nanosleep_ns};
   }
-  const std::int64_t start_ns = timeline_.host_ns(due_ns) - lead_ns;
-  if (pacer_ == Pacer::host) return {start_ns, start_ns};
-  return {start_ns - queued_ahead_ns, start_ns, {Gate::Kind::until, start_ns}};
+  launch.submit_ns = launch.start_ns = timeline.host_ns(due_ns) - (is_live_ ? 0 : lead_ns);
+  if (is_live_) {
+    launch.limit_ns =
+        std::min(launch.limit_ns, std::max(timeline.simulated_ns(now_ns), due_ns) + 1);
+  } else if (pacer_ == Pacer::hybrid) {
+    launch.submit_ns -= queued_ahead_ns;
+    launch.gate = {Gate::Kind::until, launch.start_ns};
+  }
+  return launch;
 }
 
 void Pacing::on_submitted(const Launch& launch) {

@@ -2,28 +2,33 @@
 #pragma once
 
 #include "kernels/executor.h"
+#include "sim/runtime/backend.h"
+#include "sim/runtime/course.h"
 #include "sim/runtime/options.h"
 #include "sim/runtime/timeline.h"
 
 namespace hilsense {
 
 /// The simulated time that a window should span.
-std::int64_t window_span_ns(Pacer pacer, double speed);
+std::int64_t window_span_ns(const Backend& backend, double speed);
 
 /// The next thing to queue on an executor.
 struct Launch {
   std::int64_t submit_ns = 0;  // host time at which to queue it
   std::int64_t start_ns = 0;   // host time before which its work does not begin
   Gate gate{};
-  bool is_only_a_sleep = false;  // the window itself comes later
+  bool is_only_a_sleep = false;   // the window itself comes later
+  std::int64_t limit_ns = never;  // simulated time at which the window must end
 };
 
 class Pacing {
  public:
-  Pacing(Pacer pacer, const Timeline& timeline) : pacer_(pacer), timeline_(timeline) {}
+  /// Live sensors have no look-ahead: their work starts as their samples are taken.
+  Pacing(Pacer pacer, const SharedCourse& course, bool is_live)
+      : pacer_(pacer), course_(course), is_live_(is_live) {}
 
-  /// For the window whose first frame is due at `due_ns`, in simulated time.
-  Launch plan(std::int64_t due_ns, std::int64_t lead_ns) const;
+  /// For the window that starts at `due_ns`, in simulated time.
+  Launch plan(std::int64_t due_ns, std::int64_t lead_ns, std::int64_t now_ns);
   void on_submitted(const Launch& launch);
 
   /// How often to look at a window that has begun.
@@ -31,7 +36,8 @@ class Pacing {
 
  private:
   Pacer pacer_;
-  const Timeline& timeline_;
+  SharedCourse::View course_;
+  bool is_live_;
   std::int64_t slept_ns_ = 0;  // what device-sleep has asked for so far
 };
 

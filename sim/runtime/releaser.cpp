@@ -1,53 +1,77 @@
 #include "sim/runtime/releaser.h"
 
-#include <fmt/core.h>
+#include <stdexcept>
 
-#include "kernels/host_clock.h"
+#include <fmt/format.h>
+
 #include "sim/text/format.h"
+#include "sim/wire/header.h"
 
 namespace hilsense {
 
-Releaser::Releaser(const SensorGroup& sensors, const Timeline& timeline, FrameQueue& queue,
-                   Outlet& outlet)
-    : sensors_(sensors),
-      timeline_(timeline),
-      queue_(queue),
-      outlet_(outlet),
-      tallies_(sensors.size()) {
-  for (const SensorPlan* sensor : sensors)
-    lateness_limits_ns_.push_back(sensor->lateness_limit_ns(timeline.speed));
-}
-
 std::int64_t Releaser::poll(std::int64_t now_ns) {
-  if (next_ == batch_.frames.size()) {
-    batch_ = queue_.pop();
-    next_ = 0;
-    // Freeing the last batch took time, and a stamp must not claim otherwise.
-    return batch_.frames.empty() ? never : now_ns;
+  FrameQueue* first = nullptr;
+  std::int64_t front_ns = never;
+  horizon_ns_ = never;
+  for (FrameQueue& queue : queues_) {
+    horizon_ns_ = std::min(horizon_ns_, queue.horizon_ns());
+    if (queue.take_in()) return now_ns;  // that took time, and a stamp must not claim otherwise
+    if (queue.front_ns() >= front_ns) continue;
+    first = &queue;
+    front_ns = queue.front_ns();
   }
-  Frame& frame = batch_.frames[next_];
-  const std::int64_t due_ns = timeline_.is_paced() ? timeline_.host_ns(frame.due_ns) : now_ns;
+  done_before_ns_.store(std::min(front_ns, horizon_ns_), std::memory_order_release);
+
+  const Course& course = course_.latest();
+  if (first == nullptr || front_ns >= course.limit_ns()) return never;
+  const Timeline& timeline = course.at(front_ns);
+  // Without a clock to go by, a frame waits until none can come before it.
+  if (!timeline.is_paced() && front_ns > horizon_ns_) return never;
+  const std::int64_t due_ns = timeline.is_paced() ? timeline.host_ns(front_ns) : now_ns;
   if (now_ns < due_ns) return due_ns;
-  if (release(frame, due_ns, now_ns)) ++next_;
+  if (release(first->front(), due_ns, now_ns)) {
+    first->pop();
+    latest_frame_ns_.store(front_ns, std::memory_order_relaxed);
+  }
   return now_ns;
 }
 
+std::int64_t Releaser::expected_ns() {
+  const Course& course = course_.latest();
+  const Timeline& timeline = course.at(horizon_ns_);
+  return horizon_ns_ < course.limit_ns() && timeline.is_paced() ? timeline.host_ns(horizon_ns_)
+                                                                : never;
+}
+
 bool Releaser::release(Frame& frame, std::int64_t due_ns, std::int64_t now_ns) {
-  const SensorPlan& sensor = *sensors_[frame.sensor];
-  Tally& tally = tallies_[frame.sensor];
-  const std::int64_t limit_ns = lateness_limits_ns_[frame.sensor];
+  using Fate = Frame::Fate;
+  const Course& course = course_.latest();
+  const ReleaseRule& rule = rules_[frame.topic];
+  Tally& tally = tallies_[frame.topic];
+  const std::int64_t limit_ns = rule.lateness_limit_ns(course.at(frame.due_ns).speed);
   const bool is_late = now_ns - due_ns > limit_ns;
-  if (is_late && sensor.overrun != Overrun::late) {
-    ++tally.dropped;
-    if (sensor.overrun == Overrun::drop) return true;
-    throw std::runtime_error(
-        fmt::format("{}: a frame was {} late, over its limit of {}, and 'overrun' is abort",
-                    sensor.name, format_duration(now_ns - due_ns), format_duration(limit_ns)));
+
+  if (frame.fate == Fate::injected_loss) {
+    ++tally.injected;
+  } else if (frame.fate == Fate::dropped_stale) {
+    ++tally.dropped_stale;
+  } else if (is_late && rule.overrun != Overrun::late) {
+    if (frame.fate == Fate::sent) ++tally.dropped;
+    if (rule.overrun == Overrun::abort) {
+      throw std::runtime_error(
+          fmt::format("{}: a frame was {} late, over its limit of {}, and 'overrun' is abort",
+                      rule.topic.substr(0, rule.topic.size() - 1), format_duration(now_ns - due_ns),
+                      format_duration(limit_ns)));
+    }
+  } else {
+    stamp_release(frame.message.data<std::byte>(), tally.sent, due_ns, now_ns,
+                  course.changes_before(frame.due_ns));
+    if (!outlet_.send(rule.topic, frame.message)) return false;
+    ++tally.sent;
+    if (is_late) ++tally.late;
+    if (frame.fate == Fate::duplicate) ++tally.duplicated;
   }
-  stamp_release(frame.message.data<std::byte>(), tally.sent, due_ns, now_ns);
-  if (!outlet_.send(sensor.topic, frame.message)) return false;
-  ++tally.sent;
-  if (is_late) ++tally.late;
+  if (frame.is_stale) ++tally.stale;
   return true;
 }
 

@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "sim/plan/plan.h"
+#include "sim/process/tuning.h"
 #include "sim/process/unique_id.h"
-#include "sim/runtime/backend.h"
-#include "sim/runtime/timeline.h"
+#include "sim/runtime/course.h"
+#include "sim/runtime/options.h"
 #include "sim/transport/start_gate.h"
 
 namespace hilsense {
@@ -42,15 +42,21 @@ class Halt {
   std::optional<std::string> error_;
 };
 
-/// What the lanes of one run share.
+/// What the threads of one run share.
 struct RunState {
-  const Plan& plan;
   const RunOptions options;
-  const Backend backend;
   const std::atomic<bool>& interrupted;
+  const std::size_t endpoints = 1;
+  const Tuning tuning{};
+  const std::int64_t spin_ns = spin_for(tuning.spin_ns, endpoints);
   const std::uint64_t run_id = unique_id();
-  Timeline timeline{0, options.speed};  // its zero is set before the first frame is produced
-  StartGate gate{options.wait_for, options.awaited_client, plan.endpoints.size()};
+  /// Its zero is set before the first frame is produced.
+  SharedCourse course{{.timeline = {0, options.speed},
+                       .hold_ns = options.is_lockstep ? 0 : never,
+                       .end_ns = options.duration_ns.value_or(never)}};
+  StartGate gate{options.wait_for, options.awaited_client, endpoints};
+  std::atomic<bool> has_started = false;
+  Bell progress{};  // the run has started, or a lane has sent all that it may
   Halt halt{};
 };
 

@@ -1,158 +1,98 @@
 #include "sim/runtime/simulation.h"
 
 #include <algorithm>
+#include <future>
+#include <map>
 
-#include "kernels/host_clock.h"
+#include "sim/errors.h"
 #include "sim/runtime/description.h"
-#include "sim/text/utc.h"
-#include "sim/wire/topics.h"
+#include "sim/text/strings.h"
 
 namespace hilsense {
 namespace {
 
-constexpr std::int64_t watch_interval_ns = 20 * millisecond;
-constexpr std::int64_t start_margin_ns = 10 * millisecond;  // for threads to start
-
-/// How many of a sensor's frames were past their lateness limit at that host time.
-std::uint64_t frames_overdue(const SensorPlan& sensor, const RunState& run, std::int64_t host_ns) {
-  const std::int64_t limit_ns = sensor.lateness_limit_ns(run.options.speed);
-  std::int64_t frames =
-      sensor.schedule.frames_due_before(run.timeline.simulated_ns(host_ns - limit_ns));
-  if (run.options.duration_ns)
-    frames = std::min(frames, sensor.schedule.frames_begun_before(*run.options.duration_ns));
-  return static_cast<std::uint64_t>(frames);
+const Plan& runnable(const Plan& plan, const RunOptions& options) {
+  const std::string needs = " needs a control endpoint: give 'control' or --control";
+  if (!plan.control && options.is_lockstep) throw InputError("--lockstep" + needs);
+  if (!plan.control && !plan.live_platforms.empty())
+    throw InputError("the live platform " + in_quotes(plan.live_platforms[0]) + needs);
+  if (plan.control && options.pacer == Pacer::device_sleep)
+    throw InputError("--pacer device-sleep follows no clock, and so cannot be controlled");
+  return plan;
 }
 
 }  // namespace
 
 Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backend& backend,
                        const std::atomic<bool>& interrupted)
-    : run_{plan, options, backend, interrupted} {
+    : plan_(runnable(plan, options)),
+      run_{options, interrupted, plan.endpoints.size(), plan.tuning},
+      inputs_(plan),
+      broadcast_(run_) {
   std::vector<std::string> bound;
-  for (const EndpointPlan& endpoint : plan.endpoints)
-    bound.push_back(lanes_.emplace_back(endpoint, run_).publisher().endpoint());
-  for (Lane& lane : lanes_) lane.prepare();
-  description_ = describe(run_, bound);
+  for (const EndpointPlan& endpoint : plan.endpoints) {
+    std::vector<ReleaseRule> rules;
+    for (const SensorPlan* sensor : sensors_on(plan, endpoint)) rules.push_back(sensor->release);
+    Lane& lane = broadcast_.add_lane(
+        {.endpoint = endpoint.address,
+         .queue_messages = endpoint.queue_messages,
+         .keys = plan.security.covers_publishing ? plan.security.keys : std::nullopt},
+        std::move(rules));
+    bound.push_back(lane.publisher().endpoint());
+    add_feeds(endpoint, lane, backend);
+  }
+  description_ = describe(plan, run_.options, backend, bound);
+  if (plan.control) {
+    controller_.emplace(run_, broadcast_, inputs_, [this] { return lead_ns(); });
+    description_.set_control_endpoint(server_.emplace(plan, run_, *controller_).endpoint());
+  }
+
+  std::vector<std::future<void>> preparing;
+  for (Feed& feed : feeds_)
+    preparing.push_back(std::async(std::launch::async, &Feed::prepare, &feed));
+  for (std::future<void>& feed : preparing) feed.get();
+}
+
+/// Scripted sensors are computed ahead and live ones are not, so they cannot share windows.
+void Simulation::add_feeds(const EndpointPlan& endpoint, Lane& lane, const Backend& backend) {
+  std::map<std::pair<bool, bool>, std::vector<std::uint32_t>> kinds;
+  const SensorGroup sensors = sensors_on(plan_, endpoint);
+  for (std::uint32_t i = 0; i < sensors.size(); ++i)
+    kinds[{sensors[i]->is_live, backend.keeps_on_cpu(*sensors[i])}].push_back(i);
+  for (const auto& [kind, topics] : kinds)
+    feeds_.emplace_back(plan_, run_, inputs_, kind.second ? Backend{} : backend, lane, sensors,
+                        topics);
 }
 
 v1::End Simulation::run() {
-  run_.halt.on_failure_of([this] { watch(); });
-  return finish();
+  if (server_) server_->open();
+  return broadcast_.run(description_, *this);
 }
 
-void Simulation::watch() {
-  post_description();
-  for (Lane& lane : lanes_) lane.open();
-  std::int64_t stats_ns = host_now_ns() + second;
-  while (!run_.interrupted && !run_.halt.is_requested() && !are_lanes_done()) {
-    if (!description_.has_time_zero_ns() && run_.gate.is_open()) {
-      start();
-      stats_ns = run_.timeline.zero_ns + second;
-    }
-    if (host_now_ns() >= stats_ns) {
-      post_stats();
-      while (stats_ns <= host_now_ns()) stats_ns += second;
-    }
-    sleep_until(std::min(stats_ns, host_now_ns() + watch_interval_ns));
-  }
+std::int64_t Simulation::lead_ns() const {
+  std::int64_t longest_ns = 0;
+  for (const Feed& feed : feeds_) longest_ns = std::max(longest_ns, feed.pacing().lead_ns());
+  return longest_ns;
 }
 
 void Simulation::start() {
-  std::int64_t delay_ns = 0;
-  if (run_.options.is_paced()) {
-    for (const Lane& lane : lanes_)
-      delay_ns = std::max(delay_ns, lane.pacing().lead_ns() + start_margin_ns);
-  }
-  run_.timeline.zero_ns = host_now_ns() + delay_ns;
-  description_.set_time_zero_ns(run_.timeline.zero_ns);
-  if (!description_.has_start_time_unix_ns())
-    description_.set_start_time_unix_ns(unix_now_ns() + delay_ns);
-  post_description();
-  for (Lane& lane : lanes_) lane.start();
+  for (Feed& feed : feeds_) feed.start();
 }
 
-v1::End Simulation::finish() {
-  const bool is_cut_short = run_.halt.is_requested() || !are_lanes_done();
-  const std::int64_t stopped_ns = host_now_ns();
-  run_.halt.request();
-  while (!are_lanes_done()) sleep_for(millisecond);
-
-  v1::End end;
-  const bool has_deadlines = description_.has_time_zero_ns() && run_.options.is_paced();
-  *end.mutable_topics() =
-      counts(is_cut_short && has_deadlines ? std::optional(stopped_ns) : std::nullopt);
-  end.set_reason(is_cut_short ? v1::End::INTERRUPTED : v1::End::COMPLETED);
-  if (const auto error = run_.halt.error()) {
-    end.set_reason(v1::End::FAILED);
-    end.set_error(*error);
-  }
-  for (Lane& lane : lanes_) {
-    end.set_endpoint(lane.publisher().endpoint());
-    lane.publisher().post(topics::end, encode(end));
-    lane.close();
-  }
-  return end;
+void Simulation::stop() {
+  if (server_) server_->close();
 }
 
-bool Simulation::are_lanes_done() const { return std::ranges::all_of(lanes_, &Lane::is_done); }
-
-Simulation::Counts Simulation::counts(std::optional<std::int64_t> stopped_ns) const {
-  Counts all;
-  for (std::size_t i = 0; i < run_.plan.sensors.size(); ++i) all.Add();
-  for (const Lane& lane : lanes_) {
-    for (std::size_t i = 0; i < lane.sensors().size(); ++i) {
-      const SensorPlan& sensor = *lane.sensors()[i];
-      v1::TopicCounts& counts = all[static_cast<int>(&sensor - run_.plan.sensors.data())];
-      counts.set_topic(sensor.topic);
-      counts.set_late(lane.tally(i).late);
-      counts.set_sent(lane.tally(i).sent);
-      counts.set_dropped_overrun(lane.tally(i).dropped);
-      const std::uint64_t dealt_with = counts.sent() + counts.dropped_overrun();
-      counts.set_produced(
-          std::max(dealt_with, stopped_ns ? frames_overdue(sensor, run_, *stopped_ns) : 0));
-      counts.set_dropped_at_stop(counts.produced() - dealt_with);
-    }
-  }
-  return all;
+std::uint64_t Simulation::frames_due_before(std::size_t topic, std::int64_t time_ns) const {
+  const FrameSchedule& schedule = plan_.sensors[topic].schedule;
+  std::int64_t frames = schedule.frames_due_before(time_ns);
+  if (run_.options.duration_ns)
+    frames = std::min(frames, schedule.frames_begun_before(*run_.options.duration_ns));
+  return static_cast<std::uint64_t>(frames);
 }
 
-/// An unpaced run has no clock of its own, so it has come as far as its latest frame.
-std::int64_t Simulation::simulated_now_ns() const {
-  if (!description_.has_time_zero_ns()) return 0;
-  if (run_.options.is_paced())
-    return std::max<std::int64_t>(run_.timeline.simulated_ns(host_now_ns()), 0);
-  std::int64_t latest_ns = 0;
-  for (const Lane& lane : lanes_) {
-    for (std::size_t i = 0; i < lane.sensors().size(); ++i) {
-      const auto sent = static_cast<std::int64_t>(lane.tally(i).sent);
-      if (sent > 0) latest_ns = std::max(latest_ns, lane.sensors()[i]->schedule.due_ns(sent - 1));
-    }
-  }
-  return latest_ns;
-}
-
-std::string Simulation::encode(const google::protobuf::Message& body) const {
-  const std::int64_t time_ns = simulated_now_ns();
-  std::string message(header_bytes, '\0');
-  write_header({.run_id = run_.run_id, .time_ns = time_ns, .stamp_ns = time_ns},
-               reinterpret_cast<std::byte*>(message.data()));
-  body.AppendToString(&message);
-  return message;
-}
-
-void Simulation::post_description() {
-  for (Lane& lane : lanes_) {
-    description_.set_endpoint(lane.publisher().endpoint());
-    lane.publisher().post(topics::describe, encode(description_));
-  }
-}
-
-void Simulation::post_stats() {
-  v1::Stats stats;
-  *stats.mutable_topics() = counts(std::nullopt);
-  for (const Lane& lane : lanes_) *stats.add_pacing() = lane.pacing();
-  const std::string message = encode(stats);
-  for (Lane& lane : lanes_) lane.publisher().post(topics::stats, message);
+void Simulation::add_pacing(v1::Stats& stats) const {
+  for (const Feed& feed : feeds_) *stats.add_pacing() = feed.pacing();
 }
 
 }  // namespace hilsense

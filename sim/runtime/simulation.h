@@ -1,19 +1,22 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
+#include <optional>
 
-#include <hilsense/v1/run.pb.h>
-
-#include "sim/runtime/lane.h"
+#include "sim/control/server.h"
+#include "sim/runtime/broadcast.h"
+#include "sim/runtime/feed.h"
 
 namespace hilsense {
 
-/// One run of a plan: it sets time zero, watches the lanes and writes the reserved topics.
-class Simulation {
+/// One run of a plan.
+class Simulation final : private FrameSource {
  public:
-  /// Binds every endpoint and prepares every lane. The plan and the flag must outlive it.
+  /// Binds every endpoint and prepares every feed. The plan and the flag must outlive it.
   Simulation(const Plan& plan, const RunOptions& options, const Backend& backend,
              const std::atomic<bool>& interrupted);
+  ~Simulation() override { run_.halt.request(); }
 
   const v1::Describe& description() const { return description_; }
 
@@ -22,21 +25,21 @@ class Simulation {
   v1::End run();
 
  private:
-  using Counts = google::protobuf::RepeatedPtrField<v1::TopicCounts>;
+  void add_feeds(const EndpointPlan& endpoint, Lane& lane, const Backend& backend);
 
-  void start();
-  void watch();
-  v1::End finish();
-  bool are_lanes_done() const;
-  /// `stopped_ns` is the host time at which the run was cut short, if it was.
-  Counts counts(std::optional<std::int64_t> stopped_ns) const;
-  std::int64_t simulated_now_ns() const;
-  std::string encode(const google::protobuf::Message& body) const;
-  void post_description();
-  void post_stats();
+  std::int64_t lead_ns() const override;
+  void start() override;
+  void stop() override;
+  std::uint64_t frames_due_before(std::size_t topic, std::int64_t time_ns) const override;
+  void add_pacing(v1::Stats& stats) const override;
 
+  const Plan& plan_;
   RunState run_;
-  std::deque<Lane> lanes_;
+  Inputs inputs_;
+  Broadcast broadcast_;
+  std::deque<Feed> feeds_;
+  std::optional<Controller> controller_;
+  std::optional<ControlServer> server_;
   v1::Describe description_;
 };
 

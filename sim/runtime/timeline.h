@@ -4,7 +4,11 @@
 #include <cmath>
 #include <cstdint>
 
+#include "models/core/constants.h"
+
 namespace hilsense {
+
+inline constexpr std::int64_t end_of_time_ns = 4'000'000'000 * second;  // keeps sums within 64 bits
 
 /// Maps simulated time to the host's clock. An overrun never moves it.
 struct Timeline {

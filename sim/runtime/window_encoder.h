@@ -1,18 +1,63 @@
 #pragma once
 
+#include <memory>
+#include <vector>
+
+#include "sim/faults/fault_stage.h"
 #include "sim/runtime/frame_queue.h"
+#include "sim/runtime/inputs.h"
 #include "sim/runtime/windows.h"
 #include "sim/transport/message_pool.h"
 
 namespace hilsense {
 
-/// Turns a finished window into messages that lack only their release stamps.
-struct WindowEncoder {
-  const SensorGroup& sensors;
-  std::uint64_t run_id;
-  MessagePool& pool;
+/// Turns windows into messages that lack only their release stamps. Each window goes through
+/// `draft` before it is computed and through `finish` after, in the same order.
+class WindowEncoder {
+ public:
+  struct Draft {
+    struct Item {
+      std::uint32_t sensor;
+      std::uint64_t offset;  // in the window
+      Treatment treatment;
+      zmq::message_t message{};  // empty, unless the executor writes straight into it
+    };
+    std::shared_ptr<const FaultTable> faults;
+    std::vector<Item> items;
+    std::vector<Copy> copies;
+  };
 
-  Batch encode(const Window& window, const std::byte* frames) const;
+  /// `topics` holds each sensor's place among its releaser's rules.
+  WindowEncoder(const Plan& plan, const SensorGroup& sensors, std::vector<std::uint32_t> topics,
+                Inputs& inputs, std::uint64_t run_id);
+
+  /// Sets memory aside for the frames that fall due within `span_ns`, up to about `most_bytes`.
+  void reserve(Executor& executor, std::int64_t span_ns, std::size_t most_bytes);
+  /// Gives the executor the live states that have arrived.
+  void catch_up(Executor& executor);
+  /// Throws if a state is stale on a platform with `on_stale: abort`.
+  Draft draft(const Window& window);
+  Batch finish(Draft draft, std::byte* frames);
+
+ private:
+  struct Topic {
+    FaultStage stage;
+    std::uint32_t place;
+    const LiveInput::Follower* platform = nullptr;
+  };
+
+  static void note_age(const Topic& topic, std::int64_t frame, FrameHeader& header);
+  static Frame::Fate fate_of(const Topic& topic, const Treatment& treatment);
+  void plan_copies(Draft& draft, Draft::Item& item);
+  zmq::message_t encode(const SensorPlan& sensor, const FrameHeader& header,
+                        const std::byte* frame);
+
+  FaultBoard& faults_;
+  std::uint64_t run_id_;
+  std::deque<LiveInput::Follower> followers_;
+  std::vector<Topic> topics_;
+  MessagePool pool_;
+  MessagePool destinations_;
 };
 
 }  // namespace hilsense

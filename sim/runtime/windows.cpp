@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "kernels/host_clock.h"
+#include "sim/runtime/frame_queue.h"
+#include "sim/runtime/timeline.h"
 
 namespace hilsense {
 namespace {
 
 constexpr double window_budget_bytes = 4e6;
 constexpr double window_budget_frames = 4096;
-constexpr std::int64_t end_of_time_ns = 4'000'000'000 * second;  // keeps sums within 64 bits
 
 std::int64_t fitting_span_ns(const SensorGroup& sensors, std::int64_t wanted_ns) {
   double budgets_per_ns = 0;
@@ -48,7 +49,7 @@ WindowPlanner::WindowPlanner(SensorGroup sensors, std::int64_t wanted_span_ns,
     cursors_[i].end_frame = sensors_[i]->schedule.frames_begun_before(
         std::min(duration_ns.value_or(never), end_of_time_ns));
     move_to(i, 0);
-    next_start_ns_ = std::min(next_start_ns_, cursors_[i].due_ns);
+    next_start_ns_ = std::min(next_start_ns_, cursors_[i].start_ns);
   }
 }
 
@@ -60,22 +61,29 @@ Workload WindowPlanner::workload(const Plan& plan) const {
     workload.window_frames += program.rays.exists() ? job.frames : 1;
     if (program.traces) workload.geometry = &plan.geometry;
   }
+  workload.changes_tables = is_live();
   return workload;
 }
 
-Window WindowPlanner::take() {
-  Window window{next_start_ns_, {}};
-  const std::int64_t end_ns = window.start_ns + span_ns_;
+std::size_t WindowPlanner::queue_bytes() const {
+  constexpr std::size_t windows = 8;
+  constexpr std::size_t most_bytes = 256'000'000;
+  return std::clamp(windows * rehearsal().bytes, FrameQueue::usual_bytes, most_bytes);
+}
+
+Window WindowPlanner::take(std::int64_t limit_ns) {
+  const std::int64_t end_ns = std::min(next_start_ns_ + span_ns_, limit_ns);
+  Window window{next_start_ns_, end_ns, {}};
   next_start_ns_ = never;
   for (std::size_t i = 0; i < sensors_.size(); ++i) {
     const Cursor& cursor = cursors_[i];
-    if (cursor.due_ns < end_ns) {
-      const std::int64_t end_frame =
-          std::min(sensors_[i]->schedule.frames_due_before(end_ns), cursor.end_frame);
+    if (cursor.start_ns < end_ns) {
+      const std::int64_t end_frame = std::min(
+          sensors_[i]->schedule.frames_due_before(end_ns + head_start_ns(i)), cursor.end_frame);
       add_job(window, i, cursor.frame, end_frame - cursor.frame);
       move_to(i, end_frame);
     }
-    next_start_ns_ = std::min(next_start_ns_, cursor.due_ns);
+    next_start_ns_ = std::min(next_start_ns_, cursor.start_ns);
   }
   return window;
 }
@@ -90,7 +98,9 @@ Window WindowPlanner::rehearsal() const {
 void WindowPlanner::move_to(std::size_t sensor, std::int64_t frame) {
   Cursor& cursor = cursors_[sensor];
   cursor.frame = frame;
-  cursor.due_ns = frame < cursor.end_frame ? sensors_[sensor]->schedule.due_ns(frame) : never;
+  cursor.start_ns = frame < cursor.end_frame
+                        ? sensors_[sensor]->schedule.due_ns(frame) - head_start_ns(sensor)
+                        : never;
 }
 
 void WindowPlanner::add_job(Window& window, std::size_t sensor, std::int64_t first_frame,

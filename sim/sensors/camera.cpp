@@ -98,6 +98,30 @@ void read_response(Section& sensor, Camera& camera, World& world) {
     sensor.only_with(key, camera.output == Output::depth, "'output: depth'");
 }
 
+/// Depth in metres, or else the brightness of each colour from 0 to 255.
+Reading pixel_reading(const Camera& camera) {
+  if (camera.output == Output::depth) {
+    return {"depth", "m", 1,
+            [](const SampleView& pixel) {
+              return Vec3{*pixel.numbers<float>(), 0, 0};
+            },
+            [](const SampleView& pixel, Vec3 depth) {
+              *pixel.numbers<float>() = static_cast<float>(depth.x);
+            }};
+  }
+  const auto colours = static_cast<int>(camera.layout.record_bytes);
+  return {"brightness", "", camera.layout.record_bytes,
+          [colours](const SampleView& pixel) {
+            std::array<double, 3> values{};
+            std::copy_n(pixel.numbers<std::uint8_t>(), colours, values.begin());
+            return to_vector(values);
+          },
+          [colours](const SampleView& pixel, Vec3 values) {
+            for (int i = 0; i < colours; ++i)
+              pixel.numbers<std::uint8_t>()[i] = saturated<std::uint8_t>(values[i]);
+          }};
+}
+
 }  // namespace
 
 template <>
@@ -125,6 +149,7 @@ Camera read_model<Camera>(Section& sensor, const Setup& setup) {
   camera.row_s = static_cast<float>(seconds(layout.span_ns) / std::max(layout.rows - 1, 1U));
   read_reach(sensor, camera, 10'000);
   read_response(sensor, camera, setup.world);
+  if (camera.output != Output::labels) setup.readings = {pixel_reading(camera)};
   return camera;
 }
 

@@ -11,17 +11,12 @@ constexpr ArrayLayout::Number number_kind() {
   return std::is_same_v<Number, double> ? ArrayLayout::Number::float64 : ArrayLayout::Number::int64;
 }
 
-/// Notes where FieldWriter will put each field.
 struct FieldLister {
-  std::uint64_t cells;
-  std::uint64_t frame_bytes = 0;
-  std::vector<ArrayLayout> arrays{};
+  std::vector<ArrayLayout> arrays;
 
   template <class Number, std::size_t Axes>
-  void operator()(const char* name, const char* unit, const std::array<Number, Axes>& values) {
-    arrays.push_back(
-        {name, unit, number_kind<Number>(), Axes, frame_bytes, cells * sizeof(values)});
-    frame_bytes += aligned(arrays.back().bytes);
+  void operator()(const char* name, const char* unit, const std::array<Number, Axes>& /*values*/) {
+    arrays.push_back({name, unit, number_kind<Number>(), Axes});
   }
 };
 
@@ -36,15 +31,25 @@ FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
     program.frame_bytes = RayWork::count_bytes + program.rays.record_bytes();
     return format_of(model, setup.tables.tables());
   } else {
-    FieldLister lister{std::uint64_t{program.block} * program.count};
+    FieldLister lister;
     model.fields(typename Model::Sample{}, lister);
     program.state_bytes = sizeof(typename Model::State);
-    program.frame_bytes = lister.frame_bytes;
+
     return {lister.arrays};
   }
 }
 
 }  // namespace
+
+std::uint64_t lay_out(std::vector<ArrayLayout>& arrays, const Program& program) {
+  std::uint64_t frame_bytes = 0;
+  for (ArrayLayout& array : arrays) {
+    array.offset = frame_bytes;
+    array.bytes = std::uint64_t{program.block} * program.count * array.sample_bytes();
+    frame_bytes += aligned(array.bytes);
+  }
+  return frame_bytes;
+}
 
 const std::vector<SensorType>& sensor_types() {
   static const std::vector<SensorType> types = [] {

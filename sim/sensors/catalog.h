@@ -19,4 +19,7 @@ struct SensorType {
 
 const std::vector<SensorType>& sensor_types();
 
+/// Notes where FieldWriter puts each array of a model without rays, and gives the frame's size.
+std::uint64_t lay_out(std::vector<ArrayLayout>& arrays, const Program& program);
+
 }  // namespace hilsense

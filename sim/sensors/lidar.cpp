@@ -174,6 +174,29 @@ void describe_directions(const Lidar& lidar, Tables tables, v1::PointCloud& clou
   cloud.set_range_scale(lidar.range_step);
 }
 
+/// A point moves along its line of sight.
+Reading range_reading(const Lidar& lidar) {
+  if (lidar.output == Output::range_image) {
+    const double step = lidar.range_step;
+    return {"range", "m", 1,
+            [step](const SampleView& cell) {
+              const std::uint16_t steps = *cell.numbers<std::uint16_t>();
+              return Vec3{steps == 0 ? HUGE_VAL : steps * step, 0, 0};
+            },
+            [step](const SampleView& cell, Vec3 range) {
+              *cell.numbers<std::uint16_t>() = saturated<std::uint16_t>(range.x / step);
+            }};
+  }
+  return {"range", "m", 1,
+          [](const SampleView& point) {
+            return Vec3{norm(widened(point.numbers<Lidar::Point>()->position)), 0, 0};
+          },
+          [](const SampleView& point, Vec3 range) {
+            Float3& position = point.numbers<Lidar::Point>()->position;
+            position = narrowed(std::max(range.x, 1e-6) * unit(widened(position)));
+          }};
+}
+
 }  // namespace
 
 template <>
@@ -196,6 +219,7 @@ Lidar read_model<Lidar>(Section& sensor, const Setup& setup) {
     if (lidar.headings.size == 0 || lidar.layout.records_per_cell > 1)
       sensor.error("output", "a range image needs a spinning pattern and single returns");
   }
+  setup.readings = {range_reading(lidar)};
   return lidar;
 }
 

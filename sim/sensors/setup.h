@@ -6,6 +6,7 @@
 
 #include "kernels/table_builder.h"
 #include "sim/config/section.h"
+#include "sim/sensors/reading.h"
 #include "sim/world/world.h"
 
 namespace hilsense {
@@ -26,6 +27,8 @@ struct Setup {
   World& world;
   TableBuilder& tables;
   NoiseByArray& noise;  // filled as error terms are read
+  /// What faults act on. A model whose arrays do not say so fills it.
+  std::vector<Reading>& readings;
 };
 
 /// Turns a sensor's settings into its model. Each sensor's file in this folder specialises it.

@@ -29,6 +29,8 @@ Json json_of(const TopicTiming& topic, const std::vector<std::string>& failures)
           {"received", topic.received},
           {"lost", topic.lost()},
           {"lost_in_transport", topic.lost_in_transport},
+          {"injected", topic.injected},
+          {"duplicated", topic.duplicated},
           {"late", topic.late},
           {"early", topic.early},
           {"off_schedule", topic.off_schedule},

@@ -45,7 +45,7 @@ void LiveTable::note_counts(const google::protobuf::RepeatedPtrField<v1::TopicCo
 Grid LiveTable::take(std::int64_t now_ns) {
   const std::string kind = shares_clock_ ? "arrival" : "release";
   Grid grid{{"topic", "frames/s", kind + " p50", "p99", "max", "received", "lost", "sent late",
-             "dropped"}};
+             "dropped", "injected"}};
   for (Row& row : rows_) {
     // A slow topic keeps its figures between frames; one that has stalled does not.
     if (row.current.lateness.count() > 1 || now_ns - row.heard_ns > row.patience_ns)
@@ -54,8 +54,10 @@ Grid LiveTable::take(std::int64_t now_ns) {
     grid.push_back({row.topic, rate_hz ? fmt::format("{:.1f}", *rate_hz) : "-"});
     for (const double share : {0.5, 0.99, 1.0})
       grid.back().push_back(rate_hz ? format_duration(row.shown.lateness.quantile(share)) : "-");
-    for (const std::uint64_t total : {row.loss.received(), row.loss.lost(), row.counts.late(),
-                                      row.counts.produced() - row.counts.sent()}) {
+    for (const std::uint64_t total :
+         {row.loss.received(), row.loss.lost(), row.counts.late(),
+          row.counts.dropped_overrun() + row.counts.dropped_at_stop() + row.counts.dropped_stale(),
+          row.counts.dropped_injected()}) {
       grid.back().push_back(std::to_string(total));
     }
   }

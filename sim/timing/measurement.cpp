@@ -38,7 +38,7 @@ class Probe {
   void step() {
     const std::optional<Delivery> delivery = subscriber_.receive();
     if (!delivery) return;
-    if (delivery->topic == topics::stats) note_progress(delivery->header.time_ns);
+    if (delivery->topic == topics::stats) note_progress(*delivery);
     if (delivery->topic_index < 0) return;
     TopicMeter& meter = meters_[static_cast<std::size_t>(delivery->topic_index)];
     if (!has_begun_) begin_with(delivery->header, meter);
@@ -70,7 +70,8 @@ class Probe {
  private:
   static v1::Describe paced(v1::Describe description) {
     if (description.speed() > 0) return description;
-    throw InputError("that run is unpaced (--speed max), so its frames have no deadlines to test");
+    throw InputError(
+        "that run is unpaced (--speed max or --lockstep), so its frames have no deadlines to test");
   }
 
   bool shares_clock() const { return description_.clock_id() == clock_id(); }
@@ -87,8 +88,13 @@ class Probe {
   }
 
   /// A topic that drops every frame would otherwise be waited for without end.
-  void note_progress(std::int64_t time_ns) {
+  void note_progress(const Delivery& delivery) {
     constexpr std::int64_t patience_ns = 5 * second;
+    const std::int64_t time_ns = delivery.header.time_ns;
+    v1::Stats stats;
+    if (!delivery.parse_into(stats)) return;
+    for (int i = 0; i < std::min(stats.topics_size(), static_cast<int>(meters_.size())); ++i)
+      meters_[i].note_counts(stats.topics(i));
     is_past_hope_ = until_ns_ && std::ranges::all_of(meters_, [&](const TopicMeter& meter) {
                       const FrameSchedule& schedule = meter.schedule();
                       return meter.is_complete() ||
@@ -116,7 +122,7 @@ Measurement measure_attached(const Contact& contact, std::optional<std::int64_t>
   return probe.result();
 }
 
-Measurement measure_own_run(std::vector<std::string> run_arguments, std::int64_t timeout_ns,
+Measurement measure_own_run(std::vector<std::string> run_arguments, Contact contact,
                             const std::atomic<bool>& stop) {
   const std::string client_id = std::to_string(unique_id());
   run_arguments.insert(run_arguments.begin(),
@@ -127,7 +133,7 @@ Measurement measure_own_run(std::vector<std::string> run_arguments, std::int64_t
   if (!endpoint) throw PublisherRefused(publisher.wait());
 
   const std::int64_t start_up_ns = host_now_ns() - began_ns;
-  const Contact contact{reachable_endpoint(*endpoint, ""), timeout_ns};
+  contact.endpoint = reachable_endpoint(*endpoint, "");
   Probe probe(contact, discover(contact, stop), client_id, std::nullopt);
   probe.begin_at(0);
   while (!stop && !probe.is_run_over()) probe.step();

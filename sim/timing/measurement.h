@@ -38,7 +38,8 @@ struct PublisherRefused : std::runtime_error {
 };
 
 /// Starts `hilsense run` with these arguments in another process, and measures the whole run.
-Measurement measure_own_run(std::vector<std::string> run_arguments, std::int64_t timeout_ns,
+/// The contact needs no endpoint.
+Measurement measure_own_run(std::vector<std::string> run_arguments, Contact contact,
                             const std::atomic<bool>& stop);
 
 }  // namespace hilsense

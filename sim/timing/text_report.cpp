@@ -17,12 +17,13 @@ void add_lateness_row(Grid& grid, const std::string& name, const std::string& ki
 }  // namespace
 
 Grid delivery_table(const Verdict& verdict) {
-  Grid grid{{"topic", "frame rate", "expected", "received", "lost", "late", "early", "rate error",
-             "drift", "worst gap"}};
+  Grid grid{{"topic", "frame rate", "expected", "received", "lost", "injected", "late", "early",
+             "rate error", "drift", "worst gap"}};
   for (const TopicTiming& topic : verdict.measurement.topics) {
     grid.push_back({topic.name, format_scaled(topic.rate_hz, "Hz"), std::to_string(topic.expected),
                     std::to_string(topic.received), std::to_string(topic.lost()),
-                    std::to_string(topic.late), std::to_string(topic.early),
+                    std::to_string(topic.injected), std::to_string(topic.late),
+                    std::to_string(topic.early),
                     topic.rate_error_ppm ? fmt::format("{:+.3f} ppm", *topic.rate_error_ppm) : "-",
                     topic.drift_ns ? format_duration(*topic.drift_ns) : "-",
                     format_duration(topic.worst_gap_ns)});

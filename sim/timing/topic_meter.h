@@ -24,6 +24,8 @@ struct TopicTiming {
   std::uint64_t expected = 0;
   std::uint64_t received = 0;
   std::uint64_t lost_in_transport = 0;  // the publisher itself withheld the rest of those lost
+  std::uint64_t injected = 0;           // removed by a fault or a link, and so not lost
+  std::uint64_t duplicated = 0;
   std::uint64_t early = 0;
   std::uint64_t late = 0;
   std::uint64_t off_schedule = 0;  // repeated, out of order, or with a deadline off the grid
@@ -36,7 +38,7 @@ struct TopicTiming {
   Histogram jitter;
   History history;  // of arrival, or across hosts of release
 
-  std::uint64_t lost() const { return expected - received; }
+  std::uint64_t lost() const { return expected - received - injected; }
 };
 
 FrameSchedule schedule_of(const v1::TopicInfo& info);
@@ -51,8 +53,10 @@ class TopicMeter {
   /// Only the frames that begin in this span of simulated time count.
   void limit_to(std::int64_t from_ns, std::optional<std::int64_t> until_ns);
   void add(const FrameHeader& header, std::int64_t received_ns);
-  /// Whether the span's last frame, or a later one, has come.
-  bool is_complete() const { return end_frame_ && next_frame_ >= *end_frame_; }
+  /// The publisher's counts tell of frames that were removed while the topic was silent.
+  void note_counts(const v1::TopicCounts& counts) { counts_ = counts; }
+  /// Whether the span's last frame, or a later one, has come, with any that it may have overtaken.
+  bool is_complete() const { return end_frame_ && settled_frame_ >= *end_frame_; }
 
   /// Expects the whole span, less what a run that was cut short never reached.
   TopicTiming after_end(const v1::TopicCounts& counts, bool was_cut_short) const;
@@ -66,9 +70,9 @@ class TopicMeter {
     std::int64_t received_ns;
   };
 
-  std::uint64_t count_gap(std::int64_t frame, std::uint64_t sequence);
-  void measure(const Arrival& arrival, std::int64_t sent_ns, std::uint64_t lost_before);
-  TopicTiming summary(std::int64_t end_frame) const;
+  std::uint64_t count_gap(std::int64_t frame, const FrameHeader& header);
+  void measure(const Arrival& arrival, const FrameHeader& header, std::uint64_t lost_before);
+  TopicTiming summary(std::int64_t end_frame, const v1::TopicCounts& counts) const;
 
   FrameSchedule schedule_;
   Timeline timeline_;
@@ -76,7 +80,12 @@ class TopicMeter {
   std::int64_t first_frame_ = 0;
   std::optional<std::int64_t> end_frame_;
   std::int64_t next_frame_ = 0;
+  std::int64_t settled_frame_ = 0;  // no frame before it is still on its way
+  std::int64_t longest_delay_ns_ = 0;
   std::optional<std::uint64_t> next_sequence_;
+  std::optional<std::uint64_t> injected_before_;  // the next frame
+  std::uint32_t pace_changes_ = 0;
+  v1::TopicCounts counts_;
   std::optional<Arrival> first_;
   Arrival last_{};
   LineFit trend_;

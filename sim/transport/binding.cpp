@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view in_use = "another program is using it";
 
 InputError refusal(const std::string& endpoint, std::string_view cause) {
-  return InputError(fmt::format("cannot publish on {}: {}", endpoint, cause));
+  return InputError(fmt::format("cannot listen on {}: {}", endpoint, cause));
 }
 
 /// Only a refused connection proves that a socket file was left behind by a dead process.
@@ -77,6 +77,13 @@ Binding::Binding(zmq::socket_t& socket, const std::string& endpoint) {
 Binding::~Binding() {
   const auto path = ipc_file(endpoint_);
   if (path && ipc_inode(endpoint_) == ipc_inode_) unlink(path->c_str());
+}
+
+std::shared_ptr<zmq::context_t> context_for(const std::string& endpoint, int io_threads) {
+  if (!is_inproc(endpoint)) return std::make_shared<zmq::context_t>(io_threads);
+  // Never destroyed: ending a context waits for every socket in it, the user's included.
+  static const auto* const shared = new std::shared_ptr(std::make_shared<zmq::context_t>());
+  return *shared;
 }
 
 void connect_socket(zmq::socket_t& socket, const std::string& endpoint) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include <sys/types.h>
@@ -24,6 +25,9 @@ class Binding {
   std::string endpoint_;
   ino_t ipc_inode_ = 0;
 };
+
+/// A new context, except that all of a process's inproc endpoints must share one.
+std::shared_ptr<zmq::context_t> context_for(const std::string& endpoint, int io_threads = 1);
 
 /// Connects, with IPv6 where the address needs it. Throws InputError for a malformed address.
 void connect_socket(zmq::socket_t& socket, const std::string& endpoint);

@@ -8,24 +8,21 @@
 
 #include "kernels/host_clock.h"
 #include "sim/transport/retry.h"
+#include "sim/wire/endpoint.h"
 #include "sim/wire/header.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense {
 namespace {
 
-zmq::socket_t make_socket(zmq::context_t& context, const Publisher::Settings& settings) {
+void configure(zmq::socket_t& socket, const Publisher::Settings& settings) {
   constexpr std::int64_t longest_subscription = 4096;
   constexpr int lossless_wait_ms = 5;
-  constexpr int closing_ms = 200;
-  zmq::socket_t socket(context, zmq::socket_type::xpub);
   socket.set(zmq::sockopt::xpub_verbose, true);  // or a second subscriber to a topic stays unseen
   socket.set(zmq::sockopt::xpub_nodrop, settings.lossless);
   socket.set(zmq::sockopt::sndhwm, settings.queue_messages);
   socket.set(zmq::sockopt::sndtimeo, lossless_wait_ms);
   socket.set(zmq::sockopt::maxmsgsize, longest_subscription);
-  socket.set(zmq::sockopt::linger, closing_ms);
-  return socket;
 }
 
 bool has_unread_bytes(int descriptor) {
@@ -40,14 +37,28 @@ bool has_unread_bytes(int descriptor) {
 Publisher::Publisher(Settings settings, StartGate& gate)
     : settings_(std::move(settings)),
       gate_(gate),
-      socket_(make_socket(context_, settings_)),
-      binding_(socket_, settings_.endpoint) {}
+      listener_(zmq::socket_type::xpub, settings_.endpoint, settings_.keys,
+                [this](zmq::socket_t& socket) { configure(socket, settings_); }),
+      socket_(listener_.socket()) {
+  if (!settings_.lossless && !is_inproc(settings_.endpoint)) alarm_.emplace(listener_.context());
+}
 
 bool Publisher::send(std::string_view topic, zmq::message_t& message) {
   if (!despite_signals([&] { return socket_.send(zmq::buffer(topic), zmq::send_flags::sndmore); }))
     return false;
   // Room is counted in whole messages, so the second part always fits.
   return despite_signals([&] { return socket_.send(message, zmq::send_flags::none); }).has_value();
+}
+
+void Publisher::wake() {
+  // Each takes a frame's place in a stalled subscriber's queue, so that must be a long one.
+  constexpr int least_queue_messages = 10'000;
+  if (has_wake_subscriber_ && settings_.queue_messages >= least_queue_messages) {
+    zmq::message_t nothing;
+    send(topics::wake, nothing);
+  } else if (alarm_) {
+    alarm_->ring();
+  }
 }
 
 void Publisher::post(std::string_view topic, std::string message) {
@@ -83,8 +94,12 @@ void Publisher::take_subscriptions() {
   for (int i = 0; i < most_at_once &&
                   despite_signals([&] { return socket_.recv(request, zmq::recv_flags::dontwait); });
        ++i) {
-    if (!request.to_string_view().starts_with('\1')) continue;
+    if (request.empty()) continue;
+    const bool subscribes = request.to_string_view().starts_with('\1');
     const std::string_view prefix = request.to_string_view().substr(1);
+    if (prefix == topics::wake)
+      has_wake_subscriber_ = subscribes;  // only the last to leave is told of
+    if (!subscribes) continue;
     connections_.insert(zmq_msg_get(request.handle(), ZMQ_SRCFD));
     if (topics::describe.starts_with(prefix)) notices_[topics::describe].is_owed = true;
     const auto nearest = settings_.topics.lower_bound(prefix);

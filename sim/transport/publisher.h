@@ -6,7 +6,8 @@
 #include <set>
 #include <string>
 
-#include "sim/transport/binding.h"
+#include "sim/transport/alarm.h"
+#include "sim/transport/listener.h"
 #include "sim/transport/outlet.h"
 #include "sim/transport/start_gate.h"
 
@@ -18,16 +19,20 @@ class Publisher final : public Outlet {
  public:
   struct Settings {
     std::string endpoint;
-    std::set<std::string, std::less<>> topics;
+    std::set<std::string, std::less<>> topics{};
     int queue_messages = 0;
     bool lossless = false;  // waits for a slow subscriber, where a paced run lets it lose frames
+    std::optional<ServerKeys> keys{};
   };
 
   Publisher(Settings settings, StartGate& gate);
 
-  const std::string& endpoint() const { return binding_.endpoint(); }
+  const std::string& endpoint() const { return listener_.endpoint(); }
 
   bool send(std::string_view topic, zmq::message_t& message) override;
+
+  /// Rouses the threads that the next frame will pass through, as far as subscribers have asked.
+  void wake();
 
   /// Has the next `serve` send a message of a reserved topic, in place of any earlier one.
   void post(std::string_view topic, std::string message);
@@ -53,9 +58,10 @@ class Publisher final : public Outlet {
 
   Settings settings_;
   StartGate& gate_;
-  zmq::context_t context_;
-  zmq::socket_t socket_;
-  Binding binding_;
+  Listener listener_;
+  zmq::socket_t& socket_;
+  std::optional<Alarm> alarm_;
+  bool has_wake_subscriber_ = false;
   std::set<int> connections_;                   // file descriptors
   std::map<std::string_view, Notice> notices_;  // by topic
   std::mutex posts_mutex_;

@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "kernels/host_clock.h"
+#include "sim/errors.h"
+#include "sim/process/tuning.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
 #include "sim/transport/binding.h"
@@ -12,6 +14,7 @@
 #include "sim/transport/start_gate.h"
 #include "sim/wire/endpoint.h"
 #include "sim/wire/topics.h"
+#include "sim/wire/waking.h"
 
 namespace hilsense {
 namespace {
@@ -21,19 +24,20 @@ constexpr int most_io_threads = 16;
 
 zmq::socket_t make_socket(zmq::context_t& context) {
   constexpr int patience_ms = 100;
-  constexpr int retry_ms = 20;
+
   zmq::socket_t socket(context, zmq::socket_type::sub);
   socket.set(zmq::sockopt::linger, 0);
   socket.set(zmq::sockopt::rcvtimeo, patience_ms);
-  socket.set(zmq::sockopt::reconnect_ivl, retry_ms);
+
   socket.set(zmq::sockopt::sndhwm, 0);  // or subscriptions beyond the thousandth are dropped
   return socket;
 }
 
 /// False after a timeout, and for a message that does not have two parts.
-bool receive_pair(zmq::socket_t& socket, std::string& topic, zmq::message_t& body) {
+bool receive_pair(zmq::socket_t& socket, std::string& topic, zmq::message_t& body,
+                  zmq::recv_flags flags = zmq::recv_flags::none) {
   const auto receive_part = [&] {
-    return despite_signals([&] { return socket.recv(body); }).has_value();
+    return despite_signals([&] { return socket.recv(body, flags); }).has_value();
   };
   if (!receive_part()) return false;
   topic = body.to_string_view();
@@ -45,10 +49,10 @@ bool receive_pair(zmq::socket_t& socket, std::string& topic, zmq::message_t& bod
 }  // namespace
 
 v1::Describe discover(const Contact& contact, const std::atomic<bool>& stop) {
-  zmq::context_t context;
-  zmq::socket_t socket = make_socket(context);
+  const auto context = context_for(contact.endpoint);
+  zmq::socket_t socket = make_socket(*context);
   socket.set(zmq::sockopt::subscribe, topics::describe);
-  connect_socket(socket, contact.endpoint);
+  connect_to(socket, contact);
   std::string topic;
   zmq::message_t body;
   v1::Describe description;
@@ -58,8 +62,7 @@ v1::Describe discover(const Contact& contact, const std::atomic<bool>& stop) {
     if (receive_pair(socket, topic, body) && description.ParseFromString(body.to_string()))
       return description;
   }
-  throw std::runtime_error(fmt::format("no simulator answered on {} within {}", contact.endpoint,
-                                       format_duration(contact.timeout_ns)));
+  throw contact.silence();
 }
 
 Subscriber::Subscriber(Contact contact, const v1::Describe& description, std::string_view prefix,
@@ -68,39 +71,68 @@ Subscriber::Subscriber(Contact contact, const v1::Describe& description, std::st
       run_id_(description.header().run_id()),
       unended_{description.endpoint()},
       heard_ns_(host_now_ns()),
-      context_(std::clamp(description.endpoints_size(), 1, most_io_threads)),
-      socket_(make_socket(context_)) {
+      spin_ns_(std::min(spin_for(contact_.spin_ns, 1),
+                        contact_.spin_ns.value_or(2 * waking::interval_ns))),
+      context_(context_for(contact_.endpoint,
+                           std::clamp(description.endpoints_size(), 1, most_io_threads))),
+      socket_(make_socket(*context_)) {
   for (int i = 0; i < description.topics_size(); ++i) {
     const v1::TopicInfo& info = description.topics(i);
     if (!info.topic().starts_with(prefix)) continue;
     topic_indices_[info.topic()] = i;
     unended_.insert(info.endpoint());
   }
-  for (const v1::EndpointInfo& info : description.endpoints()) {
+  const int io_threads = context_->get(zmq::ctxopt::io_threads);
+  for (int connections = 0; const v1::EndpointInfo& info : description.endpoints()) {
     if (!unended_.contains(info.endpoint())) continue;
     // Buffers as much as the publisher does, and no more.
     socket_.set(zmq::sockopt::rcvhwm,
                 static_cast<int>(std::clamp(info.queue_messages(), 1U, 1U << 30)));
     const bool is_contact = info.endpoint() == description.endpoint();
-    connect_socket(socket_, is_contact ? contact_.endpoint
-                                       : reachable_endpoint(info.endpoint(), contact_.endpoint));
+    if (is_inproc(info.endpoint()) && !is_inproc(contact_.endpoint))
+      throw InputError(printable(info.endpoint()) +
+                       " is inside its own process, and cannot be reached through " +
+                       contact_.endpoint);
+    // Left to itself, ZeroMQ gives connections that are made together to the same thread.
+    socket_.set(zmq::sockopt::affinity, std::uint64_t{1} << connections++ % io_threads);
+    connect_to(socket_, contact_,
+               is_contact ? "" : reachable_endpoint(info.endpoint(), contact_.endpoint));
   }
   // Subscriptions made after connecting arrive in order, which the start gate relies on.
   const auto subscribe = [this](std::string_view topic) {
     socket_.set(zmq::sockopt::subscribe, topic);
   };
-  for (const std::string_view topic : {topics::end, topics::stats, topics::describe})
+  for (const std::string_view topic : {topics::end, topics::stats, topics::describe, topics::wake})
     subscribe(topic);
   subscribe(StartGate::opening_marker(client_id, topic_indices_.size()));
   for (const auto& entry : topic_indices_) subscribe(entry.first);
   subscribe(StartGate::ready_marker(client_id));
 }
 
+/// Polls for a while after each message, so that wake messages keep it from ever sleeping before a
+/// frame.
+bool Subscriber::await_message() {
+  const std::int64_t began_ns = host_now_ns();
+  for (std::int64_t now_ns = began_ns, woken_ns = heard_ns_; now_ns - began_ns < 100 * millisecond;
+       now_ns = host_now_ns()) {
+    const bool spins = now_ns - woken_ns < spin_ns_;
+    if (!receive_pair(socket_, topic_, body_,
+                      spins ? zmq::recv_flags::dontwait : zmq::recv_flags::none)) {
+      if (!spins) break;
+    } else if (topic_ == topics::wake) {
+      woken_ns = host_now_ns();
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::optional<Delivery> Subscriber::receive() {
-  const bool has_message = receive_pair(socket_, topic_, body_);
+  const bool has_message = await_message();
   const std::int64_t now_ns = host_now_ns();
   const std::span<const std::byte> bytes(body_.data<std::byte>(), body_.size());
-  const std::optional<FrameHeader> header = has_message ? read_header(bytes) : std::nullopt;
+  std::optional<FrameHeader> header = has_message ? read_header(bytes) : std::nullopt;
   if (!header) {
     is_gone_ |= now_ns - heard_ns_ > contact_.timeout_ns;
     return std::nullopt;
@@ -110,8 +142,8 @@ std::optional<Delivery> Subscriber::receive() {
   if (is_gone_) return std::nullopt;
 
   const auto index = topic_indices_.find(topic_);
-  const Delivery delivery{topic_, bytes, *header, now_ns,
-                          index == topic_indices_.end() ? -1 : index->second};
+  Delivery delivery{topic_, bytes, std::move(*header), now_ns,
+                    index == topic_indices_.end() ? -1 : index->second};
   if (topic_ == topics::end && !is_last_end(delivery)) return std::nullopt;
   return delivery;
 }

@@ -10,15 +10,10 @@
 #include <hilsense/v1/run.pb.h>
 #include <zmq.hpp>
 
+#include "sim/transport/contact.h"
 #include "sim/wire/header.h"
 
 namespace hilsense {
-
-/// How to reach a publisher.
-struct Contact {
-  std::string endpoint;
-  std::int64_t timeout_ns = 5'000'000'000;  // for its first answer, and for any silence after it
-};
 
 /// Asks a publisher what it offers. Throws if none answers, or if `stop` is set first.
 v1::Describe discover(const Contact& contact, const std::atomic<bool>& stop);
@@ -55,6 +50,7 @@ class Subscriber {
   void throw_if_run_failed() const;
 
  private:
+  bool await_message();
   bool is_last_end(const Delivery& delivery);
 
   Contact contact_;
@@ -64,7 +60,8 @@ class Subscriber {
   std::optional<v1::End> end_;
   bool is_gone_ = false;
   std::int64_t heard_ns_;
-  zmq::context_t context_;
+  std::int64_t spin_ns_;
+  std::shared_ptr<zmq::context_t> context_;
   zmq::socket_t socket_;
   std::string topic_;
   zmq::message_t body_;

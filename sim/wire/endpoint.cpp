@@ -51,7 +51,16 @@ std::string normalise_endpoint(std::string_view text, const std::filesystem::pat
   if (scheme == tcp && printable(text) == text) return normalise_tcp(text);
   if (scheme == ipc && printable(text) == text)
     return normalise_ipc(text.substr(ipc.size()), folder);
+  if (is_inproc(text) && printable(text) == text && !text.ends_with("//")) return std::string(text);
   throw InputError(in_quotes(text) + " is not an endpoint; expected tcp://HOST:PORT or ipc://PATH");
+}
+
+bool is_local(std::string_view endpoint) {
+  if (!endpoint.starts_with(tcp)) return true;
+  const std::string_view host = host_of(endpoint);
+  return host == "lo" || host == "[::1]" ||
+         (host.starts_with("127.") &&
+          host.find_first_not_of("0123456789.") == std::string_view::npos);
 }
 
 std::optional<std::filesystem::path> ipc_file(std::string_view endpoint) {

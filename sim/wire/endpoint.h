@@ -8,10 +8,15 @@
 namespace hilsense {
 
 inline constexpr std::string_view default_endpoint = "tcp://127.0.0.1:5555";
+inline constexpr std::string_view default_control_endpoint = "tcp://127.0.0.1:5556";
 
-/// Checks the form of tcp://HOST:PORT or ipc://PATH, and gives its one spelling, with a relative
-/// path taken from `folder`. Throws InputError with the cause.
+/// Checks the form of tcp://HOST:PORT, ipc://PATH or inproc://NAME, and gives its one spelling,
+/// with a relative path taken from `folder`. Throws InputError with the cause.
 std::string normalise_endpoint(std::string_view text, const std::filesystem::path& folder);
+
+inline bool is_inproc(std::string_view endpoint) { return endpoint.starts_with("inproc://"); }
+/// Whether no other host can reach it.
+bool is_local(std::string_view endpoint);
 
 /// The file behind an ipc endpoint, unless it is in the abstract namespace.
 std::optional<std::filesystem::path> ipc_file(std::string_view endpoint);

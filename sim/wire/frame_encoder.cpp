@@ -41,6 +41,7 @@ FrameEncoder::FrameEncoder(const std::string& message_type, const FrameFormat& f
   if (program.rays.exists()) {
     record_bytes_ = program.rays.layout.record_bytes;
     most_records_ = program.rays.layout.records();
+    is_compacted_ = program.rays.layout.is_compacted;
   }
   for (const ArrayLayout& array : format.arrays) {
     const FieldDescriptor* field = own_schema().type(message_type).FindFieldByName(array.name);
@@ -54,31 +55,44 @@ FrameEncoder::FrameEncoder(const std::string& message_type, const FrameFormat& f
   }
 }
 
-std::size_t FrameEncoder::bytes_for(std::uint64_t records) const {
-  std::size_t bytes = header_bytes + constants_.size();
+std::size_t FrameEncoder::body_bytes(std::uint64_t records) const {
+  std::size_t bytes = constants_.size();
   for (const Field& field : fields_)
     bytes += Output::VarintSize32(field.tag) + Output::VarintSize64(records * field.bytes) +
              records * field.bytes;
   return bytes;
 }
 
-void FrameEncoder::encode(const FrameHeader& header, const std::byte* frame,
-                          std::byte* message) const {
-  const std::uint64_t records = records_of(frame);
-  write_header(header, message);
-  message += header_bytes;
+template <class Fill>
+void FrameEncoder::write(const FrameHeader& header, std::uint64_t records, std::byte* message,
+                         Fill fill) const {
+  message = write_header(header, message);
   for (const Field& field : fields_) {
     message = put_varint(records * field.bytes, put_varint(field.tag, message));
-    if (records == 1 || field.bytes == record_bytes_) {
-      std::memcpy(message, frame + field.offset, records * field.bytes);
-    } else {
-      for (std::uint64_t i = 0; i < records; ++i)
-        std::memcpy(message + i * field.bytes, frame + field.offset + i * record_bytes_,
-                    field.bytes);
-    }
+    fill(field, message);
     message += records * field.bytes;
   }
   constants_.copy(reinterpret_cast<char*>(message), constants_.size());
+}
+
+void FrameEncoder::encode(const FrameHeader& header, const std::byte* frame,
+                          std::byte* message) const {
+  const std::uint64_t records = records_of(frame);
+  write(header, records, message, [&](const Field& field, std::byte* place) {
+    if (records == 1 || field.bytes == record_bytes_) {
+      std::memcpy(place, frame + field.offset, records * field.bytes);
+      return;
+    }
+    for (std::uint64_t i = 0; i < records; ++i)
+      std::memcpy(place + i * field.bytes, frame + field.offset + i * record_bytes_, field.bytes);
+  });
+}
+
+void FrameEncoder::encode_around(const FrameHeader& header, std::uint64_t frame_offset,
+                                 std::byte* message, std::vector<Copy>& copies) const {
+  write(header, most_records_, message, [&](const Field& field, std::byte* place) {
+    copies.push_back({frame_offset + field.offset, most_records_ * field.bytes, place});
+  });
 }
 
 }  // namespace hilsense

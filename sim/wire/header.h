@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace hilsense {
 
@@ -21,15 +23,28 @@ struct FrameHeader {
   std::uint32_t block = 0;
   std::uint32_t count = 0;
   std::uint32_t first_instance = 0;
+  std::uint32_t pace_changes = 0;
+
+  // These take no room unless they are set.
+  std::vector<std::string> faults{};
+  std::string valid{};
+  std::uint64_t injected_losses = 0;
+  std::int64_t delay_ns = 0;
+  bool is_duplicate = false;
+  std::optional<std::int64_t> state_age_ns{};
+  bool is_stale = false;
 };
 
-inline constexpr std::size_t header_bytes = 89;
+/// Of a header without any of the later fields.
+inline constexpr std::size_t plain_header_bytes = 94;
 
-void write_header(const FrameHeader& header, std::byte* message);
+std::size_t header_bytes(const FrameHeader& header);
+/// Gives the place after it.
+std::byte* write_header(const FrameHeader& header, std::byte* message);
 
 /// Fills in what is known only at release.
 void stamp_release(std::byte* message, std::uint64_t sequence, std::int64_t due_ns,
-                   std::int64_t sent_ns);
+                   std::int64_t sent_ns, std::uint32_t pace_changes = 0);
 
 /// Reads the header of any message without parsing the rest, however it was encoded.
 std::optional<FrameHeader> read_header(std::span<const std::byte> message);

@@ -93,6 +93,12 @@ void append_fields(std::string& json, const Message& message) {
 
 }  // namespace
 
+std::string to_json_line(const Message& message) {
+  std::string json = "{";
+  append_fields(json, message);
+  return json + "}\n";
+}
+
 std::string to_json_line(std::string_view topic, const Message& message) {
   std::string json = "{\"topic\":";
   append_text(json, topic);

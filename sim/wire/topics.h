@@ -8,6 +8,7 @@ inline constexpr std::string_view reserved = "hilsense/";
 inline constexpr std::string_view describe = "hilsense/describe/";
 inline constexpr std::string_view stats = "hilsense/stats/";
 inline constexpr std::string_view end = "hilsense/end/";
+inline constexpr std::string_view wake = "hilsense/wake/";
 inline constexpr std::string_view truth = "truth/";
 
 /// Subscribed to, never published: see StartGate.

@@ -1,5 +1,7 @@
 #include "sim/world/platform.h"
 
+#include <bit>
+
 #include "sim/config/common_settings.h"
 #include "sim/world/path_settings.h"
 
@@ -38,14 +40,48 @@ void read_figure_eight(Section eight, Trajectory& trajectory) {
       two_pi / eight.required_number({"period", "The time of a lap", "s", {1e-3, 1e9}});
 }
 
+void read_live(Section live, Platform& platform) {
+  LiveTrack& track = platform.trajectory.live;
+  platform.trajectory.shape = Shape::live;
+  track.max_age_s = live.number(
+      {"max_age", "A state is carried forward this long, and is stale after it", "s", {1e-6, 1e3}},
+      0.1);
+  platform.on_stale = static_cast<OnStale>(*live.choice(
+      {"on_stale", "Freeze the motion, drop the frames, or end the run; they are always counted"},
+      {"hold", "drop", "abort"}, 0));
+  track.smoothing_s = live.number({"smoothing",
+                                   "The shortest time over which accelerations are worked out",
+                                   "s",
+                                   {1e-9, track.max_age_s}},
+                                  std::min(0.002, track.max_age_s));
+}
+
+/// Keeps as many states as fit: a sweep or a block of samples reaches back over many.
+void allocate_ring(Trajectory& trajectory, Section& platform, TableBuilder& tables) {
+  constexpr std::int64_t budget_numbers = 4'000'000;
+  constexpr std::uint32_t most_members = 1'000'000;
+  LiveTrack& track = trajectory.live;
+  if (trajectory.fleet.members > most_members)
+    return platform.error("count", "a live fleet may have 1,000,000 members at most");
+  track.members = trajectory.fleet.members;
+  const std::int64_t numbers = track.start_of(LiveTrack::member_numbers);
+  track.depth = std::bit_floor(
+      static_cast<std::uint32_t>(std::clamp<std::int64_t>(budget_numbers / numbers, 4, 4096)));
+  track.received = tables.add(std::vector<std::int64_t>(1));
+  track.ring = tables.add(std::vector<double>(track.depth * numbers));
+}
+
 /// Gives the path's own time at which it stops the run, if it does.
-std::optional<double> read_trajectory(Section& platform, Trajectory& trajectory, World& world,
+std::optional<double> read_trajectory(Section& platform, Platform& result, World& world,
                                       TableBuilder& tables) {
-  const Setting setting{"trajectory",
-                        "How it moves: `still`, or one of `line`, `circle`, `figure_eight`, "
-                        "`turntable`, `waypoints` and `file`"};
+  Trajectory& trajectory = result.trajectory;
+  const Setting setting{
+      "trajectory",
+      "How it moves: `still`, `live`, or one of `line`, `circle`, `figure_eight`, "
+      "`turntable`, `waypoints` and `file`"};
   if (platform.has_scalar(setting.key)) {
-    platform.choice(setting, {"still"}, 0);
+    if (platform.choice(setting, {"still", "live"}, 0) == 1U)
+      read_live(platform.defaults(), result);
     return std::nullopt;
   }
   Section section = platform.child(setting);
@@ -61,6 +97,11 @@ std::optional<double> read_trajectory(Section& platform, Trajectory& trajectory,
       shape("figure_eight", "From its crossing at the origin, facing east and turning left",
             read_figure_eight),
       shape("turntable", "Yaws in place", read_turntable),
+      {"live",
+       [&](Section& around) {
+         read_live(around.child({"live", "From the states that the control endpoint receives"}),
+                   result);
+       }},
       {"waypoints", [&](Section& /*around*/) { path.read_waypoints(); }},
       {"file", [&](Section& /*around*/) { path.read_file(); }},
   });
@@ -79,9 +120,10 @@ LeadIn read_lead_in(Section& platform, const Trajectory& trajectory, Tables tabl
       {"lead_in", "Stand still this long, then ease onto the path", "s", {0, 1e8}});
   const auto ramp_s = platform.optional_number(
       {"ramp", "How long the easing takes; if absent, it adds about 2 m/s^2", "s", {1e-3, 1e8}});
-  const bool moves = platform.has("trajectory") && !platform.has_scalar("trajectory");
-  platform.only_with("lead_in", moves, "a trajectory");
-  platform.only_with("ramp", moves, "a trajectory");
+  const bool moves =
+      platform.has("trajectory") && !platform.has_scalar("trajectory") && !trajectory.is_live();
+  for (const char* key : {"lead_in", "ramp"})
+    platform.only_with(key, moves, "a scripted trajectory");
   if (!still_s && !ramp_s) return {};
   const auto ramp_for = [&](double path_time_s) {
     return std::max(1.0, peak_change_of_pace *
@@ -114,10 +156,11 @@ Fleet read_fleet(Section& platform) {
 Platform read_platform(Section& section, World& world, TableBuilder& tables) {
   Platform platform;
   Trajectory& trajectory = platform.trajectory;
-  const std::optional<double> stop_s = read_trajectory(section, trajectory, world, tables);
+  const std::optional<double> stop_s = read_trajectory(section, platform, world, tables);
   trajectory.place = read_pose(section, "the world of the path's origin: east, north, up");
   trajectory.lead_in = read_lead_in(section, trajectory, tables.tables());
   trajectory.fleet = read_fleet(section);
+  if (trajectory.is_live()) allocate_ring(trajectory, section, tables);
   platform.truth_rate =
       section.rate({"truth_rate", "Publish its true motion on `truth/<name>/` at this rate", "Hz"});
   if (stop_s) {

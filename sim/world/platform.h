@@ -8,11 +8,15 @@
 
 namespace hilsense {
 
+/// What becomes of a frame that is taken from stale state.
+enum class OnStale { hold, drop, abort };
+
 /// A rigid body that carries sensors, or a fleet of them.
 struct Platform {
   Trajectory trajectory;
   std::optional<Rate> truth_rate;
   std::optional<std::int64_t> stop_ns;  // the run ends here, with its path
+  OnStale on_stale = OnStale::hold;
 };
 
 Platform read_platform(Section& section, World& world, TableBuilder& tables);

@@ -126,6 +126,10 @@ void check_determinism(const Backend& backend) {
       CHECK(is_identical(expected,
                          run(rig_for(type, fmt::format("{}, block: {}", plain, block)), backend)));
     CHECK(is_identical(expected, run(rig_for(type, "rate: 200, count: 200"), backend)));
+    const Traces split = run(rig_for(type, plain + ", publish: ['ipc://@a', 'ipc://@b']"), backend);
+    for (const auto& [name, trace] : expected) {
+      CHECK((split.at("s/1" + name.substr(1)).over_time(0, 4) == trace.over_time(0, 39)));
+    }
     // So fast a neighbour also cuts the run into many short windows.
     CHECK(is_identical(
         expected, run(rig_for(type, plain, "a: {type: imu, rate: 99999, gyro: {noise_density: 1}}"),

@@ -51,7 +51,7 @@ def test_our_clients_count_once_and_miss_nothing(simulator, spawn, socket_folder
     assert monitor.stdout.readline().startswith("topic")  # subscribed for a second by now
     assert len(hilsense("echo", "s", "--connect", run.endpoint).stdout.splitlines()) == 1200 * 5
     last_table = monitor.stdout.read().strip().split("\n\n")[-1].splitlines()[1:]
-    assert [row.split()[-4:-2] for row in last_table] == [["5", "0"]] * 1200
+    assert [row.split()[-5:-3] for row in last_table] == [["5", "0"]] * 1200
 
 
 @pytest.mark.parametrize("command", [["list"], ["echo", "imu"], ["monitor"], ["timing"]])

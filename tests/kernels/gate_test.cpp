@@ -16,7 +16,7 @@ TEST_CASE("the gate holds a window until its deadline", "[gpu]") {
     const Window window = planner.take();
     const std::size_t slot = i % executor->slots();
     const std::int64_t deadline_ns = host_now_ns() + 3 * millisecond;
-    executor->submit(slot, window.jobs, window.bytes, {Gate::Kind::until, deadline_ns});
+    executor->submit(slot, window.jobs, {}, {Gate::Kind::until, deadline_ns});
     const std::byte* frames = nullptr;
     while (frames == nullptr) frames = executor->collect(slot);
     REQUIRE(host_now_ns() > deadline_ns - 100 * microsecond);
@@ -29,7 +29,7 @@ TEST_CASE("a gate with a far deadline does not hold the GPU", "[gpu]") {
   if (!gpu) return;
   const auto executor = gpu->make_executor({});
   const std::int64_t deadline_ns = host_now_ns() + 60 * second;
-  executor->submit(0, {}, 0, {Gate::Kind::until, deadline_ns});
+  executor->submit(0, {}, {}, {Gate::Kind::until, deadline_ns});
   while (executor->collect(0) == nullptr) sleep_for(millisecond);
   CHECK(host_now_ns() < deadline_ns - second);
 }

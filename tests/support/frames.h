@@ -26,16 +26,21 @@ struct Stage {
   }
 };
 
+inline std::string encoded(const RawFrame& frame) {
+  const FrameEncoder& encoder = frame.sensor.encoder;
+  std::string bytes(encoder.message_bytes(frame.treatment.header, frame.bytes), '\0');
+  encoder.encode(frame.treatment.header, frame.bytes, reinterpret_cast<std::byte*>(bytes.data()));
+  return bytes;
+}
+
 template <class Message>
 std::vector<Message> frames_of(const Plan& plan, double duration_s, const Backend& backend = {}) {
   std::vector<Message> messages;
-  simulate(
-      plan, all_sensors(plan), backend, std::llround(duration_s * 1e9), [&](const RawFrame& frame) {
-        std::string bytes(frame.sensor.encoder.message_bytes(frame.bytes), '\0');
-        frame.sensor.encoder.encode({}, frame.bytes, reinterpret_cast<std::byte*>(bytes.data()));
-        if (!messages.emplace_back().ParseFromString(bytes))
-          throw std::runtime_error("the frame does not parse");
-      });
+  simulate(plan, all_sensors(plan), backend, std::llround(duration_s * 1e9),
+           [&](const RawFrame& frame) {
+             if (!messages.emplace_back().ParseFromString(encoded(frame)))
+               throw std::runtime_error("the frame does not parse");
+           });
   return messages;
 }
 

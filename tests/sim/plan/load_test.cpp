@@ -21,8 +21,8 @@ TEST_CASE("a rate file needs only a type and a rate") {
   CHECK(plan.endpoints.at(0).address == "tcp://127.0.0.1:5555");
   CHECK(plan.queue_bytes == 256'000'000);
   CHECK(plan.sensors.at(0).topic == "imu/");
-  CHECK(plan.sensors.at(0).lateness_limit_ns(1) == 20 * millisecond);
-  CHECK(plan.sensors.at(0).lateness_limit_ns(100) == 5 * millisecond);
+  CHECK(plan.sensors.at(0).release.lateness_limit_ns(1) == 20 * millisecond);
+  CHECK(plan.sensors.at(0).release.lateness_limit_ns(100) == 5 * millisecond);
   CHECK(plan.warnings.empty());
 }
 
@@ -108,8 +108,8 @@ TEST_CASE("an endpoint's queue is bounded in bytes") {
 TEST_CASE("a drifting clock is 180 ms ahead after an hour at 50 ppm") {
   const Plan plan =
       plan_of("sensors: {a: {type: imu, rate: 1, clock: {offset: -3 ms, drift: 50 ppm}}}");
-  CHECK(plan.sensors[0].stamps.stamp_ns(0) == -3 * millisecond);
-  CHECK(plan.sensors[0].stamps.stamp_ns(3600 * second) == 3600 * second + 177 * millisecond);
+  CHECK(plan.sensors[0].stamp_ns(0) == -3 * millisecond);
+  CHECK(plan.sensors[0].stamp_ns(3600 * second) == 3600 * second + 177 * millisecond);
 }
 
 TEST_CASE("the starter file loads without a warning") {

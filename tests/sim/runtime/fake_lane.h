@@ -1,6 +1,8 @@
 // A lane's real producer and releaser, on a clock that the test moves.
 #pragma once
 
+#include <numeric>
+
 #include "kernels/host_clock.h"
 #include "sim/runtime/producer.h"
 #include "sim/runtime/releaser.h"
@@ -19,7 +21,7 @@ struct FakeDevice final : Executor {
 
   std::size_t slots() const override { return finish_ns.size(); }
 
-  void submit(std::size_t slot, std::span<const Job> /*jobs*/, std::size_t /*bytes*/,
+  void submit(std::size_t slot, std::span<const Job> /*jobs*/, std::span<const Copy> /*copies*/,
               Gate gate) override {
     submissions.push_back({now_ns, gate});
     busy_until_ns =
@@ -28,7 +30,9 @@ struct FakeDevice final : Executor {
     finish_ns.at(slot) = busy_until_ns += work_ns;
   }
 
-  const std::byte* collect(std::size_t slot) override {
+  void write_tables(std::uint64_t /*offset*/, std::span<const std::byte> /*bytes*/) override {}
+
+  std::byte* collect(std::size_t slot) override {
     return now_ns >= finish_ns.at(slot) ? frames.data() : nullptr;
   }
 
@@ -58,20 +62,35 @@ struct FakeLane {
   FakeLane(const std::string& yaml, std::int64_t duration_ns, Pacer pacer = Pacer::hybrid,
            double speed = 1)
       : plan(plan_of(yaml)),
-        timeline{zero_ns, speed},
-        planner(sensors_on(plan, plan.endpoints[0]), window_span_ns(pacer, speed), duration_ns),
+        course(Course{{zero_ns, speed}}),
+        inputs(plan),
+        planner(sensors_on(plan, plan.endpoints[0]), window_span_ns({{}, pacer, 1, ""}, speed),
+                duration_ns),
         device(now_ns, planner.rehearsal().bytes),
         lead(plan.look_ahead_ns),
-        producer(planner, device, {pacer, timeline}, lead, {planner.sensors(), 1, pool}, queue,
-                 [this] { return now_ns; }),
-        releaser(planner.sensors(), timeline, queue, outlet) {}
+        encoder(plan, planner.sensors(), topics(), inputs, 1),
+        producer(planner, device, {pacer, course, planner.is_live()}, lead, encoder,
+                 queues.emplace_back(bell), [this] { return now_ns; }),
+        releaser(rules(), course, queues, outlet) {}
 
-  /// Jumps from one step to the next, until the run is over or the time is reached.
+  std::vector<std::uint32_t> topics() const {
+    std::vector<std::uint32_t> all(plan.sensors.size());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }
+  std::vector<ReleaseRule> rules() const {
+    std::vector<ReleaseRule> all(plan.sensors.size());
+    std::ranges::transform(plan.sensors, all.begin(), &SensorPlan::release);
+    return all;
+  }
+
+  /// Jumps from one step to the next, until the run is over or held, or the time is reached.
   void run_until(std::int64_t end_ns = never) {
     while (!releaser.is_finished() && now_ns < end_ns) {
       const std::int64_t produce_ns = producer.poll();
       const std::int64_t next_ns = std::min(produce_ns, releaser.poll(now_ns));
       const bool is_polling = outlet.is_full || (next_ns == now_ns && produce_ns == now_ns);
+      if (next_ns == never && course.get().is_held()) return;
       if (next_ns != never)
         now_ns = std::max(now_ns + (is_polling ? microsecond : 0), std::min(next_ns, end_ns));
     }
@@ -79,12 +98,14 @@ struct FakeLane {
 
   std::int64_t now_ns = zero_ns - second;
   Plan plan;
-  Timeline timeline;
+  SharedCourse course;
+  Inputs inputs;
   WindowPlanner planner;
   FakeDevice device;
   Lead lead;
-  MessagePool pool;
-  FrameQueue queue;
+  WindowEncoder encoder;
+  Bell bell;
+  std::deque<FrameQueue> queues;
   FakeOutlet outlet;
   Producer producer;
   Releaser releaser;

@@ -110,6 +110,59 @@ TEST_CASE("device-sleep accumulates the error of every sleep") {
   CHECK_THAT(seconds(last.sent_ns - last.due_ns), near(0.3, 1e-4));
 }
 
+TEST_CASE("a pause holds every later frame and a new pace has a grid of its own") {
+  FakeLane lane(imu_with("rate: 1 kHz"), second);
+  lane.run_until(zero_ns + 100 * millisecond);
+  Course course = lane.course.get();
+  course.change(101 * millisecond, {0, 0});
+  course.hold_ns = 101 * millisecond;
+  lane.course.set(course);
+  lane.run_until();
+  const std::vector<FrameHeader>& sent = lane.outlet.sent["imu/"];
+  REQUIRE(sent.size() == 101);
+  CHECK(sent[100].sent_ns == zero_ns + 100 * millisecond);
+
+  course.change(101 * millisecond, {zero_ns + 5 * second, 0.5});
+  lane.course.set(course);
+  lane.run_until();
+  REQUIRE(sent.size() == 1000);
+  CHECK(sent[500].sent_ns == zero_ns + 6 * second);
+  CHECK(sent[100].pace_changes == 0);
+  CHECK(sent[101].pace_changes == 2);
+  CHECK(lane.releaser.tally(0).late == 0);
+}
+
+TEST_CASE("a live sensor is computed when its sample is taken and leaves after its latency") {
+  FakeLane lane(R"(
+platforms: {p: {trajectory: live}}
+sensors: {imu: {type: imu, rate: 1 kHz, platform: p, latency: 2500 us}})",
+                second);
+  lane.device.work_ns = 400 * microsecond;
+  lane.run_until();
+  for (std::int64_t i = 0; i < 1000; ++i) {
+    REQUIRE(lane.device.submissions.at(i).at_ns == zero_ns + i * millisecond);
+    REQUIRE(lane.outlet.sent["imu/"].at(i).sent_ns ==
+            zero_ns + i * millisecond + 2500 * microsecond);
+  }
+  CHECK(lane.releaser.tally(0).stale == 1000);
+}
+
+TEST_CASE("delayed frames leave on time and in the order of their deadlines") {
+  const double speed = GENERATE(1, 0);
+  FakeLane lane(imu_with("rate: 1 kHz, count: 5000") +
+                    "\nfaults: [{sensor: imu, kind: delay, delay: 900500 us, until: 0.8 s}]",
+                2 * second, Pacer::host, speed);  // they take more than a queue's 64 MB
+  lane.run_until();
+  const std::vector<FrameHeader>& sent = lane.outlet.sent["imu/"];
+  REQUIRE(sent.size() == 2000);
+  CHECK(sent[0].sample_index == 800);
+  CHECK(sent[101].sample_index == 0);
+  CHECK(std::ranges::is_sorted(
+      sent, {}, [](const FrameHeader& frame) { return frame.time_ns + frame.delay_ns; }));
+  CHECK(std::ranges::all_of(
+      sent, [](const FrameHeader& frame) { return frame.sent_ns == frame.due_ns; }));
+}
+
 TEST_CASE("an unpaced run waits for a full outlet with bounded memory") {
   FakeLane lane(imu_with("rate: 1 kHz, count: 10000, overrun: drop"), second, Pacer::host, 0);
   lane.outlet.is_full = true;

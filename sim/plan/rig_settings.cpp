@@ -1,0 +1,70 @@
+#include "sim/plan/rig_settings.h"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include "sim/config/quantity.h"
+#include "sim/errors.h"
+#include "sim/text/strings.h"
+#include "sim/wire/endpoint.h"
+
+namespace hilsense {
+
+std::string endpoint_in(const Node& node) {
+  return normalise_endpoint(node.scalar, node.location.source->folder);
+}
+
+Security Security::read(Section& root, const std::optional<std::string>& control) {
+  Section section = root.child({"security", "CURVE keys, which `hilsense keygen` makes"});
+  ServerKeys keys;
+  section.custom({"key", "The file of the simulator's secret key"}, "", [&](const Node& node) {
+    keys.secret = read_key(path_in(node), KeyKind::secret);
+    return printable(path_in(node).string());
+  });
+  section.custom_list({"clients", "The public key files of those who may connect"}, "",
+                      [&](const Node& node) {
+                        keys.clients.insert(read_key(path_in(node), KeyKind::public_key));
+                        return printable(path_in(node).string());
+                      });
+  Security security;
+  security.covers_publishing = section.flag({"publish", "Subscribers need keys too"}, false);
+  const bool is_insecure =
+      section.flag({"insecure", "Let `control` listen beyond loopback without keys"}, false);
+
+  const bool has_key = section.has("key");
+  if (has_key) {
+    section.require("clients");
+    security.keys = keys;
+  }
+  for (const char* key : {"clients", "publish"}) section.only_with(key, has_key, "'key'");
+  if (has_key && is_insecure) section.error("insecure", "give either 'key' or 'insecure'");
+  if (control && !is_local(*control) && !has_key && !is_insecure) {
+    root.error("control", "other hosts could steer the run on " + *control +
+                              "; give 'security' a 'key' and 'clients', or 'insecure: true'");
+  }
+  return security;
+}
+
+Tuning read_tuning(Section tuning) {
+  Tuning read;
+  read.spin_ns =
+      tuning.optional_duration_ns({"spin",
+                                   "How long before a deadline threads stop sleeping; if absent, 1 "
+                                   "ms with four cores for each endpoint, and else 20 us",
+                                   "s",
+                                   {0, 1}});
+  tuning.custom_list(
+      {"cores",
+       "For each endpoint in turn: the core that releases frames, then the one that carries them"},
+      "", [&](const Node& node) {
+        const std::uint64_t core = parse_whole_number(node.scalar);
+        if (core >= CPU_SETSIZE) throw InputError(fmt::format("there is no core {}", core));
+        return std::to_string(read.cores.emplace_back(static_cast<int>(core)));
+      });
+  read.priority = static_cast<int>(tuning.whole_number(
+      {"priority", "Their real-time priority; if absent, none", "", {1, 99}}, 0));
+  read.locks_memory = tuning.flag({"lock_memory", "Keep the process out of swap"}, false);
+  return read;
+}
+
+}  // namespace hilsense

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include <zmq.hpp>
+
+#include "sim/transport/keys.h"
+
+namespace hilsense {
+
+/// How to reach a simulator.
+struct Contact {
+  std::string endpoint;
+  std::int64_t timeout_ns = 5'000'000'000;  // for its first answer, and for any silence after it
+  std::optional<ClientKeys> keys{};
+  /// How long to poll, and not sleep, when a message is about to come. If absent, it depends on the
+  /// cores.
+  std::optional<std::int64_t> spin_ns{};
+
+  /// What to throw when the timeout has passed.
+  std::runtime_error silence() const;
+};
+
+/// Connects with the contact's keys, to `endpoint` if that is given and else to the contact's own.
+void connect_to(zmq::socket_t& socket, const Contact& contact, const std::string& endpoint = "");
+
+}  // namespace hilsense
