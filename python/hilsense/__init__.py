@@ -1,0 +1,29 @@
+"""Receive, steer and start the hilsense sensor simulator."""
+
+from .connection import DEFAULT_ENDPOINT
+from .control import Control
+from .counts import Counts
+from .discovery import Description, discover
+from .errors import Error, NoAnswerError, RefusedError, RunFailedError
+from .frame import Frame
+from .keys import Keys
+from .simulator import Simulator
+from .state import State
+from .subscriber import Subscriber
+
+__all__ = [
+    "DEFAULT_ENDPOINT",
+    "Control",
+    "Counts",
+    "Description",
+    "Error",
+    "Frame",
+    "Keys",
+    "NoAnswerError",
+    "RefusedError",
+    "RunFailedError",
+    "Simulator",
+    "State",
+    "Subscriber",
+    "discover",
+]

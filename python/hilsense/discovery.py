@@ -1,0 +1,93 @@
+"""Asks a simulator what it offers."""
+
+import contextlib
+import difflib
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import zmq
+from google.protobuf.message import DecodeError
+
+from . import wire
+from .connection import DEFAULT_ENDPOINT, DEFAULT_TIMEOUT_S, Contact, deadline_after, wait_for
+from .keys import Keys
+from .schema import Message, load_schema
+
+DESCRIBE = b"hilsense/describe/"
+_SCHEMA_FIELD = 6  # of Describe: all that must be known before the schema is
+
+
+class Description:
+    """A run's `Describe` message, whose fields are attributes, with `topics` by name."""
+
+    def __init__(self, body: bytes) -> None:
+        spans = {number: slice(start, end) for number, _, start, end in wire.fields(body)}
+        if _SCHEMA_FIELD not in spans:
+            raise DecodeError("the description has no schema")
+        self._schema = load_schema(body[spans[_SCHEMA_FIELD]])
+        self.message: Message = self.message_class("Describe").FromString(body)
+        self.run_id: int = self.message.header.run_id
+        self.topics: dict[str, Message] = {
+            info.topic.removesuffix("/"): info for info in self.message.topics
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "message"), name)
+
+    def __repr__(self) -> str:
+        return f"<Description of run {self.run_id}: {', '.join(self.topics)}>"
+
+    def message_class(self, name: str) -> Any:
+        """The Protobuf class of `Imu`, or of `hilsense.v1.Imu`."""
+        return self._schema.message_class(name)
+
+    def select(self, paths: Iterable[str]) -> dict[str, Message]:
+        """The topics at or under these paths. `car` takes `car/imu` but not `cart/imu`."""
+        chosen = {}
+        for path in paths:
+            prefix = path.removesuffix("/") + "/" if path else ""
+            found = {n: info for n, info in self.topics.items() if info.topic.startswith(prefix)}
+            if not found:
+                nearest = difflib.get_close_matches(path, self.topics, n=3, cutoff=0)
+                raise ValueError(f"there is no topic {path!r}; the nearest: {', '.join(nearest)}")
+            chosen.update(found)
+        return chosen
+
+
+class Lookout:
+    """Waits for descriptions, through any restart. It does not count for --wait-for."""
+
+    def __init__(self, contact: Contact) -> None:
+        self._socket = contact.open(zmq.SUB)
+        self._socket.subscribe(DESCRIBE)
+        contact.connect(self._socket, contact.endpoint)
+
+    def next(self, deadline: float) -> Description | None:
+        while wait_for(self._socket, deadline):
+            with contextlib.suppress(DecodeError):
+                return Description(self._socket.recv_multipart()[-1])
+            if time.monotonic() >= deadline:
+                break
+        return None
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+def describe(contact: Contact) -> Description:
+    with contextlib.closing(Lookout(contact)) as lookout:
+        description = lookout.next(deadline_after(contact.timeout))
+    if description is None:
+        raise contact.silence(contact.endpoint)
+    return description
+
+
+def discover(
+    endpoint: str = DEFAULT_ENDPOINT,
+    *,
+    keys: Keys | None = None,
+    timeout: float = DEFAULT_TIMEOUT_S,
+) -> Description:
+    """The topics, endpoints and schema of the run that publishes on `endpoint`."""
+    return describe(Contact(endpoint, timeout, keys))

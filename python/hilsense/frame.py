@@ -1,0 +1,138 @@
+"""One message of a sensor, as NumPy arrays."""
+
+from typing import Any
+
+import numpy as np
+from google.protobuf.descriptor import FieldDescriptor
+
+from . import layouts, wire
+from .discovery import Description
+from .layouts import Array
+from .schema import Message
+
+_NUMBERS: dict[int, np.dtype[Any]] = {
+    FieldDescriptor.TYPE_FLOAT: np.dtype("<f4"),
+    FieldDescriptor.TYPE_DOUBLE: np.dtype("<f8"),
+    FieldDescriptor.TYPE_SFIXED64: np.dtype("<i8"),
+    FieldDescriptor.TYPE_BYTES: np.dtype("u1"),
+}
+# Their arrays have an entry for each detection or byte, and not for each sample and instance.
+_FLAT_TYPES = ("hilsense.v1.Radar", "hilsense.v1.PointCloud", "hilsense.v1.Image")
+
+
+class Format:
+    """What all frames of a topic share."""
+
+    def __init__(self, description: Description, name: str) -> None:
+        self.name = name
+        self.info = description.topics[name]
+        self.message_class = description.message_class(self.info.message_type)
+        self.is_flat = self.info.message_type in _FLAT_TYPES
+        self.fields = self.message_class.DESCRIPTOR.fields_by_name
+        self.arrays = {
+            array.name: (
+                self.fields[array.name].number,
+                _NUMBERS[self.fields[array.name].type],
+                (array.axes,) if array.axes > 1 else (),
+            )
+            for array in self.info.arrays
+        }
+        self.array_numbers = {number for number, _, _ in self.arrays.values()}
+
+
+class Frame:
+    """The message's fields are attributes. Arrays are read-only views of the received bytes,
+    shaped (block, count, axes), or (block, count) if they have one axis."""
+
+    def __init__(self, form: Format, body: wire.Bytes) -> None:
+        self._format = form
+        self._body = body
+        self._spans: dict[int, tuple[int, int]] = {}
+        rest = []
+        for number, tag_at, start, end in wire.fields(body):
+            if number in form.array_numbers:
+                self._spans[number] = start, end
+            else:
+                rest.append(body[tag_at:end])
+        # The stock parser would copy the arrays, and then box each number.
+        self._rest = form.message_class.FromString(b"".join(rest))
+        self.header: Message = self._rest.header
+        self.name: str = form.name
+        """The topic without its last slash, as in `car/imu`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in self._format.arrays:
+            return self._array(name)
+        if name in self._format.fields and (self._format.is_flat or name == "timestamp"):
+            return getattr(self._rest, name)
+        raise AttributeError(
+            f"{self.name} has no {name!r}; its arrays are {', '.join(self._format.arrays)}"
+        )
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._format.arrays]
+
+    def __repr__(self) -> str:
+        return f"<Frame {self.header.sequence} of {self.name} at {self.header.time_ns} ns>"
+
+    @property
+    def info(self) -> Message:
+        """The topic's `TopicInfo`: its type, rate, mount and units."""
+        return self._format.info
+
+    @property
+    def message(self) -> Message:
+        """A new copy of the whole Protobuf message."""
+        return self._format.message_class.FromString(bytes(self._body))
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {name: self._array(name) for name in self._format.arrays}
+
+    @property
+    def times_ns(self) -> Array:
+        """The true simulated time of each of the block's samples."""
+        # In parts, because index x period would overflow 64 bits.
+        samples, span_ns = self.info.rate_numerator, self.info.rate_denominator * 10**9
+        whole_ns, fraction = divmod(span_ns, samples)
+        carried = self.header.sample_index * span_ns % samples
+        steps = np.arange(self.header.block, dtype=np.int64)
+        times: Array = steps * whole_ns + (carried + steps * fraction) // samples
+        return times + int(self.header.time_ns)
+
+    @property
+    def valid(self) -> Array:
+        """Shaped (block, count), and False where a fault removed the sample."""
+        shape = self.header.block, self.header.count
+        mask = self.header.valid
+        return np.frombuffer(mask, np.uint8).reshape(shape) != 0 if mask else np.ones(shape, bool)
+
+    @property
+    def points(self) -> Array:
+        """A lidar's structured array, shaped (points,) if dense and otherwise (rings, columns)."""
+        return layouts.points(self._as("PointCloud"), self._array("data"))
+
+    @property
+    def xyz(self) -> Array:
+        """A lidar's points in metres, with a last axis of 3. NaN where there is no return."""
+        return layouts.xyz(self._as("PointCloud"), self.points)
+
+    @property
+    def image(self) -> Array:
+        """A camera's pixels, shaped (height, width), or (height, width, 3) in colour."""
+        return layouts.pixels(self._as("Image"), self._array("data"))
+
+    def _as(self, message_name: str) -> Message:
+        if self._rest.DESCRIPTOR.name != message_name:
+            raise AttributeError  # Python then asks __getattr__, which explains
+        return self._rest
+
+    def _array(self, name: str) -> Array:
+        number, dtype, axes = self._format.arrays[name]
+        start, end = self._spans.get(number, (0, 0))
+        flat = np.frombuffer(self._body, dtype, (end - start) // dtype.itemsize, start)
+        if self._format.is_flat:
+            return flat
+        return flat.reshape(self.header.block, self.header.count, *axes)

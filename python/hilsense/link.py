@@ -1,0 +1,121 @@
+"""The connections to one run's endpoints."""
+
+import time
+import uuid
+import weakref
+from collections import deque
+from collections.abc import Collection
+
+import zmq
+
+from .connection import Contact, deadline_after, wait_for
+from .discovery import DESCRIBE, Description
+from .schema import Message
+from .wire import Bytes
+
+END = b"hilsense/end/"
+STATS = b"hilsense/stats/"
+
+_LARGE_BYTES = 65536  # below this, a copy is cheaper than a view
+_GLANCE_S = 0.05
+_NEVER_MS = 2**30
+
+
+class Link:
+    """Counts as one subscription for --wait-for, and is in place once it has been made."""
+
+    def __init__(
+        self, contact: Contact, description: Description, topics: Collection[Message]
+    ) -> None:
+        self._contact = contact
+        self._description = description
+        self._large = {t.topic.encode() for t in topics if t.message_bytes >= _LARGE_BYTES}
+        self._early: deque[tuple[bytes, Bytes]] = deque()
+        self._heard_at = time.monotonic()
+        self._hang_ups = 0
+        self._addresses = {t.endpoint: contact.reachable(t.endpoint) for t in topics}
+        self._addresses[description.endpoint] = contact.endpoint
+        self.unended = set(self._addresses)
+        self.is_broken = False
+
+        self._socket = contact.open(zmq.SUB)
+        self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
+        self.close = weakref.finalize(self, _close, self._socket, self._monitor)
+        try:
+            self._connect()
+            self._subscribe([info.topic for info in topics])
+            self._await_descriptions()
+        except BaseException:
+            self.close()
+            raise
+
+    def receive(self, deadline: float) -> tuple[bytes, Bytes] | None:
+        """None at the deadline, or once the link is broken."""
+        return self._early.popleft() if self._early else self._read(deadline)
+
+    def _connect(self) -> None:
+        # ZeroMQ would hand these subscriptions to the next run too, and open its start gate.
+        self._socket.reconnect_ivl = _NEVER_MS
+        self._socket.sndhwm = 0  # or subscriptions beyond the thousandth are dropped
+        for info in self._description.endpoints:
+            if info.endpoint in self._addresses:
+                self._socket.rcvhwm = min(max(info.queue_messages, 1), 2**30)
+                self._contact.connect(self._socket, self._addresses[info.endpoint])
+
+    def _subscribe(self, topics: list[str]) -> None:
+        marker = f"hilsense/client/{uuid.uuid4().hex}/{len(topics)}"
+        for topic in (END, STATS, marker.encode(), *map(str.encode, topics), DESCRIBE):
+            self._socket.subscribe(topic)
+
+    def _await_descriptions(self) -> None:
+        """Subscriptions arrive in order, so an answer to the last one vouches for them all."""
+        silent = set(self.unended)
+        deadline = deadline_after(self._contact.timeout)
+        while silent:
+            message = self._read(deadline) if time.monotonic() < deadline else None
+            if message is None:
+                addresses = ", ".join(sorted(self._addresses[endpoint] for endpoint in silent))
+                raise self._contact.silence(addresses)
+            self._early.append(message)
+            topic, body = message
+            if topic in (DESCRIBE, END):
+                kind = self._description.message_class("End" if topic == END else "Describe")
+                silent.discard(kind.FromString(body).endpoint)
+
+    def _read(self, deadline: float) -> tuple[bytes, Bytes] | None:
+        while True:
+            try:
+                topic = self._socket.recv(zmq.DONTWAIT)
+            except zmq.Again:
+                if self._wait(deadline):
+                    continue
+                return None
+            self._heard_at = time.monotonic()
+            parts: list[Bytes] = []
+            while self._socket.getsockopt(zmq.RCVMORE):
+                if topic in self._large:
+                    parts.append(self._socket.recv(copy=False).buffer.toreadonly())
+                else:
+                    parts.append(self._socket.recv())
+            if len(parts) == 1:
+                return topic, parts[0]
+
+    def _wait(self, deadline: float) -> bool:
+        while not wait_for(self._socket, min(deadline, deadline_after(_GLANCE_S))):
+            # A hang-up is acted on a round later, so that what came before it is read first.
+            is_cut = self._hang_ups > len(self._addresses) - len(self.unended)
+            self.is_broken = is_cut or time.monotonic() - self._heard_at > self._contact.timeout
+            while self._monitor.poll(0):
+                self._monitor.recv_multipart()
+                self._hang_ups += 1
+            if self.is_broken or time.monotonic() >= deadline:
+                return False
+        return True
+
+
+def _close(socket: "zmq.Socket[bytes]", monitor: "zmq.Socket[bytes]") -> None:
+    """In this order, even when collected: an event with no reader blocks ZeroMQ's I/O thread."""
+    if not socket.closed:
+        socket.disable_monitor()
+    monitor.close()
+    socket.close()

@@ -1,0 +1,55 @@
+"""What a subscriber knows of one run."""
+
+from collections.abc import Iterable
+
+from .counts import Counts, count_end, count_frame
+from .discovery import DESCRIBE, Description
+from .frame import Format, Frame
+from .link import END, STATS
+from .schema import Message
+from .wire import Bytes
+
+
+class Run:
+    def __init__(self, description: Description, paths: Iterable[str]) -> None:
+        self.description = description
+        self.topics = description.select(paths)
+        first_sequence = None if description.HasField("time_zero_ns") else 0
+        self.counts = {name: Counts(_next_sequence=first_sequence) for name in self.topics}
+        self.newest: dict[str, Frame] = {}
+        self.frames_passed = 0  # received, lost or sent before the subscriber joined
+        self.stats: Message | None = None
+        self.end: Message | None = None
+        self._formats = {
+            info.topic.encode(): Format(description, name) for name, info in self.topics.items()
+        }
+
+    def take(self, topic: bytes, body: Bytes, unended: set[str]) -> Frame | None:
+        """Gives a sensor's frame, and keeps anything else to itself."""
+        if form := self._formats.get(topic):
+            frame = Frame(form, body)
+            self.frames_passed += count_frame(self.counts[form.name], frame.header)
+            newest = self.newest.get(form.name)
+            if newest is None or frame.header.sample_index > newest.header.sample_index:
+                self.newest[form.name] = frame
+            return frame
+        if topic == STATS:
+            self.stats = self.description.message_class("Stats").FromString(body)
+        elif topic == DESCRIBE:
+            self._update_description(Description(bytes(body)))
+        elif topic == END:
+            end = self.description.message_class("End").FromString(body)
+            unended.discard(end.endpoint)
+            if not unended:
+                self._finish(end)
+        return None
+
+    def _update_description(self, description: Description) -> None:
+        if description.endpoint == self.description.endpoint:
+            self.description = description
+
+    def _finish(self, end: Message) -> None:
+        self.end = end
+        for totals in end.topics:
+            if counts := self.counts.get(totals.topic.removesuffix("/")):
+                count_end(counts, totals)

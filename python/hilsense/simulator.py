@@ -1,0 +1,137 @@
+"""Starts a simulator for the length of a test."""
+
+import atexit
+import contextlib
+import os
+import select
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from .control import Control
+from .errors import Error, NoAnswerError, RefusedError, RunFailedError
+from .keys import Keys
+from .settings import to_json
+from .subscriber import Subscriber
+
+_ANY_PORT = "tcp://127.0.0.1:*"
+_BAD_INPUT = 2
+_STOPPING_S = 10
+
+
+class Simulator(contextlib.AbstractContextManager["Simulator"]):
+    """Runs `hilsense run` on a rate file, or on a mapping with the same keys, until closed.
+
+    It publishes and takes requests on free loopback ports. `overrides` are for `--set`, and any
+    other keyword is an option of `run`: `wait_for=1`, `duration="10s"`, `lockstep=True`.
+    """
+
+    def __init__(
+        self,
+        rig: str | os.PathLike[str] | Mapping[str, Any],
+        *,
+        overrides: Mapping[str, Any] | None = None,
+        keys: Keys | None = None,
+        program: str | os.PathLike[str] | None = None,
+        timeout: float = 60.0,
+        **options: Any,
+    ) -> None:
+        self._keys = keys
+        self._timeout = timeout
+        self._final_log: str | None = None
+        options = {"publish": _ANY_PORT, "control": _ANY_PORT, "print_endpoint": True} | options
+        arguments = [*_flags(options)]
+        arguments += [f"--set={key}={to_json(value)}" for key, value in (overrides or {}).items()]
+        with contextlib.ExitStack() as stack:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hilsense-")))
+            path = folder / "rig.yaml" if isinstance(rig, Mapping) else Path(rig).absolute()
+            if isinstance(rig, Mapping):
+                path.write_text(to_json(rig), encoding="utf-8")
+            self._log_path = folder / "log"
+            with self._log_path.open("wb") as log:  # a pipe that nobody reads would fill
+                self.process = subprocess.Popen(
+                    [_find(program), "run", path, *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                )
+            stack.enter_context(self.process)
+            stack.callback(self._stop)
+            atexit.register(self.process.terminate)  # in case it is never closed
+            stack.callback(atexit.unregister, self.process.terminate)
+            self.endpoint: str = self._read_endpoint()
+            self._resources = stack.pop_all()
+
+    def __exit__(self, kind: type[BaseException] | None, *exception: object) -> None:
+        if kind is None:
+            self.close()
+        else:
+            self._resources.close()
+
+    @cached_property
+    def control(self) -> Control:
+        return self._resources.enter_context(
+            Control(self.endpoint, keys=self._keys, timeout=self._timeout)
+        )
+
+    @property
+    def log(self) -> str:
+        """What the simulator has written to standard error."""
+        if self._final_log is not None:
+            return self._final_log
+        return self._log_path.read_text(encoding="utf-8", errors="replace")
+
+    def subscribe(self, *topics: str) -> Subscriber:
+        """Takes these topics, or all, and is closed with the simulator."""
+        subscriber = Subscriber(self.endpoint, topics, keys=self._keys, timeout=self._timeout)
+        return self._resources.enter_context(subscriber)
+
+    def close(self) -> None:
+        """Stops the run if it is still going, and raises if it failed."""
+        self._resources.close()
+        if self.process.returncode != 0:
+            raise self._failure()
+
+    def _read_endpoint(self) -> str:
+        assert self.process.stdout is not None
+        if not select.select([self.process.stdout], [], [], self._timeout)[0]:
+            raise NoAnswerError(f"the simulator did not start in {self._timeout:g} s\n{self.log}")
+        if line := self.process.stdout.readline():
+            return line.decode().strip()
+        self.process.wait()
+        raise self._failure()
+
+    def _stop(self) -> None:
+        self.process.terminate()
+        try:
+            self.process.wait(_STOPPING_S)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+        self._final_log = self.log
+
+    def _failure(self) -> Error:
+        status = self.process.returncode
+        if status == _BAD_INPUT:
+            return RefusedError(self.log.strip())
+        return RunFailedError(f"the simulator ended with status {status}\n{self.log}".strip())
+
+
+def _find(program: str | os.PathLike[str] | None) -> str:
+    name = os.fspath(program or os.environ.get("HILSENSE") or "hilsense")
+    if path := shutil.which(name):
+        return path
+    raise FileNotFoundError(f"there is no program {name!r}; put hilsense on PATH or set HILSENSE")
+
+
+def _flags(options: Mapping[str, Any]) -> Iterable[str]:
+    for key, value in options.items():
+        flag = "--" + key.replace("_", "-")
+        if value is True:
+            yield flag
+        elif value is not None and value is not False:
+            yield f"{flag}={value}"
