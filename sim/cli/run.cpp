@@ -1,50 +1,11 @@
-#include <csignal>
-
-#include <fmt/core.h>
-
+#include "sim/cli/broadcasting.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/shared_options.h"
 #include "sim/process/stop_signal.h"
 #include "sim/runtime/simulation.h"
-#include "sim/text/format.h"
 
 namespace hilsense::cli {
 namespace {
-
-void tell_start(const v1::Describe& description, const RunOptions& options) {
-  for (const v1::EndpointInfo& endpoint : description.endpoints())
-    tell("publishing on " + endpoint.endpoint());
-  if (!description.control_endpoint().empty()) tell("control on " + description.control_endpoint());
-  if (options.wait_for > 0) tell(fmt::format("waiting for {} subscription(s)", options.wait_for));
-}
-
-/// The totals, and a row for each topic that had trouble.
-void tell_end(const v1::End& end) {
-  Grid troubled{{"topic", "sent", "late", "dropped"}};
-  std::uint64_t sent = 0;
-  std::uint64_t late = 0;
-  std::uint64_t dropped = 0;
-  std::uint64_t injected = 0;
-  std::uint64_t stale = 0;
-  for (const v1::TopicCounts& counts : end.topics()) {
-    const std::uint64_t unsent =
-        counts.dropped_overrun() + counts.dropped_at_stop() + counts.dropped_stale();
-    injected += counts.dropped_injected();
-    stale += counts.stale();
-    sent += counts.sent();
-    late += counts.late();
-    dropped += unsent;
-    if (counts.late() + unsent == 0) continue;
-    troubled.push_back({counts.topic(), std::to_string(counts.sent()),
-                        std::to_string(counts.late()), std::to_string(unsent)});
-  }
-  tell(fmt::format("{}{}: {} frames sent, {} of them late; {} dropped",
-                   troubled.size() > 1 ? format_grid(troubled) : "",
-                   end.reason() == v1::End::COMPLETED ? "completed" : "stopped", sent, late,
-                   dropped));
-  if (injected > 0) tell(fmt::format("faults and links removed {} frames", injected));
-  if (stale > 0) tell(fmt::format("{} frames were taken from stale state", stale));
-}
 
 int run(const Arguments& arguments) {
   RunOptions options = read_run_options(arguments);
@@ -52,33 +13,24 @@ int run(const Arguments& arguments) {
   end_with_plan(options, plan);
   for (const EndpointPlan& endpoint : plan.endpoints) check_reachable(endpoint.address);
   const std::atomic<bool>& stop = stop_signal();
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a closed log must not cost the end message
+  outlive_the_log();
   Simulation simulation(plan, options, choose_backend(options), stop);
-  tell_start(simulation.description(), options);
-  if (arguments.has("print-endpoint"))
-    print(simulation.description().endpoints(0).endpoint() + "\n");
-  const v1::End end = simulation.run();
-  tell_end(end);
-  if (end.reason() == v1::End::FAILED) throw std::runtime_error(end.error());
-  return success;
+  return broadcast(arguments, options, simulation.description(), [&] { return simulation.run(); });
 }
 
 }  // namespace
 
 Command run_command() {
-  return {
-      "run",
-      "FILE",
-      "Simulate the sensors of a rate file and publish their frames",
-      "hilsense run rig.yaml --duration 10s --wait-for 1",
-      run_options() +
-          Options{
-              {"lockstep", "",
-               "Advance only by step requests on the control endpoint, and lose nothing"},
-              {"print-endpoint", "",
-               "Write the endpoint to standard output once it is bound, as for tcp://127.0.0.1:*"},
-              {"await-client", "ID", ""}},
-      run};
+  return {"run",
+          "FILE",
+          "Simulate the sensors of a rate file and publish their frames",
+          "hilsense run rig.yaml --duration 10s --wait-for 1",
+          run_options() +
+              Options{{"lockstep", "",
+                       "Advance only by step requests on the control endpoint, and lose nothing"},
+                      print_endpoint_option(),
+                      {"await-client", "ID", ""}},
+          run};
 }
 
 }  // namespace hilsense::cli

@@ -43,12 +43,20 @@ Options backend_options() {
 
 Option publish_option() { return {"publish", "EP", "Override the file's endpoint"}; }
 
+Option speed_option() {
+  return {"speed", "X", "Simulated seconds per real second; 'max' is unpaced and lossless"};
+}
+
+Option wait_for_option() {
+  return {"wait-for", "N", "Hold time zero until N subscriptions have arrived"};
+}
+
 Options run_options() {
   return Options{{"duration", "T",
                   "Simulated time to cover, such as 10s; by default, until interrupted"},
-                 {"speed", "X", "Simulated seconds per real second; 'max' is unpaced and lossless"},
+                 speed_option(),
                  {"pacer", "NAME", "hybrid (the default), host or device-sleep"},
-                 {"wait-for", "N", "Hold time zero until N subscriptions have arrived"},
+                 wait_for_option(),
                  publish_option(),
                  {"control", "EP", "Take requests and live state on this endpoint"}} +
          backend_options() + override_options();

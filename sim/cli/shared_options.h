@@ -14,6 +14,8 @@ Options override_options();
 /// --backend and --threads.
 Options backend_options();
 Option publish_option();
+Option speed_option();
+Option wait_for_option();
 /// All that `run` takes.
 Options run_options();
 /// --connect, --timeout, --spin and the keys.

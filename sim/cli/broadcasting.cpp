@@ -1,0 +1,66 @@
+#include "sim/cli/broadcasting.h"
+
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "sim/text/format.h"
+
+namespace hilsense::cli {
+namespace {
+
+void tell_start(const v1::Describe& description, const RunOptions& options) {
+  for (const v1::EndpointInfo& endpoint : description.endpoints())
+    tell("publishing on " + endpoint.endpoint());
+  if (!description.control_endpoint().empty()) tell("control on " + description.control_endpoint());
+  if (options.wait_for > 0) tell(fmt::format("waiting for {} subscription(s)", options.wait_for));
+}
+
+/// The totals, and a row for each topic that had trouble.
+void tell_end(const v1::End& end) {
+  Grid troubled{{"topic", "sent", "late", "dropped"}};
+  std::uint64_t sent = 0;
+  std::uint64_t late = 0;
+  std::uint64_t dropped = 0;
+  std::uint64_t injected = 0;
+  std::uint64_t stale = 0;
+  for (const v1::TopicCounts& counts : end.topics()) {
+    const std::uint64_t unsent =
+        counts.dropped_overrun() + counts.dropped_at_stop() + counts.dropped_stale();
+    injected += counts.dropped_injected();
+    stale += counts.stale();
+    sent += counts.sent();
+    late += counts.late();
+    dropped += unsent;
+    if (counts.late() + unsent == 0) continue;
+    troubled.push_back({counts.topic(), std::to_string(counts.sent()),
+                        std::to_string(counts.late()), std::to_string(unsent)});
+  }
+  tell(fmt::format("{}{}: {} frames sent, {} of them late; {} dropped",
+                   troubled.size() > 1 ? format_grid(troubled) : "",
+                   end.reason() == v1::End::COMPLETED ? "completed" : "stopped", sent, late,
+                   dropped));
+  if (injected > 0) tell(fmt::format("faults and links removed {} frames", injected));
+  if (stale > 0) tell(fmt::format("{} frames were taken from stale state", stale));
+}
+
+}  // namespace
+
+void outlive_the_log() { static_cast<void>(std::signal(SIGPIPE, SIG_IGN)); }
+
+Option print_endpoint_option() {
+  return {"print-endpoint", "",
+          "Write the endpoint to standard output once it is bound, as for tcp://127.0.0.1:*"};
+}
+
+int broadcast(const Arguments& arguments, const RunOptions& options,
+              const v1::Describe& description, const std::function<v1::End()>& run) {
+  tell_start(description, options);
+  if (arguments.has("print-endpoint")) print(description.endpoints(0).endpoint() + "\n");
+  const v1::End end = run();
+  tell_end(end);
+  if (end.reason() == v1::End::FAILED) throw std::runtime_error(end.error());
+  return success;
+}
+
+}  // namespace hilsense::cli
