@@ -7,7 +7,8 @@ target_include_directories(hilsense_sim SYSTEM PUBLIC ${CPPZMQ_INCLUDE_DIR})
 target_link_libraries(hilsense_sim
   PUBLIC hilsense_kernels hilsense_proto PkgConfig::ZeroMQ fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp::yaml-cpp PkgConfig::SndFile Boost::headers PkgConfig::GeographicLib
-          Eigen3::Eigen pugixml::pugixml PkgConfig::Assimp PkgConfig::Stb PNG::PNG)
+          Eigen3::Eigen pugixml::pugixml PkgConfig::Assimp PkgConfig::Stb PNG::PNG
+          PkgConfig::Zstd ZLIB::ZLIB)
 hilsense_embed(hilsense_sim embedded_starter ${CMAKE_CURRENT_SOURCE_DIR}/plan/starter.yaml)
 file(GLOB presets CONFIGURE_DEPENDS presets/*.yaml)
 hilsense_embed(hilsense_sim embedded_presets ${presets})
