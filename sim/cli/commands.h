@@ -13,6 +13,8 @@ Command monitor_command();
 Command control_command();
 Command keygen_command();
 Command export_command();
+Command record_command();
+Command replay_command();
 Command allan_command();
 Command import_command();
 Command presets_command();

@@ -1,0 +1,127 @@
+#include "sim/record/recorder.h"
+
+#include <utility>
+
+#include "kernels/host_clock.h"
+#include "sim/record/format.h"
+#include "sim/text/utc.h"
+#include "sim/timing/topic_meter.h"
+#include "sim/wire/topics.h"
+
+namespace hilsense::recording {
+namespace {
+
+constexpr std::int64_t flush_interval_ns = 500 * millisecond;  // bounds what a kill can cost
+constexpr std::size_t most_held_bytes = 64'000'000;
+
+}  // namespace
+
+Recorder::Recorder(v1::Describe description, Translator& translator, mcap::OutputFile& file,
+                   mcap::Compression compression)
+    : description_(std::move(description)),
+      translator_(translator),
+      writer_(file, translator.catalog(), compression),
+      counts_(static_cast<std::size_t>(description_.topics_size())) {
+  // Having come before time zero, it is owed every frame, even of a topic that it never hears.
+  if (!description_.has_time_zero_ns()) std::ranges::fill(counts_, TopicCount{0});
+  std::map<std::string, std::size_t> endpoints;
+  for (const v1::TopicInfo& info : description_.topics()) {
+    schedules_.push_back(schedule_of(info));
+    streams_.push_back(endpoints.emplace(info.endpoint(), endpoints.size()).first->second);
+  }
+}
+
+void Recorder::record(Subscriber& subscriber, const std::atomic<bool>& stop) {
+  std::exception_ptr failure;
+  try {
+    std::int64_t flushed_ns = host_now_ns();
+    while (!stop && !subscriber.is_over() && !writer_.has_failed()) {
+      if (const std::optional<Delivery> delivery = subscriber.receive()) take(*delivery);
+      if (host_now_ns() - flushed_ns < flush_interval_ns) continue;
+      writer_.flush();
+      flushed_ns = host_now_ns();
+    }
+    begin();
+  } catch (const std::exception&) {
+    failure = std::current_exception();  // what came before it still deserves its index
+  }
+  writer_.finish();
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Recorder::take(const Delivery& delivery) {
+  if (delivery.topic_index < 0) return take_notice(delivery);
+  TopicCount& count = counts_[static_cast<std::size_t>(delivery.topic_index)];
+  if (!count.first_sequence) count.first_sequence = delivery.header.sequence;
+  if (!joined_ns_ && count.first_sequence > 0U) joined_ns_ = delivery.header.time_ns;
+  count.reach(delivery.header.sequence);
+  ++count.received;
+  if (has_begun_) return write_frame(delivery);
+  hold(delivery);
+  if (description_.has_start_time_unix_ns() || held_bytes_ > most_held_bytes) begin();
+}
+
+void Recorder::take_notice(const Delivery& delivery) {
+  if (delivery.topic == topics::describe) {
+    v1::Describe newer;
+    if (!has_begun_ && delivery.parse_into(newer) && newer.has_start_time_unix_ns())
+      description_.set_start_time_unix_ns(newer.start_time_unix_ns());
+  } else if (delivery.topic == topics::stats) {
+    // Every endpoint sends the same one.
+    if (has_begun_ && delivery.header.time_ns > latest_stats_ns_) write(delivery);
+    latest_stats_ns_ = std::max(latest_stats_ns_, delivery.header.time_ns);
+  } else if (v1::End end; delivery.topic == topics::end && delivery.parse_into(end)) {
+    for (int i = 0; i < std::min(end.topics_size(), description_.topics_size()); ++i)
+      counts_[static_cast<std::size_t>(i)].reach(end.topics(i).sent());
+    begin();
+    writer_.flush();  // so that it is in the last chunk
+    write(delivery);
+  }
+}
+
+/// With `start_time: now`, the first frames can overtake the description that gives their date.
+void Recorder::hold(const Delivery& frame) {
+  held_.push_back({std::string(as_text(frame.bytes)), frame});
+  held_bytes_ += frame.bytes.size() + sizeof(HeldFrame);
+}
+
+void Recorder::begin() {
+  if (std::exchange(has_begun_, true)) return;
+  if (!description_.has_start_time_unix_ns()) {
+    description_.set_start_time_unix_ns(unix_now_ns() -
+                                        (held_.empty() ? 0 : held_.back().delivery.header.time_ns));
+  }
+  latest_log_time_ = held_.empty() ? static_cast<std::uint64_t>(log_time_zero(description_))
+                                   : log_time_of(held_.front().delivery);
+  const std::string bytes = description_.SerializeAsString();
+  write({topics::describe, as_bytes(bytes), {}});
+  writer_.flush();  // so that it is in the first chunk, and a small one
+  for (HeldFrame& frame : std::exchange(held_, {})) {
+    frame.delivery.topic = description_.topics(frame.delivery.topic_index).topic();
+    frame.delivery.bytes = as_bytes(frame.bytes);
+    write_frame(frame.delivery);
+  }
+}
+
+void Recorder::write_frame(const Delivery& frame) {
+  latest_stream_ = streams_[static_cast<std::size_t>(frame.topic_index)];
+  latest_log_time_ = log_time_of(frame);
+  write(frame);
+}
+
+void Recorder::write(const Delivery& delivery) {
+  const auto sequence = static_cast<std::uint32_t>(delivery.header.sequence);
+  translator_.translate(delivery, [this, sequence](std::uint16_t channel, std::string_view data) {
+    writer_.add(latest_stream_, {channel, sequence, latest_log_time_, data});
+  });
+}
+
+std::uint64_t Recorder::log_time_of(const Delivery& frame) const {
+  const FrameSchedule& schedule = schedules_[static_cast<std::size_t>(frame.topic_index)];
+  const std::int64_t index = frame.header.sample_index / schedule.block;
+  const std::int64_t wait_ns = schedule.due_ns(index) - schedule.time_ns(index);
+  return static_cast<std::uint64_t>(log_time_zero(description_)) +
+         static_cast<std::uint64_t>(frame.header.time_ns + wait_ns + frame.header.delay_ns);
+}
+
+}  // namespace hilsense::recording
