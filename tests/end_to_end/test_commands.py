@@ -48,7 +48,7 @@ def test_the_rate_files_in_the_docs_load(tmp_path):
 
 def test_the_subscriber_in_the_docs_works(simulator):
     run = simulator("sensors: {car/imu: {type: imu, rate: 100}}", "--wait-for=1")
-    (code,) = (block for block in blocks_in_docs("python") if "import hilsense" not in block)
+    (code,) = (block for block in blocks_in_docs("python") if "subprocess, zmq" in block)
     code = code.replace("tcp://127.0.0.1:5555", run.endpoint).replace('"hilsense"', repr(HILSENSE))
     output = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=60)
     assert output.startswith("0 [0.0, 0.0, 9.8066")
