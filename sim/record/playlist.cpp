@@ -8,6 +8,12 @@
 #include "sim/text/format.h"
 
 namespace hilsense::recording {
+namespace {
+
+/// All of them are read before the frame that overlaps them can be given.
+constexpr std::int64_t most_passes_overlapped = 1000;
+
+}  // namespace
 
 Playlist::Playlist(const Recording& recording, const Selection& selection)
     : recording_(recording),
@@ -71,6 +77,12 @@ void Playlist::advance() {
 
   has_found_frame_ = true;
   const bool overlaps_next_pass = selection_.loops && frame->due_ns > until_ns_;
+  if (overlaps_next_pass && (frame->due_ns - until_ns_) / length_ns() >= most_passes_overlapped) {
+    throw InputError(
+        fmt::format("{}: a loop of {} is too short for a frame that is due {} after it",
+                    recording_.file().name(), format_duration(length_ns()),
+                    format_duration(frame->due_ns - until_ns_)));
+  }
   move_on(*frame);
   if (overlaps_next_pass) return carry(std::move(*frame));
   ahead_ = std::move(frame);

@@ -84,6 +84,11 @@ TEST_CASE("a loop moves time on, and merges one pass's last frames into the next
   CHECK(frames[lidar] == "#1 1@50 #1 2@100 ");
 }
 
+TEST_CASE("a loop that is thousands of times shorter than a frame's latency is refused") {
+  CHECK_THROWS_WITH(played({.from_ns = 50 * ms, .until_ns = 50 * ms + 1, .loops = true}),
+                    contains("a loop of 1 ns is too short"));
+}
+
 TEST_CASE("a loop knows which topic it moves off its grid") {
   const std::string file = recorded_run();
   const Recording recording(source_of(file));
