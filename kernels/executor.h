@@ -42,6 +42,7 @@ struct Gate {
   enum class Kind {
     open,
     until,  // `time_ns` is a deadline on the host's clock
+    spin,   // the same without sleeping, as a baseline
     sleep   // `time_ns` goes to __nanosleep as it is
   };
 

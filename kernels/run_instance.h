@@ -25,14 +25,14 @@ struct FieldWriter {
 /// Takes one instance through a job. A job that starts at frame 0 starts the instance afresh.
 template <SensorModel Model, class Tracer>
 HILSENSE_HD void run_instance(const Memory& memory, const Job& job, std::uint32_t instance,
-                              const Tracer& tracer) {
+                              const Tracer& tracer, SharedNoise* shared = nullptr) {
   using State = typename Model::State;
   const Program& program = memory.programs[job.program];
   const Model& model = memory.tables[Table<Model>{program.model_offset, 1}][0];
   State& stored =
       reinterpret_cast<State*>(memory.states + memory.state_offsets[job.program])[instance];
   const std::uint32_t number = program.first_instance + instance;
-  const Noise noise(program.noise_key, number);
+  const Noise noise(program.noise_key, number, shared);
   const std::uint64_t cells = std::uint64_t{program.block} * program.count;
 
   State state = job.first_frame == 0 ? model.init(noise) : stored;

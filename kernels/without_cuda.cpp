@@ -2,7 +2,9 @@
 #include <stdexcept>
 
 #include "kernels/gpu.h"
+#include "kernels/probes.h"
 #include "kernels/rays/fans.h"
+#include "kernels/runner.h"
 
 namespace hilsense {
 namespace {
@@ -14,6 +16,18 @@ constexpr const char* problem =
 }  // namespace
 
 GpuSurvey survey_gpus(bool /*stop_at_first_usable*/) { return {{}, problem}; }
+
+std::vector<const void*> built_in_kernels() { return {}; }
+
+KernelFigures kernel_figures(std::uint32_t /*model_index*/, int /*gpu*/) {
+  throw std::runtime_error(problem);
+}
+
+std::string gpu_bus_id(int /*gpu*/) { throw std::runtime_error(problem); }
+
+std::vector<Nap> time_naps(std::uint32_t /*request_ns*/, int /*warps*/, int /*gpu*/) {
+  throw std::runtime_error(problem);
+}
 
 std::int64_t gpu_timer_step_ns(int /*gpu*/) { throw std::runtime_error(problem); }
 

@@ -120,9 +120,9 @@ struct Lidar {
     }
     if (gathered.first.range < no_return && (range_deviation > 0 || dropout > 0)) {
       const Words words = cell.words(channel, layout);
-      const auto normals = r123::boxmuller(words[0], words[1]);
-      gathered.first.range += range_deviation * normals.x;
-      gathered.last.range += range_deviation * normals.y;
+      const auto normals = normal_pair(words[0], words[1]);
+      gathered.first.range += range_deviation * normals[0];
+      gathered.last.range += range_deviation * normals[1];
       if (uniform_from(words[2]) < dropout) gathered = {};
     }
     const Aim aim = nominal(cell);

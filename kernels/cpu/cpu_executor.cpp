@@ -6,8 +6,7 @@
 #include "kernels/cpu/embree_tracer.h"
 #include "kernels/cpu/thread_pool.h"
 #include "kernels/rays/run_frame.h"
-#include "kernels/run_instance.h"
-#include "models/all.h"
+#include "kernels/runner.h"
 
 namespace hilsense {
 namespace {
@@ -23,17 +22,6 @@ struct Slice {
   std::uint32_t begin;
   std::uint32_t end;
 };
-
-template <class Model>
-void run_slice(const Memory& memory, const Slice& slice, const EmbreeTracer& tracer) {
-  for (std::uint32_t i = slice.begin; i < slice.end; ++i) {
-    if constexpr (RayModel<Model>) {
-      run_tile<Model>({memory, *slice.job}, i, tracer);
-    } else {
-      run_instance<Model>(memory, *slice.job, i, tracer);
-    }
-  }
-}
 
 void compact(const RayFrame& frame) {
   const CellLayout& layout = frame.program().rays.layout;
@@ -60,8 +48,6 @@ class CpuExecutor final : public Executor {
     ray_frames_.reserve(workload_.window_frames);  // slices point into it
     if (workload_.changes_tables)
       own_tables_.assign(workload_.tables.begin(), workload_.tables.end());
-    AllModels::for_each(
-        [this]<class Model>(std::type_identity<Model>) { runners_.push_back(run_slice<Model>); });
   }
 
   std::size_t slots() const override { return 1; }
@@ -82,8 +68,9 @@ class CpuExecutor final : public Executor {
     });
     pool_.run(task_starts_.size() - 1, [&](std::size_t task) {
       for (std::size_t i = task_starts_[task]; i < task_starts_[task + 1]; ++i) {
-        runners_[memory.programs[slices_[i].job->program].model_index](memory, slices_[i],
-                                                                       *tracer_);
+        const Slice& slice = slices_[i];
+        runners()[memory.programs[slice.job->program].model_index].on_cpu(
+            memory, *slice.job, slice.begin, slice.end, *tracer_);
       }
     });
     pool_.run(ray_frames_.size(), [&](std::size_t i) { compact({memory, ray_frames_[i]}); });
@@ -136,8 +123,7 @@ class CpuExecutor final : public Executor {
   std::vector<std::byte> output_;
   std::vector<std::byte> scratch_;
   std::shared_ptr<const EmbreeTracer> tracer_;
-  std::vector<void (*)(const Memory&, const Slice&, const EmbreeTracer&)>
-      runners_;  // by model index
+
   std::vector<Job> ray_frames_;
   std::uint64_t gathered_ = 0;  // samples in the latest task
   std::vector<Slice> slices_;

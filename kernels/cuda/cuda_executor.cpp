@@ -31,7 +31,7 @@ class CudaExecutor final : public Executor {
                        make_pinned_array<std::byte>(workload.window_bytes), make_event()});
     }
     check(load_model_kernels(), "load the models");
-    launch_gate(0, stop_.get(), stream_.get());  // loads these two as well
+    launch_gate(0, true, stop_.get(), stream_.get());  // loads these two as well
     launch_sleep(0, stream_.get());
     check(cudaStreamSynchronize(stream_.get()), "warm up");
   }
@@ -128,9 +128,10 @@ class CudaExecutor final : public Executor {
   }
 
   void queue_gate(Gate gate) {
-    if (gate.kind == Gate::Kind::until) {
+    if (gate.kind == Gate::Kind::until || gate.kind == Gate::Kind::spin) {
       clock_.track();
-      launch_gate(clock_.fit().device_time_ns(gate.time_ns), stop_.get(), stream_.get());
+      launch_gate(clock_.fit().device_time_ns(gate.time_ns), gate.kind == Gate::Kind::until,
+                  stop_.get(), stream_.get());
     } else if (gate.kind == Gate::Kind::sleep) {
       launch_sleep(gate.time_ns, stream_.get());
     }

@@ -1,3 +1,4 @@
+#include "kernels/cuda/device_now.cuh"
 #include "kernels/cuda/handles.h"
 #include "kernels/cuda/timer_kernels.h"
 #include "kernels/executor.h"
@@ -8,20 +9,14 @@ namespace {
 constexpr std::int64_t final_spin_ns = 4 * microsecond;
 constexpr std::int64_t longest_nap_ns = 250 * microsecond;  // bounds the wait for the stop flag
 
-__device__ std::int64_t device_now_ns() {
-  std::int64_t now;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  return now;
-}
-
 // __nanosleep may take up to twice its request, so each nap asks for half of what remains.
-__global__ void gate(std::int64_t deadline_ns, const volatile int* stop) {
+__global__ void gate(std::int64_t deadline_ns, bool sleeps, const volatile int* stop) {
   const std::int64_t entered_ns = device_now_ns();
   deadline_ns = min(deadline_ns, entered_ns + longest_gate_ns);
   for (std::int64_t now = entered_ns; now < deadline_ns && now >= entered_ns;
        now = device_now_ns()) {
     const std::int64_t remaining_ns = deadline_ns - now;
-    if (remaining_ns <= final_spin_ns) continue;
+    if (!sleeps || remaining_ns <= final_spin_ns) continue;
     __nanosleep(static_cast<unsigned>(min(remaining_ns / 2, longest_nap_ns)));
     if (remaining_ns > longest_nap_ns && *stop != 0) return;
   }
@@ -47,8 +42,9 @@ __global__ void measure_timer_step(std::int64_t* step_ns) {
 
 }  // namespace
 
-void launch_gate(std::int64_t device_deadline_ns, const int* stop, cudaStream_t stream) {
-  gate<<<1, 1, 0, stream>>>(device_deadline_ns, stop);
+void launch_gate(std::int64_t device_deadline_ns, bool sleeps, const int* stop,
+                 cudaStream_t stream) {
+  gate<<<1, 1, 0, stream>>>(device_deadline_ns, sleeps, stop);
   check(cudaGetLastError(), "launch the gate");
 }
 

@@ -8,7 +8,8 @@
 namespace hilsense::cuda {
 
 /// Holds the stream until the deadline, for `longest_gate_ns` at most, or until `*stop` is set.
-void launch_gate(std::int64_t device_deadline_ns, const int* stop, cudaStream_t stream);
+void launch_gate(std::int64_t device_deadline_ns, bool sleeps, const int* stop,
+                 cudaStream_t stream);
 
 /// Holds the stream for one __nanosleep, however long that turns out to be.
 void launch_sleep(std::int64_t duration_ns, cudaStream_t stream);

@@ -9,14 +9,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "models/core/portable.h"
-
-#ifdef __CUDACC__
-#define R123_CUDA_DEVICE __host__ __device__
-#endif
-#define R123_USE_SSE 0
-#include <Random123/boxmuller.hpp>
-#include <Random123/philox.h>
+#include "models/core/normals.h"
 
 namespace hilsense {
 
@@ -35,6 +28,10 @@ constexpr std::uint64_t splitmix64(std::uint64_t x) {
 
 constexpr std::uint64_t sensor_noise_key(std::uint64_t seed, std::string_view sensor_name) {
   return splitmix64(splitmix64(seed) ^ fnv1a(sensor_name));
+}
+
+constexpr std::uint64_t instance_noise_key(std::uint64_t sensor_key, std::uint32_t instance) {
+  return splitmix64(sensor_key + instance);
 }
 
 /// Names one independent source of noise within a sensor.
@@ -56,9 +53,9 @@ HILSENSE_HD Words philox(const Words& counter, std::uint64_t key) {
 }
 
 HILSENSE_HD std::array<float, 4> normals_from(const Words& words) {
-  const auto first = r123::boxmuller(words[0], words[1]);
-  const auto last = r123::boxmuller(words[2], words[3]);
-  return {first.x, first.y, last.x, last.y};
+  const auto first = normal_pair(words[0], words[1]);
+  const auto last = normal_pair(words[2], words[3]);
+  return {first[0], first[1], last[0], last[1]};
 }
 
 /// In [0, 1).
@@ -66,11 +63,20 @@ HILSENSE_HD float uniform_from(std::uint32_t word) {
   return 0x1p-24F * static_cast<float>(word >> 8);
 }
 
+/// A faster way to one instance's `normals_from(philox(counter, key))`, on the CPU.
+class SharedNoise {
+ public:
+  virtual std::array<float, 4> normals(const Words& counter) = 0;
+
+ protected:
+  ~SharedNoise() = default;
+};
+
 /// All the noise of one instance of one sensor. Draw from each channel in one way only.
 class Noise {
  public:
-  HILSENSE_HD Noise(std::uint64_t sensor_key, std::uint32_t instance)
-      : key_(splitmix64(sensor_key + instance)) {}
+  HILSENSE_HD Noise(std::uint64_t sensor_key, std::uint32_t instance, SharedNoise* shared = nullptr)
+      : key_(instance_noise_key(sensor_key, instance)), shared_(shared) {}
 
   /// `Count` independent standard normals for one sample.
   template <int Count>
@@ -79,13 +85,11 @@ class Noise {
     if constexpr (Count == 1) {
       values[0] = normal(channel, sample);
     } else {
-      Words words{};
+      std::array<float, 4> four{};
       HILSENSE_UNROLL
-      for (int i = 0; i < Count; i += 2) {
-        if (i % 4 == 0) words = block(channel, sample, i / 4);
-        const auto pair = r123::boxmuller(words[i % 4], words[i % 4 + 1]);
-        values[i] = pair.x;
-        if (i + 1 < Count) values[i + 1] = pair.y;
+      for (int i = 0; i < Count; ++i) {
+        if (i % 4 == 0) four = normals_at(counter_of(channel, sample, i / 4));
+        values[i] = four[i % 4];
       }
     }
     return values;
@@ -108,9 +112,7 @@ class Noise {
 
   /// For a ray model, `number` is the cell.
   HILSENSE_HD Words block(Channel channel, std::int64_t sample, std::uint32_t number) const {
-    return philox({static_cast<std::uint32_t>(sample), static_cast<std::uint32_t>(sample >> 32),
-                   number, channel.id},
-                  key_);
+    return philox(counter_of(channel, sample, number), key_);
   }
 
  private:
@@ -120,7 +122,20 @@ class Noise {
     std::uint32_t channel = 0;
   };
 
+  HILSENSE_HD static Words counter_of(Channel channel, std::int64_t sample, std::uint32_t number) {
+    return {static_cast<std::uint32_t>(sample), static_cast<std::uint32_t>(sample >> 32), number,
+            channel.id};
+  }
+
+  HILSENSE_HD std::array<float, 4> normals_at(const Words& counter) const {
+#ifndef __CUDA_ARCH__
+    if (shared_ != nullptr) return shared_->normals(counter);
+#endif
+    return normals_from(philox(counter, key_));
+  }
+
   std::uint64_t key_;
+  SharedNoise* shared_;
   mutable Memo latest_;
 };
 

@@ -35,6 +35,22 @@ TEST_CASE("Philox agrees with Random123's file of known answers") {
   CHECK(compared == 3);
 }
 
+TEST_CASE("the vectorisable normals are those of Random123's transform") {
+  const auto check = [](std::uint32_t angle, std::uint32_t radius) {
+    const auto exact = r123::boxmuller(angle, radius);
+    const std::array<float, 2> pair = normal_pair(angle, radius);
+    return std::hypot(pair[0] - exact.x, pair[1] - exact.y) <= 1e-6 * std::hypot(exact.x, exact.y);
+  };
+  std::uint32_t unlike = 0;
+  for (std::uint32_t i = 0; i < 1'000'000; ++i) {
+    const Words words = philox({i, 0, 0, 0}, 0);
+    unlike += check(words[0], words[1] >> i % 32) ? 0 : 1;
+  }
+  CHECK(unlike == 0);
+  for (const std::uint32_t edge : {0U, 1U << 29, 1U << 30, 1U << 31, ~0U})
+    CHECK((check(edge, 0) && check(1, edge)));
+}
+
 TEST_CASE("the hashes of the noise key are the published ones") {
   CHECK(fnv1a("foobar") == 0x85944171f73967e8);
   CHECK(splitmix64(0) == 0xe220a8397b1dcdaf);

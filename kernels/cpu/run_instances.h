@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/cpu/cloned.h"
+#include "kernels/cpu/noise_tape.h"
+#include "kernels/run_instance.h"
+
+namespace hilsense {
+
+/// Takes the instances from `begin` to before `end` through a job.
+template <SensorModel Model, class Tracer>
+HILSENSE_CLONED void run_instances(const Memory& memory, const Job& job, std::uint32_t begin,
+                                   std::uint32_t end, const Tracer& tracer) {
+  const Program& program = memory.programs[job.program];
+  for (std::uint32_t first = begin; first < end; first += NoiseTape::width) {
+    NoiseTape tape(program.noise_key, program.first_instance + first);
+    for (std::uint32_t lane = 0; lane < std::min(NoiseTape::width, end - first); ++lane) {
+      tape.rewind(lane);
+      run_instance<Model>(memory, job, first + lane, tracer, &tape);
+    }
+  }
+}
+
+}  // namespace hilsense

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/program.h"
+
+namespace hilsense {
+
+class EmbreeTracer;
+
+/// One model's code on each processor.
+struct Runner {
+  /// Runs some of a job's instances, or some of the tiles of a ray model's frame.
+  using OnCpu = void (*)(const Memory&, const Job&, std::uint32_t begin, std::uint32_t end,
+                         const EmbreeTracer&);
+
+  OnCpu on_cpu = nullptr;
+  const void* kernel = nullptr;  // null if it was not compiled for a GPU
+};
+
+/// By `Program::model_index`: those of AllModels, then any that the program added before its first
+/// run.
+std::vector<Runner>& runners();
+
+/// In the order of AllModels. Null without CUDA.
+std::vector<const void*> built_in_kernels();
+
+}  // namespace hilsense
