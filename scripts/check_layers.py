@@ -10,6 +10,7 @@ LAYERS = {
     "models/": ["models/"],
     "kernels/cuda/": ["kernels/cuda/", "kernels/", "models/"],
     "kernels/": ["kernels/", "models/"],
+    "sim/include/": ["sim/", "kernels/cuda/", "kernels/", "models/"],
     "sim/cli/": ["sim/cli/", "bench/", "sim/", "kernels/", "models/"],
     "sim/": ["sim/", "kernels/", "models/"],
     "bench/": ["bench/", "sim/", "kernels/", "models/"],
@@ -45,7 +46,7 @@ def is_allowed(path: str, header: str) -> bool:
 
 def violations(root: Path) -> Iterator[str]:
     for file in sorted({file for layer in LAYERS for file in (root / layer).rglob("*")}):
-        if file.suffix not in (".h", ".cpp", ".cu"):
+        if file.suffix not in (".h", ".cpp", ".cu", ".cuh"):
             continue
         path = file.relative_to(root).as_posix()
         if file.suffix == ".cu" and layer_of(path) != "kernels/cuda/":

@@ -1,8 +1,9 @@
 # Globbed, so that a new sensor needs no line here.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/sim/cli/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/sim/(cli/[^/]*|main.cpp)$")
 
 add_library(hilsense_sim STATIC ${sources})
+target_include_directories(hilsense_sim PUBLIC include)
 target_include_directories(hilsense_sim SYSTEM PUBLIC ${CPPZMQ_INCLUDE_DIR})
 target_link_libraries(hilsense_sim
   PUBLIC hilsense_kernels hilsense_proto PkgConfig::ZeroMQ fmt::fmt nlohmann_json::nlohmann_json

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "hilsense/simulator.h"
 #include "sim/cli/commands.h"
 #include "sim/process/tuning.h"
 #include "sim/text/format.h"
@@ -67,8 +68,7 @@ int report(const std::exception& problem, Status status) {
 }  // namespace
 }  // namespace hilsense::cli
 
-int main(int count, char** words) {
-  using namespace hilsense;
+int hilsense::run_command_line(int count, char** words) {
   keep_freed_memory();
   try {
     return cli::dispatch({words + 1, words + count});

@@ -66,7 +66,7 @@ int timing(const Arguments& arguments) {
 int send(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands;
   send_floor({operands[0], std::max(std::stoll(operands[1]), 1LL), std::stoll(operands[2]),
-              std::stoul(operands[3])});
+              std::stoul(operands[3]), static_cast<Floor::Sender>(std::stoi(operands[4]))});
   return success;
 }
 
@@ -90,7 +90,7 @@ Command timing_command() {
 }
 
 Command send_floor_command() {
-  return {std::string(floor_command), "EP PERIOD DURATION BYTES", "", "", {}, send};
+  return {std::string(floor_command), "EP PERIOD DURATION BYTES SENDER", "", "", {}, send};
 }
 
 }  // namespace hilsense::cli

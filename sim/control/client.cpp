@@ -59,9 +59,12 @@ v1::Reply ControlClient::call(v1::Request request) {
   return reply;
 }
 
-void ControlClient::send(v1::State state) {
+void ControlClient::send(const v1::State& state) {
+  // Lent to the request, since a fleet's state is large.
+  const auto give_back = [](v1::Request* borrower) { borrower->unsafe_arena_release_state(); };
   v1::Request request;
-  *request.mutable_state() = std::move(state);
+  request.unsafe_arena_set_allocated_state(const_cast<v1::State*>(&state));
+  const std::unique_ptr<v1::Request, decltype(give_back)> loan(&request, give_back);
   transmit(request);
   for (v1::Reply reply; receive(reply, zmq::recv_flags::dontwait);) {
     if (reply.id() == 0) throw InputError(reply.error());

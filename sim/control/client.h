@@ -19,7 +19,7 @@ class ControlClient {
   /// it refuses this request or an earlier state, and std::runtime_error if it is silent.
   v1::Reply call(v1::Request request);
   /// Does not wait. Throws InputError if an earlier state was refused.
-  void send(v1::State state);
+  void send(const v1::State& state);
   /// Returns at that time on CLOCK_MONOTONIC, with every thread on the way to the simulator awake.
   void wait_until(std::int64_t host_ns);
 

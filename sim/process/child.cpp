@@ -3,6 +3,7 @@
 #include <array>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <system_error>
 
 #include <fcntl.h>
@@ -53,6 +54,13 @@ void Child::interrupt() const {
   if (status_) return;
   kill(pid_, SIGTERM);
   kill(pid_, SIGCONT);  // a stopped process would never see it
+}
+
+std::uint64_t Child::resident_bytes() const {
+  std::uint64_t all_pages = 0;
+  std::uint64_t resident_pages = 0;
+  std::ifstream("/proc/" + std::to_string(pid_) + "/statm") >> all_pages >> resident_pages;
+  return resident_pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
 int Child::wait() {

@@ -30,6 +30,7 @@ class Child {
   void interrupt() const;
   /// Waits for its exit status, which is 128 plus the number of a signal that killed it.
   int wait();
+  std::uint64_t resident_bytes() const;
   /// Known after `wait`.
   const Usage& usage() const { return usage_; }
 

@@ -1,24 +1,10 @@
 #include "sim/sensors/catalog.h"
 
 #include "models/all.h"
+#include "sim/sensors/field_lister.h"
 
 namespace hilsense {
 namespace {
-
-template <class Number>
-constexpr ArrayLayout::Number number_kind() {
-  if (std::is_same_v<Number, float>) return ArrayLayout::Number::float32;
-  return std::is_same_v<Number, double> ? ArrayLayout::Number::float64 : ArrayLayout::Number::int64;
-}
-
-struct FieldLister {
-  std::vector<ArrayLayout> arrays;
-
-  template <class Number, std::size_t Axes>
-  void operator()(const char* name, const char* unit, const std::array<Number, Axes>& /*values*/) {
-    arrays.push_back({name, unit, number_kind<Number>(), Axes});
-  }
-};
 
 template <class Model>
 FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
@@ -39,6 +25,18 @@ FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
   }
 }
 
+std::vector<SensorType>& known_types() {
+  static std::vector<SensorType> types = [] {
+    std::vector<SensorType> list;
+    AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
+      list.push_back({std::string(Model::type), "hilsense.v1." + std::string(Model::message),
+                      Model::mounted, compile<Model>});
+    });
+    return list;
+  }();
+  return types;
+}
+
 }  // namespace
 
 std::uint64_t lay_out(std::vector<ArrayLayout>& arrays, const Program& program) {
@@ -51,16 +49,8 @@ std::uint64_t lay_out(std::vector<ArrayLayout>& arrays, const Program& program) 
   return frame_bytes;
 }
 
-const std::vector<SensorType>& sensor_types() {
-  static const std::vector<SensorType> types = [] {
-    std::vector<SensorType> list;
-    AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
-      list.push_back({std::string(Model::type), "hilsense.v1." + std::string(Model::message),
-                      Model::mounted, compile<Model>});
-    });
-    return list;
-  }();
-  return types;
-}
+const std::vector<SensorType>& sensor_types() { return known_types(); }
+
+void add_sensor_type(SensorType type) { known_types().push_back(std::move(type)); }
 
 }  // namespace hilsense

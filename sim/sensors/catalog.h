@@ -14,10 +14,12 @@ struct SensorType {
   std::string message;  // in full: hilsense.v1.Imu
   bool mounted;
   /// Reads the model's settings and completes `program`, whose count and block are already set.
-  FrameFormat (*compile)(Section& sensor, const Setup& setup, Program& program);
+  std::function<FrameFormat(Section& sensor, const Setup& setup, Program& program)> compile;
 };
 
 const std::vector<SensorType>& sensor_types();
+/// Before any rate file is read.
+void add_sensor_type(SensorType type);
 
 /// Notes where FieldWriter puts each array of a model without rays, and gives the frame's size.
 std::uint64_t lay_out(std::vector<ArrayLayout>& arrays, const Program& program);

@@ -122,6 +122,13 @@ Measurement measure_attached(const Contact& contact, std::optional<std::int64_t>
   return probe.result();
 }
 
+Measurement measure_waiting_run(const Contact& contact, const std::atomic<bool>& stop) {
+  Probe probe(contact, discover(contact, stop), std::to_string(unique_id()), std::nullopt);
+  probe.begin_at(0);
+  while (!stop && !probe.is_run_over()) probe.step();
+  return probe.result();
+}
+
 Measurement measure_own_run(std::vector<std::string> run_arguments, Contact contact,
                             const std::atomic<bool>& stop) {
   const std::string client_id = std::to_string(unique_id());

@@ -30,6 +30,9 @@ struct Measurement {
 Measurement measure_attached(const Contact& contact, std::optional<std::int64_t> duration_ns,
                              const std::atomic<bool>& stop);
 
+/// Measures all of a run that holds its time zero for one subscriber.
+Measurement measure_waiting_run(const Contact& contact, const std::atomic<bool>& stop);
+
 /// The publisher ended before it could be measured, and has said why itself.
 struct PublisherRefused : std::runtime_error {
   explicit PublisherRefused(int exit_status)

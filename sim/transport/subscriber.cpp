@@ -111,14 +111,14 @@ Subscriber::Subscriber(Contact contact, const v1::Describe& description, std::st
 
 /// Polls for a while after each message, so that wake messages keep it from ever sleeping before a
 /// frame.
-bool Subscriber::await_message() {
+bool Subscriber::await_message(bool waits) {
   const std::int64_t began_ns = host_now_ns();
   for (std::int64_t now_ns = began_ns, woken_ns = heard_ns_; now_ns - began_ns < 100 * millisecond;
        now_ns = host_now_ns()) {
-    const bool spins = now_ns - woken_ns < spin_ns_;
+    const bool spins = !waits || now_ns - woken_ns < spin_ns_;
     if (!receive_pair(socket_, topic_, body_,
                       spins ? zmq::recv_flags::dontwait : zmq::recv_flags::none)) {
-      if (!spins) break;
+      if (!spins || !waits) break;
     } else if (topic_ == topics::wake) {
       woken_ns = host_now_ns();
     } else {
@@ -128,8 +128,8 @@ bool Subscriber::await_message() {
   return false;
 }
 
-std::optional<Delivery> Subscriber::receive() {
-  const bool has_message = await_message();
+std::optional<Delivery> Subscriber::receive(bool waits) {
+  const bool has_message = await_message(waits);
   const std::int64_t now_ns = host_now_ns();
   const std::span<const std::byte> bytes(body_.data<std::byte>(), body_.size());
   std::optional<FrameHeader> header = has_message ? read_header(bytes) : std::nullopt;

@@ -40,7 +40,9 @@ class Subscriber {
              const std::string& client_id);
 
   /// Waits a tenth of a second at most. Of the end messages, it gives only the last.
-  std::optional<Delivery> receive();
+  std::optional<Delivery> receive(bool waits = true);
+  /// The message behind the latest delivery, whose `bytes` are then no longer valid.
+  zmq::message_t take_body() { return std::move(body_); }
 
   /// Whether the run has ended, or its publisher has fallen silent or been replaced.
   bool is_over() const { return unended_.empty() || is_gone_; }
@@ -50,7 +52,7 @@ class Subscriber {
   void throw_if_run_failed() const;
 
  private:
-  bool await_message();
+  bool await_message(bool waits);
   bool is_last_end(const Delivery& delivery);
 
   Contact contact_;

@@ -34,11 +34,28 @@ std::unique_ptr<google::protobuf::Message> Schema::parse(const std::string& full
   return message;
 }
 
-std::string_view schema_bytes() { return embedded_schema().front().content; }
+namespace {
 
-const Schema& own_schema() {
-  static const Schema schema(schema_bytes());
+struct OwnSchema {
+  std::string bytes{embedded_schema().front().content};
+  std::unique_ptr<Schema> types = std::make_unique<Schema>(bytes);
+};
+
+OwnSchema& own() {
+  static OwnSchema schema;
   return schema;
+}
+
+}  // namespace
+
+std::string_view schema_bytes() { return own().bytes; }
+
+const Schema& own_schema() { return *own().types; }
+
+void extend_schema(const google::protobuf::FileDescriptorProto& file) {
+  google::protobuf::FileDescriptorSet added;
+  *added.add_file() = file;
+  own() = {own().bytes + added.SerializeAsString()};
 }
 
 }  // namespace hilsense

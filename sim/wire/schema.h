@@ -31,5 +31,7 @@ class Schema {
 /// This program's own.
 std::string_view schema_bytes();
 const Schema& own_schema();
+/// Before any rate file is read. Throws if a name is taken.
+void extend_schema(const google::protobuf::FileDescriptorProto& file);
 
 }  // namespace hilsense
