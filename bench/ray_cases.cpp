@@ -4,10 +4,12 @@
 #include <fmt/core.h>
 
 #include "bench/cases.h"
+#include "hilsense/client.h"
 #include "kernels/cpu/thread_pool.h"
 #include "kernels/host_clock.h"
 #include "kernels/rays/fans.h"
 #include "sim/plan/load.h"
+#include "sim/process/stop_signal.h"
 #include "sim/runtime/backend.h"
 
 namespace hilsense::bench {
@@ -40,9 +42,7 @@ const Body& body_of(const Plan& plan) {
 
 /// Gives the GPU's rays a second. `origins` are relative to the mesh's centre.
 double compare_tracers(Scorecard& card, const Plan& plan, const std::vector<Float3>& origins) {
-  const Gpu gpu =
-      Backend::choose({.duration_ns = {}, .processor = Processor::cuda, .awaited_client = {}})
-          .gpu.value();
+  const Gpu gpu = cuda_backend().gpu.value();
   const FanResult ours = cast_fans_on_gpu(plan.geometry, lidar_fan(), origins, gpu.index);
   const FanResult embree =
       cast_fans_with_embree(plan.geometry, lidar_fan(), origins, usable_cores());
@@ -113,6 +113,42 @@ void cameras(Scorecard& card, const Settings& settings) {
   note_bare_socket(card, imu, settings.duration_ns / 10);
 }
 
+template <int Count>
+void range_images(Scorecard& card, const Settings& settings) {
+  town();
+  const Verdict verdict =
+      Trial{{"range-images"},
+            {"--backend=cuda", fmt::format("--set=platforms.car.count={}", Count)}}
+          .run(settings.duration_ns);
+  require_real_time(card, verdict);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns / 10);
+}
+
+/// The IMU has a subscriber of its own, as the software that needs it soonest would.
+void busy_rig(Scorecard& card, const Settings& settings) {
+  town();
+  const Running run({{"lidars", "cameras"},
+                     {"--backend=cuda",
+                      "--set=platforms.car={trajectory: {line: {velocity: [10, 0, 0]}}, position: "
+                      "[-150, 0, 1.8]}"}},
+                    settings.duration_ns, 2);
+  const std::string report = scratch() / "all.json";
+  Child everything(
+      {"timing", "--connect=" + run.contact.endpoint, "--floor=0", "--json=" + report});
+  Client client(run.contact.endpoint, "imu");
+  Histogram arrival;
+  for (std::optional<Received> frame; !stop_signal() && (frame = client.next());)
+    arrival.add(frame->received_ns() - frame->header().due_ns());
+  const bool passes = everything.wait() == 0 && client.lost() == 0;
+  card.require("timing test of all topics", passes ? "passes" : "fails", "passes", passes);
+  card.note("imu arrival", spread(arrival));
+  card.at_most("its p99", arrival.quantile(0.99), 100 * microsecond);
+  TopicTiming imu;
+  imu.rate_hz = 1000;
+  imu.message_bytes = 128;
+  note_bare_socket(card, imu, settings.duration_ns / 10);
+}
+
 void cpu_robot(Scorecard& card, const Settings& settings) {
   town();
   const Verdict verdict = Trial{{"robot"}, {"--backend=cpu"}}.run(settings.duration_ns);
@@ -131,6 +167,9 @@ std::vector<Case> ray_cases() {
           {"mesh-rays", "The same in the scene of --mesh", true, own_rays},
           {"lidars", "32 moving lidars of 128 x 2,048 at 10 Hz in the town", true, lidar_fleet},
           {"cameras", "Four 1080p cameras at 30 Hz beside a 1 kHz IMU", true, cameras},
+          {"range-images", "256 such lidars as range images", true, range_images<256>},
+          {"range-images-512", "512 of them", true, range_images<512>},
+          {"busy-rig", "A 1 kHz IMU beside the 32 lidars and the four cameras", true, busy_rig},
           {"cpu-robot", "A VLP-16 and a 320 x 240 depth camera in the town on the CPU", false,
            cpu_robot}};
 }

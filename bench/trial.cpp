@@ -14,10 +14,7 @@
 namespace hilsense::bench {
 namespace {
 
-const ScratchFolder& folder() {
-  static const ScratchFolder shared;
-  return shared;
-}
+constexpr std::int64_t timeout_ns = 10 * second;
 
 std::string_view embedded(const std::string& name) {
   return std::ranges::find(embedded_workloads(), name, &EmbeddedFile::name)->content;
@@ -72,18 +69,52 @@ void Scorecard::at_most(const std::string& what, std::int64_t value_ns, std::int
   require(what, format_duration(value_ns), "<= " + format_duration(limit_ns), value_ns <= limit_ns);
 }
 
-Verdict Trial::run(std::int64_t duration_ns) const {
-  constexpr std::int64_t timeout_ns = 10 * second;
-  const std::string file = folder() / "workload.yaml";
-  write_file(file, merged(workloads));
-  std::vector<std::string> all{file, "--publish=tcp://127.0.0.1:*",
+const ScratchFolder& scratch() {
+  static const ScratchFolder shared;
+  return shared;
+}
+
+Backend cuda_backend() {
+  RunOptions options;
+  options.processor = Processor::cuda;
+  return Backend::choose(options);
+}
+
+std::filesystem::path Trial::write() const {
+  std::filesystem::path file = scratch() / "workload.yaml";
+  write_file(file, merged(workloads) + more_sensors);
+  return file;
+}
+
+std::vector<std::string> Trial::run_arguments(std::int64_t duration_ns) const {
+  std::vector<std::string> all{write(), "--publish=" + endpoint,
                                fmt::format("--duration={}ns", duration_ns)};
   all.insert(all.end(), arguments.begin(), arguments.end());
-  return {measure_own_run(all, {"", timeout_ns}, stop_signal()), {}};
+  return all;
+}
+
+Verdict Trial::run(std::int64_t duration_ns) const {
+  return {measure_own_run(run_arguments(duration_ns), {"", timeout_ns, {}, spin_ns}, stop_signal()),
+          {}};
+}
+
+Running::Running(const Trial& trial, std::int64_t duration_ns, int subscribers)
+    : child([&] {
+        std::vector<std::string> words = trial.run_arguments(duration_ns);
+        words.insert(words.begin(),
+                     {"run", "--print-endpoint", fmt::format("--wait-for={}", subscribers)});
+        return words;
+      }()),
+      contact{child.read_line().value_or(""), timeout_ns} {
+  if (contact.endpoint.empty()) throw PublisherRefused(child.wait());
+}
+
+Subscriber Running::subscribe() const {
+  return {contact, discover(contact, stop_signal()), "", "bench"};
 }
 
 std::filesystem::path town() {
-  std::filesystem::path path = folder() / "town.stl";
+  std::filesystem::path path = scratch() / "town.stl";
   if (!std::filesystem::exists(path) &&
       Child("python3", {"-c", std::string(embedded("make_town")), path}).wait() != 0) {
     throw std::runtime_error("making the town needs python3");

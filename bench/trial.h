@@ -5,8 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "sim/process/scratch_folder.h"
+#include "sim/runtime/backend.h"
 #include "sim/text/format.h"
 #include "sim/timing/verdict.h"
+#include "sim/transport/subscriber.h"
 
 namespace hilsense::bench {
 
@@ -29,10 +32,31 @@ class Scorecard {
 struct Trial {
   std::vector<std::string> workloads;  // of bench/workloads/, merged into one rate file
   std::vector<std::string> arguments;  // of `run`
+  std::string more_sensors{};
+  std::string endpoint = "tcp://127.0.0.1:*";
+  std::optional<std::int64_t> spin_ns{};  // of the subscriber
+
+  /// Gives the rate file.
+  std::filesystem::path write() const;
+  std::vector<std::string> run_arguments(std::int64_t duration_ns) const;
 
   /// Judged by the default limits of `timing`.
   Verdict run(std::int64_t duration_ns) const;
 };
+
+/// A trial that holds its time zero for subscribers of the case's own.
+struct Running {
+  Running(const Trial& trial, std::int64_t duration_ns, int subscribers = 1);
+  Subscriber subscribe() const;
+
+  Child child;
+  Contact contact;
+};
+
+/// Where the rate files lie.
+const ScratchFolder& scratch();
+/// Throws InputError without a usable GPU.
+Backend cuda_backend();
 
 /// The reference town, which workloads name as town.stl. Making it takes Python and a few seconds.
 std::filesystem::path town();

@@ -1,0 +1,138 @@
+// Closing the loop: from a state to the frame that reflects it, and lockstep.
+#include <cstring>
+#include <thread>
+
+#include <fmt/format.h>
+
+#include "bench/cases.h"
+#include "hilsense/client.h"
+#include "hilsense/v1/imu.pb.h"
+#include "kernels/host_clock.h"
+#include "sim/process/stop_signal.h"
+#include "sim/timing/floor.h"
+
+namespace hilsense::bench {
+
+namespace {
+
+Trial live_imus(int count, const std::string& backend) {
+  return {
+      {"imu"},
+      {"--backend=" + backend, "--control=tcp://127.0.0.1:*", "--set=platforms.car.trajectory=live",
+       fmt::format("--set=platforms.car.count={}", count)}};
+}
+
+/// Its number is its yaw rate, which a gyroscope shows.
+constexpr double yaw_rate_step = 0.1;
+constexpr std::int64_t state_numbers = 300;
+
+v1::State resting(int count) {
+  v1::State state;
+  state.set_platform("car");
+  for (auto* array : {state.mutable_position(), state.mutable_velocity(),
+                      state.mutable_angular_velocity(), state.mutable_angular_acceleration()})
+    array->Resize(3 * count, 0);
+  state.mutable_orientation()->Resize(4 * count, 0.5);
+  return state;
+}
+
+/// States are stamped as they arrive, so a frame's `state_age_ns` is the wait for its sample.
+Histogram loop_latency(int count, std::int64_t duration_ns) {
+  constexpr std::int64_t period_ns =
+      millisecond + microsecond;  // visits every phase of the samples
+  const Running run(live_imus(count, count == 1 ? "auto" : "cuda"), duration_ns);
+  Client client(run.contact.endpoint);
+  std::vector<std::atomic<std::int64_t>> sent_ns(state_numbers);
+  std::jthread sender(
+      [&, endpoint = client.description().control_endpoint()](const std::stop_token& stop) {
+        Control control(endpoint);
+        v1::State state = resting(count);
+        const std::int64_t began_ns = host_now_ns();
+        for (std::int64_t i = 0; !stop.stop_requested() && i * period_ns < duration_ns; ++i) {
+          state.set_angular_velocity(2, yaw_rate_step * static_cast<double>(i % state_numbers));
+          control.wait_until(std::chrono::steady_clock::time_point(
+              std::chrono::nanoseconds(began_ns + i * period_ns)));
+          sent_ns[i % state_numbers] = host_now_ns();
+          control.send(state);
+        }
+      });
+
+  Histogram latency;
+  std::int64_t latest_state_ns = -1;
+  for (std::optional<Received> frame; !stop_signal() && (frame = client.next());) {
+    const v1::Header header = frame->header();
+    const std::int64_t state_ns = header.time_ns() - header.state_age_ns();
+    if (!header.has_state_age_ns() || state_ns <= std::max<std::int64_t>(latest_state_ns, 0))
+      continue;
+    latest_state_ns = state_ns;
+    float yaw_rate = 0;
+    std::memcpy(&yaw_rate, &frame->array(v1::Imu::kGyroFieldNumber)[2 * sizeof(float)],
+                sizeof yaw_rate);
+    // A later state that is already known pulls the reading toward itself, and noise is a tenth of
+    // a step.
+    const auto number = static_cast<std::size_t>(std::max(yaw_rate / yaw_rate_step + 0.3, 0.0));
+    std::int64_t from_ns = sent_ns[number % state_numbers];
+    if (from_ns > header.due_ns() - header.state_age_ns())
+      from_ns = sent_ns[(number + state_numbers - 1) % state_numbers];
+    latency.add(frame->received_ns() - from_ns - header.state_age_ns());
+  }
+  if (client.lost() > 0 || latency.count() == 0)
+    throw std::runtime_error("frames of the live IMU were lost");
+  return latency;
+}
+
+Histogram note_round_trip(Scorecard& card, std::int64_t period_ns, std::int64_t duration_ns,
+                          std::size_t bytes = 128) {
+  Histogram trip = measure_round_trip(
+      {.period_ns = period_ns, .duration_ns = duration_ns, .message_bytes = bytes}, stop_signal());
+  card.note("bare round trip of " + format_bytes(bytes), spread(trip));
+  return trip;
+}
+
+void one_live(Scorecard& card, const Settings& settings) {
+  const Histogram latency = loop_latency(1, settings.duration_ns);
+  card.note("state to frame", spread(latency));
+  const Histogram trip = note_round_trip(card, millisecond, settings.duration_ns);
+  card.at_most("p99, against 1.5 x bare", latency.quantile(0.99), trip.quantile(0.99) * 3 / 2);
+  card.at_most("p99", latency.quantile(0.99), 200 * microsecond);
+}
+
+void live_fleet(Scorecard& card, const Settings& settings) {
+  constexpr int count = 10'000;
+  const Histogram latency = loop_latency(count, settings.duration_ns);
+  card.note("state to frame", spread(latency));
+  card.at_most("p99", latency.quantile(0.99), 1500 * microsecond);
+  note_round_trip(card, millisecond, settings.duration_ns / 10, resting(count).ByteSizeLong());
+}
+
+void lockstep(Scorecard& card, const Settings& settings) {
+  for (const std::string backend : {"auto", "cuda"}) {
+    Trial trial = live_imus(1, backend);
+    trial.arguments.emplace_back("--lockstep");
+    const Running run(trial, 1'000'000 * second);
+    Client client(run.contact.endpoint);
+    Control control(client.description().control_endpoint());
+    const std::array states{resting(1)};
+    std::int64_t steps = 0;
+    const std::int64_t began_ns = host_now_ns();
+    for (; host_now_ns() - began_ns < settings.duration_ns / 6 && !stop_signal(); ++steps) {
+      control.step(std::chrono::milliseconds(1), states);
+      if (client.next().value().header().sample_index() != static_cast<std::uint64_t>(steps))
+        throw std::runtime_error("a step gave the wrong frame");
+    }
+    const double rate = static_cast<double>(steps) / seconds(host_now_ns() - began_ns);
+    card.require("steps a second, --backend " + backend, fmt::format("{:.0f}", rate), ">= 5000",
+                 rate >= 5000);
+  }
+  note_round_trip(card, 100 * microsecond, settings.duration_ns / 30);
+}
+
+}  // namespace
+
+std::vector<Case> loop_cases() {
+  return {{"live", "State in and one IMU's frame out, at 1 kHz", false, one_live},
+          {"live-fleet", "The same for 10,000", true, live_fleet},
+          {"lockstep", "A state, a step of 1 ms and its frame, over and over", true, lockstep}};
+}
+
+}  // namespace hilsense::bench
