@@ -27,11 +27,13 @@ std::vector<Case> arrival_cases();
 std::vector<Case> loop_cases();
 std::vector<Case> gpu_cases();
 std::vector<Case> recording_cases();
+std::vector<Case> bridge_cases();
 
 inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group : {pacing_cases(), arrival_cases(), loop_cases(), gpu_cases(),
-                            scale_cases(), loading_cases(), ray_cases(), recording_cases()})
+  for (const auto& group :
+       {pacing_cases(), arrival_cases(), loop_cases(), gpu_cases(), scale_cases(), loading_cases(),
+        ray_cases(), recording_cases(), bridge_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   return cases;
 }

@@ -11,11 +11,11 @@ namespace hilsense::cli {
 namespace {
 
 std::vector<Command> all_commands() {
-  return {run_command(),     check_command(),   timing_command(),    list_command(),
-          echo_command(),    monitor_command(), control_command(),   keygen_command(),
-          record_command(),  replay_command(),  export_command(),    allan_command(),
-          import_command(),  presets_command(), init_command(),      schema_command(),
-          devices_command(), bench_command(),   send_floor_command()};
+  return {run_command(),    check_command(),   timing_command(),  list_command(),
+          echo_command(),   monitor_command(), control_command(), keygen_command(),
+          record_command(), replay_command(),  bridge_command(),  export_command(),
+          allan_command(),  import_command(),  presets_command(), init_command(),
+          schema_command(), devices_command(), bench_command(),   send_floor_command()};
 }
 
 std::string overview(const std::vector<Command>& commands) {

@@ -21,6 +21,7 @@ Command presets_command();
 Command init_command();
 Command schema_command();
 Command devices_command();
+Command bridge_command();
 Command bench_command();
 Command send_floor_command();
 

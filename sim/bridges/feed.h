@@ -1,0 +1,47 @@
+#pragma once
+
+#include "sim/bridges/source.h"
+#include "sim/transport/loss_counter.h"
+#include "sim/transport/subscriber.h"
+
+namespace hilsense::bridges {
+
+/// A bridge's subscription: the frames of its sources, until the run ends or `stop` is set.
+class Feed {
+ public:
+  Feed(const Contact& contact, const v1::Describe& description, const std::vector<Source>& sources,
+       const std::atomic<bool>& stop);
+
+  /// Waits a tenth of a second at most. A reserved topic has a negative `topic_index`.
+  std::optional<Delivery> receive();
+  bool is_over() const { return stop_ || subscriber_.is_over(); }
+
+  /// The latest, with the sources' topics alone.
+  const v1::Describe& description() const { return description_; }
+  std::int64_t unix_ns(const Sample& sample) const {
+    return description_.start_time_unix_ns() + sample.stamp_ns;
+  }
+
+  /// Frames that the transport lost on the way here.
+  std::uint64_t lost() const;
+  void throw_if_run_failed() const { subscriber_.throw_if_run_failed(); }
+
+  /// Calls `take(message, delivery)` for every frame.
+  template <class Message, class Take>
+  void for_each(Take take) {
+    Message message;
+    while (!is_over()) {
+      const std::optional<Delivery> delivery = receive();
+      if (delivery && delivery->topic_index >= 0 && delivery->parse_into(message))
+        take(message, *delivery);
+    }
+  }
+
+ private:
+  const std::atomic<bool>& stop_;
+  v1::Describe description_;
+  Subscriber subscriber_;
+  std::vector<LossCounter> losses_;
+};
+
+}  // namespace hilsense::bridges

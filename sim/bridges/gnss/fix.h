@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/core/constants.h"
+#include "models/core/vector.h"
+#include "sim/bridges/bytes.h"
+
+namespace hilsense::bridges {
+
+/// One solution of a GNSS receiver, in the units of hilsense.v1.Gnss.
+struct Fix {
+  enum Type { none = 0, three_dimensional = 3, differential = 4, rtk_float = 5, rtk_fixed = 6 };
+
+  std::int64_t unix_ns = 0;
+  Type type = none;  // without a fix, all below but `satellites` are zero
+  int satellites = 0;
+  double latitude = 0;
+  double longitude = 0;
+  double altitude = 0;
+  double ellipsoid_height = 0;
+  Vec3 velocity;
+  Vec3 position_accuracy;
+  Vec3 velocity_accuracy;
+
+  bool exists() const { return type != none; }
+  double ground_speed() const { return std::hypot(velocity.x, velocity.y); }
+  double horizontal_accuracy() const {
+    return std::hypot(position_accuracy.x, position_accuracy.y);
+  }
+
+  /// Clockwise from true north, in whole `steps` to the degree, and below a full turn.
+  std::int64_t course(std::int64_t steps) const {
+    const double degrees = std::atan2(velocity.x, velocity.y) / radians_per_degree;
+    return wrapped(saturated<std::int32_t>(degrees * static_cast<double>(steps)), 360 * steps);
+  }
+
+  /// There are no orbits, so a dilution of precision is a deviation over a nominal ranging error.
+  double dilution(double deviation) const {
+    constexpr double ranging_error = 2;
+    constexpr double worst = 99.99;
+    return exists() ? std::clamp(deviation / ranging_error, 0.5, worst) : worst;
+  }
+  double hdop() const { return dilution(horizontal_accuracy()); }
+  double vdop() const { return dilution(position_accuracy.z); }
+  double pdop() const { return std::min(std::hypot(hdop(), vdop()), 99.99); }
+};
+
+}  // namespace hilsense::bridges

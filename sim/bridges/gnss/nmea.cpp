@@ -1,0 +1,94 @@
+#include "sim/bridges/gnss/nmea.h"
+
+#include <string>
+
+#include <fmt/core.h>
+
+#include "sim/bridges/gnss/calendar.h"
+
+namespace hilsense::bridges {
+namespace {
+
+constexpr std::size_t longest_body = 76;  // of 82 bytes, with "$", "*hh" and CR LF
+
+std::string sentence(const std::string& body) {
+  unsigned checksum = 0;
+  for (const char letter : body) checksum ^= static_cast<unsigned char>(letter);
+  return fmt::format("${}*{:02X}\r\n", body, checksum);
+}
+
+/// In hundredths of a second, as most receivers give it, unless it needs thousandths.
+std::string time_field(std::int64_t unix_ns) {
+  const std::tm utc = calendar_of(unix_ns);
+  std::string text = fmt::format("{:02}{:02}{:02}.{:03}", utc.tm_hour, utc.tm_min, utc.tm_sec,
+                                 wrapped(unix_ns, second) / millisecond);
+  if (text.ends_with('0')) text.pop_back();
+  return text;
+}
+
+/// Rounded as one integer, so that the minutes never come to 60.
+std::string angle_fields(double degrees, int digits, char positive, char negative) {
+  constexpr std::int64_t per_minute = 100'000;
+  const std::int64_t steps = std::llround(std::abs(degrees) * 60 * per_minute);
+  return fmt::format("{:0{}}{:02}.{:05},{}", steps / per_minute / 60, digits,
+                     steps / per_minute % 60, steps % per_minute,
+                     degrees < 0 && steps > 0 ? negative : positive);
+}
+
+std::string place_fields(const Fix& fix) {
+  if (!fix.exists()) return ",,,";
+  return angle_fields(fix.latitude, 2, 'N', 'S') + "," + angle_fields(fix.longitude, 3, 'E', 'W');
+}
+
+/// Empty without a fix. The bound keeps a sentence within its length.
+std::string number_field(const Fix& fix, double value, int decimals, double bound) {
+  return fix.exists() ? fmt::format("{:.{}f}", std::clamp(value, -bound, bound), decimals) : "";
+}
+
+std::string rmc(const Fix& fix, const std::string& time, const std::tm& utc) {
+  constexpr double knots_per_metre_per_second = 3600.0 / 1852;
+  constexpr std::string_view modes = "NNNADFR";
+  return fmt::format("GNRMC,{},{},{},{},{},{:02}{:02}{:02},,,{}", time, fix.exists() ? 'A' : 'V',
+                     place_fields(fix),
+                     number_field(fix, fix.ground_speed() * knots_per_metre_per_second, 3, 99'999),
+                     number_field(fix, static_cast<double>(fix.course(100)) / 100, 2, 360),
+                     utc.tm_mday, utc.tm_mon + 1, utc.tm_year % 100, modes[fix.type]);
+}
+
+std::string gga(const Fix& fix, const std::string& time) {
+  constexpr std::string_view qualities = "0001254";
+  for (int decimals = 3;; --decimals) {
+    std::string body = fmt::format(
+        "GNGGA,{},{},{},{:02},{:.2f},{},M,{},M,,", time, place_fields(fix), qualities[fix.type],
+        std::min(fix.satellites, 99), fix.hdop(), number_field(fix, fix.altitude, decimals, 9e6),
+        number_field(fix, fix.ellipsoid_height - fix.altitude, decimals, 999));
+    if (body.size() <= longest_body || decimals == 0) return body;
+  }
+}
+
+std::string gsa(const Fix& fix) {
+  return fmt::format("GNGSA,A,{},,,,,,,,,,,,,{:.2f},{:.2f},{:.2f}", fix.exists() ? 3 : 1,
+                     fix.pdop(), fix.hdop(), fix.vdop());
+}
+
+std::string gst(const Fix& fix, const std::string& time) {
+  const auto metres = [&](double value) { return number_field(fix, value, 3, 9999); };
+  const Vec3 deviation = fix.position_accuracy;
+  return fmt::format("GNGST,{},,{},{},{},{},{},{}", time,
+                     metres(std::max(deviation.x, deviation.y)),
+                     metres(std::min(deviation.x, deviation.y)),
+                     number_field(fix, deviation.x > deviation.y ? 90 : 0, 1, 90),
+                     metres(deviation.y), metres(deviation.x), metres(deviation.z));
+}
+
+}  // namespace
+
+Bytes nmea_epoch(const Fix& fix) {
+  const std::int64_t unix_ns = rounded_to(fix.unix_ns, millisecond);
+  const std::string time = time_field(unix_ns);
+  const std::string text = sentence(rmc(fix, time, calendar_of(unix_ns))) +
+                           sentence(gga(fix, time)) + sentence(gsa(fix)) + sentence(gst(fix, time));
+  return {text.begin(), text.end()};
+}
+
+}  // namespace hilsense::bridges

@@ -1,0 +1,27 @@
+#include "sim/bridges/line/port.h"
+
+#include "sim/errors.h"
+#include "sim/text/strings.h"
+
+namespace hilsense::bridges {
+
+Port::Kind kind_of_port(std::string_view address) {
+  const std::string lower = lower_case(address);
+  if (lower.starts_with("tcp://")) return Port::Kind::tcp;
+  return lower.starts_with("udp://") ? Port::Kind::udp : Port::Kind::terminal;
+}
+
+std::unique_ptr<Port> open_port(const std::string& address, int baud) {
+  constexpr std::string_view linked = "pty:";
+  if (kind_of_port(address) != Port::Kind::terminal) return open_socket_port(address);
+  if (lower_case(address) == "pty") return open_pseudo_terminal("");
+  if (lower_case(address).starts_with(linked))
+    return open_pseudo_terminal(address.substr(linked.size()));
+  if (address.find('/') != std::string::npos && address.find("://") == std::string::npos)
+    return open_serial_port(address, baud);
+  throw InputError(in_quotes(address) +
+                   " is not a port; expected tcp://HOST:PORT, udp://HOST:PORT, pty, pty:LINK or "
+                   "the path of a serial device");
+}
+
+}  // namespace hilsense::bridges

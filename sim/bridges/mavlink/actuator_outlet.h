@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+
+#include <hilsense/v1/actuators.pb.h>
+
+#include "sim/bridges/mavlink/messages.h"
+#include "sim/bridges/source.h"
+#include "sim/transport/binding.h"
+
+namespace hilsense::bridges::mavlink {
+
+/// Publishes `actuators/` with the reserved topics beside it, so that every client of a simulator
+/// can read it. Any thread may use it.
+class ActuatorOutlet {
+ public:
+  /// Throws InputError if it cannot bind.
+  ActuatorOutlet(const std::string& endpoint, const v1::Describe& run, const Source& imu);
+  /// Sends the end message.
+  ~ActuatorOutlet();
+
+  const std::string& endpoint() const { return binding_.endpoint(); }
+
+  void publish(const Controls& controls, std::int64_t time_ns,
+               std::optional<std::int64_t> next_time_ns = std::nullopt, bool is_held = false);
+  /// Answers new subscribers, and shows that it is alive. To be called often.
+  void serve();
+
+ private:
+  void stamp(v1::Header& header) const;
+  void count(v1::TopicCounts& counts) const;
+  void send(std::string_view name, const google::protobuf::MessageLite& message);
+
+  std::mutex mutex_;
+  zmq::context_t context_;
+  zmq::socket_t socket_;
+  Binding binding_;
+  std::uint64_t run_id_;
+  v1::Describe description_;
+  std::uint64_t sent_ = 0;
+  std::int64_t time_ns_ = 0;
+  std::int64_t next_stats_ns_ = 0;
+};
+
+}  // namespace hilsense::bridges::mavlink

@@ -1,0 +1,54 @@
+#include "sim/bridges/mavlink/bridge.h"
+
+#include <fmt/core.h>
+
+#include "sim/bridges/mavlink/actuator_outlet.h"
+#include "sim/bridges/mavlink/autopilot.h"
+#include "sim/bridges/mavlink/follow.h"
+#include "sim/text/strings.h"
+
+namespace hilsense::bridges {
+namespace {
+
+void tell_sources(const Session& session, const mavlink::Vehicle& vehicle) {
+  std::vector<std::string> names;
+  for (const Source& source : vehicle.all()) names.push_back(source.name());
+  session.tell("sending " + joined(names, ", "));
+}
+
+}  // namespace
+
+void bridge_mavlink(const Session& session, const mavlink::Vehicle& vehicle,
+                    std::unique_ptr<Port> port, const MavlinkSettings& settings) {
+  mavlink::ActuatorOutlet outlet(settings.actuator_endpoint, session.description, vehicle.imu);
+  mavlink::Parser parser;
+  mavlink::Autopilot autopilot;
+  mavlink::Translator translator(vehicle);
+  const auto take = [&](const mavlink::Message& message) {
+    const std::optional<mavlink::Controls> controls = mavlink::read_controls(message);
+    if (!controls) return;
+    autopilot.hear(*controls);
+    if (!settings.steps_run) outlet.publish(*controls, translator.clock_ns());
+  };
+  const auto forget = [&] {
+    parser.reset();
+    autopilot.depart();
+  };
+  Line line(std::move(port), {.baud = settings.baud, .is_lossless = session.is_lossless()},
+            session.stop, session.tell);
+  translator.send_to([&](Bytes frame) { line.send(std::move(frame)); });
+  line.open({[&](ByteSpan bytes) { parser.feed(bytes, take); }, forget, [&] { outlet.serve(); }});
+  tell_sources(session, vehicle);
+  session.announce(line, outlet.endpoint());
+
+  Feed feed = session.subscribe(vehicle.all());
+  mavlink::follow(session, feed, translator);
+
+  session.finish(line, "messages");
+  session.tell_count(translator.empty_ticks(), "HIL_SENSOR messages had no IMU sample");
+  session.tell_count(translator.restamped(), "IMU samples came behind the clock, and got its time");
+  session.tell_count(parser.skipped(), "bytes from the peer were not MAVLink");
+  session.finish(feed);
+}
+
+}  // namespace hilsense::bridges

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/bridges/mavlink/translator.h"
+#include "sim/bridges/session.h"
+
+namespace hilsense::bridges::mavlink {
+
+/// Passes on each frame as it comes, in a run whose pace the bridge does not set.
+void follow(const Session& session, Feed& feed, Translator& translator);
+
+}  // namespace hilsense::bridges::mavlink

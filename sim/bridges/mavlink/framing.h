@@ -1,0 +1,56 @@
+// MAVLink frames: version 2 out, and either version in.
+#pragma once
+
+#include <optional>
+
+#include "sim/bridges/scanner.h"
+
+namespace hilsense::bridges::mavlink {
+
+struct Type {
+  std::uint32_t id;
+  std::uint8_t crc_extra;  // a digest of the message's definition
+};
+
+inline constexpr Type heartbeat{0, 50};
+inline constexpr Type hil_actuator_controls{93, 47};
+inline constexpr Type hil_sensor{107, 108};
+inline constexpr Type hil_gps{113, 124};
+inline constexpr Type distance_sensor{132, 85};
+
+inline constexpr std::size_t longest_frame = 280;
+
+class Framer {
+ public:
+  Bytes frame(Type type, ByteSpan payload);
+
+ private:
+  std::uint8_t sequence_ = 0;
+};
+
+struct Message {
+  std::uint32_t id;
+  ByteSpan payload;  // its trailing zeros may have been cut
+};
+
+/// Takes any bytes at all, in pieces of any size. Signatures are passed over, not checked.
+class Parser {
+ public:
+  template <class Take>
+  void feed(ByteSpan bytes, Take take) {
+    scanner_.feed(bytes, [&](ByteSpan frame) { take(message_in(frame)); });
+  }
+
+  void reset() { scanner_.reset(); }
+  std::uint64_t skipped() const { return scanner_.skipped(); }
+  /// Always less than `longest_frame`.
+  std::size_t pending() const { return scanner_.pending(); }
+
+ private:
+  static std::optional<std::size_t> measure(ByteSpan bytes);
+  static Message message_in(ByteSpan frame);
+
+  Scanner scanner_{measure};
+};
+
+}  // namespace hilsense::bridges::mavlink

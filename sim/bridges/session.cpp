@@ -1,0 +1,33 @@
+#include "sim/bridges/session.h"
+
+#include <fmt/core.h>
+
+#include "kernels/host_clock.h"
+
+namespace hilsense::bridges {
+
+void Session::announce(const Line& line, const std::string& other_address) const {
+  give(line.port().address());
+  if (!other_address.empty()) give(other_address);
+  if (!waits_for_peer || line.has_peer()) return;
+  tell("waiting for a peer");
+  while (!stop && !line.has_peer()) sleep_for(5 * millisecond);
+}
+
+void Session::tell_count(std::uint64_t count, std::string_view what) const {
+  if (count > 0) tell(fmt::format("{} {}", count, what));
+}
+
+void Session::finish(Line& line, std::string_view messages) const {
+  line.finish();
+  const Line::Counts counts = line.counts();
+  tell(fmt::format("{} {} sent; {} dropped without a peer, {} for lack of room", counts.sent,
+                   messages, counts.without_peer, counts.without_room));
+}
+
+void Session::finish(const Feed& feed) const {
+  tell_count(feed.lost(), "frames were lost before they reached the bridge");
+  feed.throw_if_run_failed();
+}
+
+}  // namespace hilsense::bridges

@@ -1,0 +1,33 @@
+// What every bridge does before its first frame and after its last.
+#pragma once
+
+#include "sim/bridges/feed.h"
+#include "sim/bridges/line/line.h"
+
+namespace hilsense::bridges {
+
+struct Session {
+  Contact contact;
+  v1::Describe description;
+  const std::atomic<bool>& stop;
+  Tell tell;
+  Tell give;  // a line of data for scripts
+  bool waits_for_peer = false;
+
+  /// A run that waits for its subscribers loses nothing to a slow peer either.
+  bool is_lossless() const { return description.speed() == 0; }
+
+  /// Gives the line's address and any other, and waits for the peer if asked to.
+  void announce(const Line& line, const std::string& other_address = {}) const;
+  Feed subscribe(const std::vector<Source>& sources) const {
+    return {contact, description, sources, stop};
+  }
+  /// Says nothing of a count of zero.
+  void tell_count(std::uint64_t count, std::string_view what) const;
+  /// Lets the line empty, and tells what it sent and dropped.
+  void finish(Line& line, std::string_view messages) const;
+  /// Tells of loss, and throws if the run failed.
+  void finish(const Feed& feed) const;
+};
+
+}  // namespace hilsense::bridges

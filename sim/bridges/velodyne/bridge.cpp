@@ -1,0 +1,97 @@
+#include "sim/bridges/velodyne/bridge.h"
+
+#include <fmt/core.h>
+
+#include "sim/bridges/velodyne/packetiser.h"
+#include "sim/bridges/velodyne/pcap_file.h"
+
+namespace hilsense::bridges {
+namespace {
+
+using velodyne::Packetiser;
+
+/// Spreads each sweep's packets over the time that the sweep took, from its arrival on.
+class Playout {
+ public:
+  explicit Playout(const Source& lidar) : span_ns_(lidar.info.span_ns()) {}
+
+  /// An unpaced run is played in real time.
+  void begin_sweep(std::int64_t unix_ns, std::int64_t received_ns, double speed) {
+    // Sweeps that come in a bunch are played a little fast, to make up the time.
+    const std::int64_t earliest_ns = start_ns_ + real_ns(speed > 0 ? span_ns_ * 9 / 10 : span_ns_);
+    start_ns_ = std::max(received_ns, earliest_ns);
+    sweep_unix_ns_ = unix_ns;
+    speed_ = speed > 0 ? speed : 1;
+  }
+
+  std::int64_t due_ns(std::int64_t unix_ns) const {
+    return start_ns_ + real_ns(std::clamp<std::int64_t>(unix_ns - sweep_unix_ns_, 0, 2 * span_ns_));
+  }
+
+ private:
+  std::int64_t real_ns(std::int64_t simulated_ns) const {
+    return std::llround(static_cast<double>(simulated_ns) / speed_);
+  }
+
+  std::int64_t span_ns_;
+  std::int64_t start_ns_ = 0;
+  std::int64_t sweep_unix_ns_ = 0;
+  double speed_ = 1;
+};
+
+template <class OnSweep>
+void convert_sweeps(const Session& session, const Source& lidar, Packetiser& packetiser, Feed& feed,
+                    const Packetiser::Emit& emit, OnSweep on_sweep) {
+  session.tell(fmt::format("{} is a {} with {} returns", lidar.name(), packetiser.model().name,
+                           packetiser.is_dual() ? "dual" : "single"));
+  feed.for_each<v1::PointCloud>([&](const v1::PointCloud& sweep, const Delivery& delivery) {
+    for (const Sample& sample : lidar.samples(sweep.header())) {
+      on_sweep(feed.unix_ns(sample), delivery.received_ns);
+      packetiser.add(sweep, feed.unix_ns(sample), emit);
+    }
+  });
+  packetiser.flush(emit);
+  session.tell_count(packetiser.misfits(),
+                     "returns were dropped, being beyond 131 m or along no beam");
+}
+
+}  // namespace
+
+void bridge_velodyne(const Session& session, const Source& lidar, std::unique_ptr<Port> port) {
+  Packetiser packetiser(lidar);
+  constexpr std::int64_t queued_sweeps = 3;
+  const std::int64_t packets = queued_sweeps * lidar.period_ns() / packetiser.packet_ns() + 1;
+  Line line(std::move(port),
+            {.queue_bytes = static_cast<std::size_t>(packets) * velodyne::packet_bytes,
+             .is_lossless = session.is_lossless()},
+            session.stop, session.tell);
+  line.open({});
+  session.announce(line);
+  Feed feed = session.subscribe({lidar});
+  Playout playout(lidar);
+  convert_sweeps(
+      session, lidar, packetiser, feed,
+      [&](Bytes packet, std::int64_t end_ns) {
+        line.send(std::move(packet), playout.due_ns(end_ns));
+      },
+      [&](std::int64_t unix_ns, std::int64_t received_ns) {
+        playout.begin_sweep(unix_ns, received_ns, feed.description().speed());
+      });
+  session.finish(line, "packets");
+  session.finish(feed);
+}
+
+void capture_velodyne(const Session& session, const Source& lidar, const std::string& path,
+                      bool may_replace) {
+  Packetiser packetiser(lidar);
+  velodyne::PcapFile file(path, may_replace);
+  Feed feed = session.subscribe({lidar});
+  convert_sweeps(
+      session, lidar, packetiser, feed,
+      [&](const Bytes& packet, std::int64_t end_ns) { file.add(packet, end_ns); },
+      [](std::int64_t, std::int64_t) {});
+  session.tell(fmt::format("{} packets written", file.packets()));
+  session.finish(feed);
+}
+
+}  // namespace hilsense::bridges

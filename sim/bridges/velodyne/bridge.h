@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/bridges/session.h"
+
+namespace hilsense::bridges {
+
+/// Sends each packet one sweep after its last firing, until the run ends.
+void bridge_velodyne(const Session& session, const Source& lidar, std::unique_ptr<Port> port);
+
+/// Writes the packets to a pcap file instead, stamped with the simulated UTC.
+void capture_velodyne(const Session& session, const Source& lidar, const std::string& path,
+                      bool may_replace);
+
+}  // namespace hilsense::bridges

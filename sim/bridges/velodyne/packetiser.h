@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/bridges/bytes.h"
+#include "sim/bridges/source.h"
+#include "sim/bridges/velodyne/cloud.h"
+#include "sim/bridges/velodyne/model.h"
+
+namespace hilsense::bridges::velodyne {
+
+/// Turns whole sweeps back into the packets that a Velodyne sends while it turns.
+class Packetiser {
+ public:
+  /// Takes a packet, and the UTC at which its last firing ended.
+  using Emit = std::function<void(Bytes, std::int64_t)>;
+
+  /// Knows the model by its firing times. Throws InputError if they are no Velodyne's.
+  explicit Packetiser(const Source& lidar);
+
+  const Model& model() const { return model_; }
+  bool is_dual() const { return echoes_ == 2; }
+  std::int64_t packet_ns() const {
+    return model_.block_ns() * static_cast<std::int64_t>(blocks_in_packet / echoes_);
+  }
+
+  /// Packets do not end with sweeps, so the last blocks may wait for the next one. Throws
+  /// InputError if the first returns do not lie along the model's beams.
+  void add(const v1::PointCloud& sweep, std::int64_t unix_ns, const Emit& emit);
+  /// Completes a waiting packet with empty blocks.
+  void flush(const Emit& emit);
+
+  /// Returns that no packet could hold: too far, or along none of the beams.
+  std::uint64_t misfits() const { return misfits_; }
+
+ private:
+  struct Channel {
+    std::uint16_t range = 0;
+    std::uint8_t reflectivity = 0;
+  };
+
+  void sort_returns(bool is_faulty);
+  /// Where a return belongs in `channels_`, if a decoder would put it back where it is.
+  std::optional<std::size_t> place_of(const Return& found) const;
+  void add_block(std::int64_t block, const Emit& emit);
+
+  std::string name_;
+  Model model_;
+  std::int64_t columns_;
+  std::int64_t blocks_;  // in a sweep
+  std::size_t echoes_;
+  double turn_rate_;  // clockwise, as azimuths are here
+  std::vector<Float3> laser_directions_;
+  std::vector<Float3> column_headings_;
+  double first_azimuth_ = 0;
+  bool is_azimuth_known_ = false;
+  std::uint64_t misfits_ = 0;
+
+  std::vector<Return> returns_;
+  std::vector<Channel> channels_;  // [column][laser][echo]
+  std::int64_t sweep_unix_ns_ = 0;
+  Bytes packet_;
+  std::int64_t packet_unix_ns_ = 0;
+};
+
+}  // namespace hilsense::bridges::velodyne
