@@ -3,8 +3,15 @@
 #include <fmt/core.h>
 
 #include "kernels/host_clock.h"
+#include "sim/wire/endpoint.h"
 
 namespace hilsense::bridges {
+
+Contact Session::control() const {
+  Contact control = contact;
+  control.endpoint = reachable_endpoint(description.control_endpoint(), contact.endpoint);
+  return control;
+}
 
 void Session::announce(const Line& line, const std::string& other_address) const {
   give(line.port().address());

@@ -17,6 +17,9 @@ struct Session {
   /// A run that waits for its subscribers loses nothing to a slow peer either.
   bool is_lossless() const { return description.speed() == 0; }
 
+  /// Of the run's control endpoint.
+  Contact control() const;
+
   /// Gives the line's address and any other, and waits for the peer if asked to.
   void announce(const Line& line, const std::string& other_address = {}) const;
   Feed subscribe(const std::vector<Source>& sources) const {

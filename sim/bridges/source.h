@@ -8,6 +8,7 @@
 #include <hilsense/v1/run.pb.h>
 
 #include "models/core/vector.h"
+#include "sim/wire/schedule.h"
 
 namespace hilsense::bridges {
 
@@ -36,6 +37,7 @@ struct Source {
 
   std::string name() const;
   std::int64_t period_ns() const { return std::llround(1e9 / info.rate_hz()); }
+  FrameSchedule schedule() const;
   /// Its samples in a frame, without those that a fault removed.
   std::vector<Sample> samples(const v1::Header& header) const;
 };

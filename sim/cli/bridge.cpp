@@ -112,14 +112,13 @@ void run_mavlink(const Arguments& arguments) {
   bridges::MavlinkSettings settings;
   settings.baud = read_baud(arguments, address, is_terminal ? 921600 : 0);
   settings.actuator_endpoint = arguments.parsed("publish", endpoint).value_or(actuator_endpoint);
-  settings.most_speed = read_run_options(arguments).speed;
-  settings.step_timeout_ns =
-      arguments.duration_ns("step-timeout").value_or(settings.step_timeout_ns);
+  bridges::mavlink::Stepping stepping{read_run_options(arguments).speed};
+  stepping.timeout_ns = arguments.duration_ns("step-timeout").value_or(stepping.timeout_ns);
   std::unique_ptr<Port> port = bridges::open_port(address, settings.baud);
   const bridges::Session session = begin_session(arguments);
-  settings.steps_run = session.description.is_lockstep() && !arguments.has("no-step");
+  if (session.description.is_lockstep() && !arguments.has("no-step")) settings.stepping = stepping;
   for (const std::string option : {"speed", "step-timeout"}) {
-    if (arguments.has(option) && !settings.steps_run)
+    if (arguments.has(option) && !settings.stepping)
       throw InputError("--" + option + " applies only while the bridge steps a lockstep run");
   }
   bridge_mavlink(session, find_vehicle(arguments, session.description, reach), std::move(port),

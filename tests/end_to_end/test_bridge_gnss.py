@@ -113,6 +113,20 @@ def test_one_of_a_fleet_in_blocks(captured):
     assert [pvt.iTOW - solutions[0].iTOW for pvt in solutions] == list(range(0, 2000, 100))
 
 
+@pytest.mark.parametrize(("instance", "epochs"), [(0, 20), (1, 15)])
+def test_a_dropout_silences_only_its_own_receiver(captured, instance, epochs):
+    rig = RIG + "faults: [{sensor: gnss, kind: dropout, instances: [1], from: 1 s, until: 1.5 s}]"
+    data = captured("nmea", "count=2", rig=rig, options=[f"--instance={instance}"])
+    assert [rmc.status for rmc in sentences(data, "RMC")] == ["A"] * epochs
+
+
+def test_garbage_readings_still_make_sound_messages(captured):
+    rig = RIG + "faults: [{sensor: gnss, kind: garbage}]"
+    text = captured("nmea", rig=rig)
+    assert len(sentences(text, "GGA")) == len(messages(captured("ubx", rig=rig), "NAV-PVT")) == 20
+    assert b"nan" not in text and b"inf" not in text
+
+
 def test_bytes_come_no_faster_than_the_line_carries_them(captured):
     began = time.monotonic()
     data = captured("ubx", options=["--baud=19200"])

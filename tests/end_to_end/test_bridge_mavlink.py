@@ -1,10 +1,12 @@
 """The MAVLink bridge, with pymavlink as the autopilot."""
 
+import collections
 import math
 import random
+import time
 
 import pytest
-from harness import ANY_PORT, DESCRIBE, json_lines
+from harness import ANY_PORT, DESCRIBE, hilsense, json_lines
 from peers import ORIGIN, connect, read_some, start_bridge, udp_peer, wait_for_news
 from pymavlink.dialects.v20 import common as mavlink
 from pytest import approx
@@ -27,6 +29,7 @@ sensors:
 """
 )
 WHOLE_RUN = ("--wait-for=1", "--speed=max", "--duration=1s")
+DROPOUT = "faults: [{sensor: imu, kind: dropout, from: 0.2 s, until: 0.6 s}]"
 INERTIAL, MAGNETIC, BAROMETRIC = 0x3F, 0x1C0, 0x1A00
 ARMED = mavlink.MAV_MODE_FLAG_SAFETY_ARMED
 
@@ -37,11 +40,14 @@ class Autopilot:
     def __init__(self, peer):
         self.peer = peer
         self.link = mavlink.MAVLink(peer, srcSystem=1, srcComponent=1)
+        self.unread = collections.deque()
         self.messages = self.receive()
 
     def receive(self):
         while data := read_some(self.peer):
-            yield from self.link.parse_buffer(data) or []
+            self.unread += self.link.parse_buffer(data) or []
+            while self.unread:
+                yield self.unread.popleft()
 
     def next_of(self, kind):
         return next(one for one in self.messages if one.get_type() == kind)
@@ -134,6 +140,45 @@ def test_accuracy_is_in_centimetres_and_latency_is_a_real_delay(simulator, spawn
     assert autopilot.next_of("HIL_SENSOR").time_usec == 104_000
     fix = autopilot.until_end()["HIL_GPS"][0]
     assert (fix.eph, fix.epv) == (50, 200)
+
+
+def test_the_clock_ticks_on_through_a_dropout(flown):
+    ticks = flown(rig=RIG + DROPOUT)["HIL_SENSOR"]
+    assert [tick.time_usec for tick in ticks] == list(range(0, 1_000_000, 4000))
+    assert [tick.fields_updated & INERTIAL for tick in ticks] == (
+        [INERTIAL] * 50 + [0] * 100 + [INERTIAL] * 100
+    )
+    assert len(having(ticks, BAROMETRIC)) == 25
+
+
+@pytest.mark.parametrize("options", [(), ("--control", ANY_PORT)])
+def test_the_clock_ticks_on_when_no_sensor_is_left(simulator, spawn, options):
+    rig = "sensors: {imu: {type: imu, rate: 250}}\nfaults: [{sensor: imu, kind: dropout}]"
+    run = simulator(rig, "--wait-for=1", *options)
+    autopilot = Autopilot(connect(start_bridge(spawn, run, "mavlink", "--wait-for-peer").endpoint))
+    ticks = [autopilot.next_of("HIL_SENSOR") for _ in range(50)]
+    assert [tick.time_usec - ticks[0].time_usec for tick in ticks] == [*range(0, 200_000, 4000)]
+    assert not any(tick.fields_updated for tick in ticks)
+
+
+def test_the_clock_stops_with_a_paused_run(simulator, spawn, subscribe):
+    run = simulator(RIG, "--control", ANY_PORT)
+    control = subscribe(run.endpoint, DESCRIBE).next_of(DESCRIBE, "Describe").control_endpoint
+    bridge = start_bridge(spawn, run, "mavlink")
+    autopilot = Autopilot(connect(bridge.endpoint))
+    autopilot.next_of("HIL_SENSOR")
+    paused = json_lines(hilsense("control", "pause", "--connect", control).stdout)[0]
+    time.sleep(0.5)
+    run.terminate()
+    last = autopilot.until_end()["HIL_SENSOR"][-1]
+    assert 0 < int(paused["time_ns"]) - 1000 * last.time_usec <= 4_000_000
+
+
+def test_the_clock_never_goes_back_over_a_bad_link(flown):
+    ticks = flown("--set=sensors.imu.link={duplicate: 0.2, reorder: 0.2}")["HIL_SENSOR"]
+    times = [tick.time_usec for tick in ticks]
+    assert times == sorted(set(times))
+    assert len(having(ticks, INERTIAL)) > 250
 
 
 def test_controls_are_republished_whatever_surrounds_them(simulator, spawn, subscribe):

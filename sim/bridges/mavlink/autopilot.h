@@ -1,6 +1,6 @@
 #pragma once
 
-#include <chrono>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -8,7 +8,9 @@
 
 namespace hilsense::bridges::mavlink {
 
-/// What the line's thread has heard from the autopilot, for the thread that steps the run.
+/// The autopilot's side of the lockstep handshake, as the line's thread hears it. PX4 sends no
+/// controls until it has had sensors for a while, nor while its IMU is out, so a step waits only
+/// for an autopilot that has been answering.
 class Autopilot {
  public:
   struct Heard {
@@ -16,33 +18,25 @@ class Autopilot {
     std::uint64_t count = 0;
   };
 
-  void hear(const Controls& controls) {
-    {
-      const std::scoped_lock lock(mutex_);
-      heard_ = {controls, heard_.count + 1};
-    }
-    news_.notify_one();
-  }
-
+  void hear(const Controls& controls);
   /// Its outputs end with it, and whoever comes next begins with a new handshake.
   void depart() { hear({}); }
 
-  Heard latest() const {
-    const std::scoped_lock lock(mutex_);
-    return heard_;
-  }
-
-  /// False if nothing follows the first `count` messages in time.
-  bool await_after(std::uint64_t count, std::int64_t timeout_ns) {
-    std::unique_lock lock(mutex_);
-    return news_.wait_for(lock, std::chrono::nanoseconds(timeout_ns),
-                          [&] { return heard_.count > count; });
-  }
+  Heard latest() const;
+  bool is_locked() const;
+  /// While locked, waits for the controls that follow the first `count` and answer the HIL_SENSOR
+  /// of `clock_ns`.
+  void await_answer(std::uint64_t count, std::int64_t clock_ns, std::int64_t timeout_ns,
+                    const std::atomic<bool>& stop);
+  std::uint64_t timeouts() const { return timeouts_; }
 
  private:
   mutable std::mutex mutex_;
   std::condition_variable news_;
   Heard heard_;
+  int misses_left_ = 0;        // in a row, before the lock is given up
+  bool echoes_clock_ = false;  // its stamps then tell a step's own answer from a late one
+  std::uint64_t timeouts_ = 0;
 };
 
 }  // namespace hilsense::bridges::mavlink

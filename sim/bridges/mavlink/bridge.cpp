@@ -1,9 +1,5 @@
 #include "sim/bridges/mavlink/bridge.h"
 
-#include <fmt/core.h>
-
-#include "sim/bridges/mavlink/actuator_outlet.h"
-#include "sim/bridges/mavlink/autopilot.h"
 #include "sim/bridges/mavlink/follow.h"
 #include "sim/text/strings.h"
 
@@ -14,6 +10,12 @@ void tell_sources(const Session& session, const mavlink::Vehicle& vehicle) {
   std::vector<std::string> names;
   for (const Source& source : vehicle.all()) names.push_back(source.name());
   session.tell("sending " + joined(names, ", "));
+}
+
+std::vector<Source> every_topic(const Session& session) {
+  std::vector<Source> sources;
+  for (const v1::TopicInfo& info : session.description.topics()) sources.push_back({info});
+  return sources;
 }
 
 }  // namespace
@@ -28,7 +30,7 @@ void bridge_mavlink(const Session& session, const mavlink::Vehicle& vehicle,
     const std::optional<mavlink::Controls> controls = mavlink::read_controls(message);
     if (!controls) return;
     autopilot.hear(*controls);
-    if (!settings.steps_run) outlet.publish(*controls, translator.clock_ns());
+    if (!settings.stepping) outlet.publish(*controls, translator.clock_ns());
   };
   const auto forget = [&] {
     parser.reset();
@@ -41,8 +43,14 @@ void bridge_mavlink(const Session& session, const mavlink::Vehicle& vehicle,
   tell_sources(session, vehicle);
   session.announce(line, outlet.endpoint());
 
-  Feed feed = session.subscribe(vehicle.all());
-  mavlink::follow(session, feed, translator);
+  Feed feed = session.subscribe(settings.stepping ? every_topic(session) : vehicle.all());
+  if (settings.stepping) {
+    mavlink::Lockstep lockstep(session, *settings.stepping, feed, translator, autopilot, outlet);
+    lockstep.run(line);
+    lockstep.tell_counts();
+  } else {
+    mavlink::follow(session, feed, translator);
+  }
 
   session.finish(line, "messages");
   session.tell_count(translator.empty_ticks(), "HIL_SENSOR messages had no IMU sample");

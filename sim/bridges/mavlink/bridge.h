@@ -1,16 +1,13 @@
 #pragma once
 
-#include "sim/bridges/mavlink/translator.h"
-#include "sim/bridges/session.h"
+#include "sim/bridges/mavlink/lockstep.h"
 
 namespace hilsense::bridges {
 
 struct MavlinkSettings {
   int baud = 0;  // zero paces nothing
   std::string actuator_endpoint;
-  bool steps_run = false;
-  double most_speed = 1;  // while it steps the run; zero sets no limit
-  std::int64_t step_timeout_ns = 100 * millisecond;
+  std::optional<mavlink::Stepping> stepping;  // if the bridge steps the run
 };
 
 /// Acts as an autopilot's simulator until the run ends.

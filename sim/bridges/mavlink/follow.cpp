@@ -1,6 +1,8 @@
 #include "sim/bridges/mavlink/follow.h"
 
 #include "kernels/host_clock.h"
+#include "sim/control/client.h"
+#include "sim/wire/topics.h"
 
 namespace hilsense::bridges::mavlink {
 namespace {
@@ -8,20 +10,37 @@ namespace {
 /// The simulated time, for when no frame tells it.
 class RunClock {
  public:
-  explicit RunClock(const Session& /*session*/) {}
-
-  void note(const Delivery& frame) {
-    time_ns_ = frame.header.time_ns;
-    received_ns_ = frame.received_ns;
+  explicit RunClock(const Session& session)
+      : is_description_fresh_(!session.description.has_time_zero_ns()) {
+    if (!session.description.control_endpoint().empty()) control_.emplace(session.control());
   }
 
-  std::optional<std::int64_t> now_ns(const v1::Describe& run) {
-    if (run.speed() == 0 || !run.has_time_zero_ns()) return std::nullopt;
-    if (received_ns_ == 0) received_ns_ = host_now_ns();
-    return time_ns_ + std::llround(static_cast<double>(host_now_ns() - received_ns_) * run.speed());
+  void note(const Delivery& message) {
+    if (message.topic == topics::describe && !is_description_fresh_) return;
+    time_ns_ = message.header.time_ns;
+    received_ns_ = message.received_ns;
+  }
+
+  /// A run that takes requests may be paused, so it has to be asked. Any other keeps its pace.
+  std::int64_t now_ns(const v1::Describe& run) {
+    if (run.control_endpoint().empty()) {
+      if (!run.has_time_zero_ns() || received_ns_ == 0) return 0;
+      return time_ns_ +
+             std::llround(static_cast<double>(host_now_ns() - received_ns_) * run.speed());
+    }
+    v1::Request request;
+    request.mutable_status();
+    try {
+      if (control_) return control_->call(request).time_ns();
+    } catch (const std::runtime_error&) {
+      control_.reset();  // if the run is gone, the feed will say so
+    }
+    return 0;
   }
 
  private:
+  bool is_description_fresh_;  // one that is sent to a latecomer has an old time
+  std::optional<ControlClient> control_;
   std::int64_t time_ns_ = 0;
   std::int64_t received_ns_ = 0;
 };
@@ -29,28 +48,25 @@ class RunClock {
 }  // namespace
 
 void follow(const Session& session, Feed& feed, Translator& translator) {
-  constexpr std::int64_t margin_ns = 50 * millisecond;  // for frames that are on their way
   const std::string& imu_endpoint = translator.vehicle().imu.info.endpoint();
   RunClock clock(session);
-  std::int64_t heard_ns = host_now_ns();
+  std::int64_t suspected_ns = 0;
   while (!feed.is_over()) {
     const std::optional<Delivery> delivery = feed.receive();
     const v1::Describe& run = feed.description();
-    if (delivery && delivery->topic_index >= 0) {
-      translator.add(*delivery, feed);
-      translator.flush();
-      // An endpoint sends its frames in the order of their deadlines.
-      if (run.topics(delivery->topic_index).endpoint() != imu_endpoint) continue;
-      translator.keep_time_until(delivery->header.time_ns);
-      clock.note(*delivery);
-      heard_ns = delivery->received_ns;
-    } else if (!delivery && host_now_ns() - heard_ns > margin_ns && !feed.is_over()) {
-      if (const std::optional<std::int64_t> now_ns = clock.now_ns(run)) {
-        translator.keep_time_until(
-            std::min(*now_ns - std::llround(margin_ns * run.speed()),
-                     run.has_duration_ns() ? static_cast<long long>(run.duration_ns()) : never));
-      }
+    if (!delivery && !feed.is_over()) {
+      // A frame that was on its way during the last silence would have ended this one.
+      translator.keep_time_until(suspected_ns, run);
+      suspected_ns = clock.now_ns(run);
     }
+    if (!delivery) continue;
+    clock.note(*delivery);
+    if (delivery->topic_index < 0) continue;
+    translator.add(*delivery, feed);
+    translator.flush();
+    // An endpoint sends its frames in the order of their deadlines.
+    if (run.topics(delivery->topic_index).endpoint() == imu_endpoint)
+      translator.keep_time_until(delivery->header.time_ns, run);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <hilsense/v1/magnetometer.pb.h>
 #include <hilsense/v1/range.pb.h>
 
-#include "models/core/sample_clock.h"
 #include "sim/bridges/gnss/read_fix.h"
 
 namespace hilsense::bridges::mavlink {
@@ -81,15 +80,16 @@ void Translator::flush() {
   pending_.clear();
 }
 
-void Translator::keep_time_until(std::int64_t time_ns) {
-  const v1::TopicInfo& imu = vehicle_.imu.info;
+void Translator::keep_time_until(std::int64_t time_ns, const v1::Describe& run) {
+  const FrameSchedule imu = vehicle_.imu.schedule();
+  const std::int64_t missing_before_ns = imu.time_ns(imu.frames_due_before(time_ns));
   flush();
-  fill_before(time_ns - imu.latency_ns() - (imu.block() - 1) * vehicle_.imu.period_ns());
+  fill_before(run.has_duration_ns() ? std::min(missing_before_ns, run.duration_ns())
+                                    : missing_before_ns);
 }
 
 void Translator::fill_before(std::int64_t time_ns) {
-  const v1::TopicInfo& imu = vehicle_.imu.info;
-  const SampleClock grid({imu.rate_numerator(), imu.rate_denominator()}, imu.phase_ns());
+  const SampleClock grid = vehicle_.imu.schedule().clock;
   const std::int64_t end = grid.samples_before(time_ns);
   // A bridge that joins a run late begins at the present.
   std::int64_t next = has_ticked_ ? grid.samples_before(clock_ns_ + vehicle_.imu.period_ns() / 2)

@@ -36,7 +36,7 @@ class Translator {
   /// Sends a HIL_SENSOR for each IMU sample that was added.
   void flush();
   /// Every frame that is due before `time_ns` has been added, so any other is missing.
-  void keep_time_until(std::int64_t time_ns);
+  void keep_time_until(std::int64_t time_ns, const v1::Describe& run);
 
   const Vehicle& vehicle() const { return vehicle_; }
   /// That of the last HIL_SENSOR. Any thread may ask.

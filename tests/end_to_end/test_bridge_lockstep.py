@@ -1,0 +1,153 @@
+"""PX4's lockstep handshake, with pymavlink as the autopilot."""
+
+import select
+import time
+from types import SimpleNamespace
+
+import pytest
+import zmq
+from harness import ANY_PORT, DESCRIBE, message_class
+from peers import connect, start_bridge, wait_for_news
+from pytest import approx
+from test_bridge_mavlink import (
+    BAROMETRIC,
+    DROPOUT,
+    INERTIAL,
+    RIG,
+    Autopilot,
+    having,
+    listen_to_actuators,
+)
+
+IMU_ONLY = "sensors: {imu: {type: imu, rate: 250}}"
+LOCKSTEP = ("--lockstep", "--control", ANY_PORT)
+PATIENT = ("--speed=max", "--step-timeout=60s")
+
+
+def is_waiting(autopilot):
+    while autopilot.unread or select.select([autopilot.peer], [], [], 0.1)[0]:
+        if next(autopilot.messages).get_type() == "HIL_SENSOR":
+            return False
+    return True
+
+
+def answer_until(autopilot, end_us):
+    ticks = []
+    while not ticks or ticks[-1].time_usec < end_us:
+        ticks.append(autopilot.next_of("HIL_SENSOR"))
+        autopilot.control(0, time_us=ticks[-1].time_usec)
+    return ticks
+
+
+@pytest.fixture
+def locked(simulator, spawn, subscribe):
+    """A run whose autopilot has made the handshake before time zero."""
+
+    def start(*options, rig=IMU_ONLY):
+        run = simulator(rig, *LOCKSTEP, "--wait-for=2")
+        bridge = start_bridge(spawn, run, "mavlink", *options)
+        autopilot = Autopilot(connect(bridge.endpoint))
+        autopilot.control(0)
+        wait_for_news(bridge, "connected")
+        # The thread that answers this listener has read the controls by then.
+        actuators = listen_to_actuators(bridge, subscribe)
+        watcher = subscribe(run.endpoint, DESCRIBE, "imu/")
+        return SimpleNamespace(
+            run=run, bridge=bridge, autopilot=autopilot, actuators=actuators, watcher=watcher
+        )
+
+    return start
+
+
+@pytest.mark.parametrize("flags", [None, 0])
+def test_time_runs_freely_without_the_handshake(simulator, spawn, flags):
+    run = simulator(IMU_ONLY, *LOCKSTEP, "--duration=0.2s")
+    bridge = start_bridge(spawn, run, "mavlink", *PATIENT)
+    began = time.monotonic()
+    autopilot = Autopilot(connect(bridge.endpoint))
+    if flags is not None:
+        autopilot.control(0, flags=flags)
+    assert len(autopilot.until_end()["HIL_SENSOR"]) == 50
+    assert time.monotonic() - began > 0.18
+    assert "went on" not in bridge.finish()[1]
+
+
+def test_each_step_waits_for_its_own_answer(locked):
+    autopilot = (loop := locked(*PATIENT)).autopilot
+    for k in range(3):
+        assert autopilot.next_of("HIL_SENSOR").time_usec == 4000 * k
+        assert is_waiting(autopilot)
+        autopilot.control(0, time_us=4000 * k)
+    assert autopilot.next_of("HIL_SENSOR").time_usec == 12_000
+    autopilot.control(0, time_us=8000)
+    assert is_waiting(autopilot)
+    loop.bridge.terminate()
+    loop.bridge.finish()
+
+
+def test_a_second_is_250_ticks_through_a_dropout(simulator, spawn, socket_folder):
+    other = f"  far: {{type: imu, rate: 1 kHz, publish: 'ipc://{socket_folder}/far'}}\n"
+    run = simulator(RIG + other + DROPOUT, *LOCKSTEP, "--duration=1s", "--wait-for=1")
+    bridge = start_bridge(spawn, run, "mavlink", "--imu=imu", *PATIENT)
+    autopilot = Autopilot(connect(bridge.endpoint))
+    ticks = answer_until(autopilot, 996_000)
+    assert [tick.time_usec for tick in ticks] == list(range(0, 1_000_000, 4000))
+    sampled = [tick.time_usec for tick in having(ticks, INERTIAL)]
+    assert sampled == [*range(0, 200_000, 4000), *range(600_000, 1_000_000, 4000)]
+    # Every reading goes with the tick of its own time.
+    assert [tick.time_usec for tick in having(ticks, BAROMETRIC)] == [*range(0, 10**6, 40_000)]
+    assert "HIL_SENSOR" not in autopilot.until_end()
+    news = bridge.finish()[1]
+    assert "100 HIL_SENSOR messages had no IMU sample" in news and "went on" not in news
+
+
+def test_an_autopilot_that_falls_silent_costs_ten_timeouts(locked):
+    loop = locked("--step-timeout=5ms")
+    while loop.autopilot.next_of("HIL_SENSOR").time_usec < 100_000:
+        pass
+    loop.bridge.terminate()
+    assert "10 steps went on without the autopilot's answer" in loop.bridge.finish()[1]
+
+
+def test_a_stopped_run_ends_the_bridge_in_order(locked):
+    loop = locked(*PATIENT)
+    loop.autopilot.next_of("HIL_SENSOR")
+    loop.run.terminate()
+    loop.run.finish()
+    loop.autopilot.control(0)
+    assert "messages sent" in loop.bridge.finish()[1]
+
+
+@pytest.mark.parametrize("who", ["autopilot", "bridge"])
+def test_time_stands_still_during_a_restart(locked, spawn, who):
+    loop = locked(*PATIENT)
+    bridge = loop.bridge
+    answer_until(loop.autopilot, 36_000)
+    assert loop.autopilot.next_of("HIL_SENSOR").time_usec == 40_000
+    loop.autopilot.peer.close()
+    wait_for_news(bridge, "the peer has left")
+    if who == "bridge":
+        bridge.terminate()
+        bridge.finish()
+        bridge = start_bridge(spawn, loop.run, "mavlink", *PATIENT)
+    autopilot = Autopilot(connect(bridge.endpoint))
+    ticks = [autopilot.next_of("HIL_SENSOR") for _ in range(3)]
+    assert [tick.time_usec for tick in ticks] == [44_000, 48_000, 52_000]
+
+
+def test_controls_reach_the_next_sample_through_a_vehicle_model(locked):
+    """The model turns at the rate of the first control, and the gyro must say so one step later."""
+    rig = "platforms: {a: {trajectory: live}}\nsensors: {imu: {type: imu, rate: 250, platform: a}}"
+    loop = locked(*PATIENT, rig=rig)
+    with loop.watcher.socket.context.socket(zmq.DEALER) as model:
+        model.connect(loop.watcher.next_of(DESCRIBE, "Describe").control_endpoint)
+        for k in range(50):
+            outputs = loop.actuators.next_of("actuators/", "Actuators")
+            assert (outputs.next_time_ns, outputs.is_held) == (4_000_000 * k, False)
+            state = {"platform": "a", "time_ns": outputs.next_time_ns, "position": [0, 0, 0]}
+            state |= {"orientation": [0, 0, 0, 1], "velocity": [0, 0, 0]}
+            state |= {"angular_velocity": [0, 0, outputs.controls[0]]}
+            model.send(message_class("Request")(state=state).SerializeToString())
+            tick = loop.autopilot.next_of("HIL_SENSOR")
+            assert (tick.time_usec, -tick.zgyro) == (4000 * k, approx(k / 100, abs=1e-6))
+            loop.autopilot.control((k + 1) / 100, time_us=tick.time_usec)
