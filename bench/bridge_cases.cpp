@@ -14,8 +14,10 @@
 #include "sim/bridges/velodyne/model.h"
 #include "sim/process/scratch_folder.h"
 #include "sim/process/stop_signal.h"
+#include "sim/process/tuning.h"
 #include "sim/text/files.h"
 #include "sim/transport/subscriber.h"
+#include "sim/wire/topics.h"
 
 namespace hilsense::bench {
 namespace {
@@ -32,6 +34,7 @@ struct BridgeTrial {
   std::vector<std::string> arguments;  // of `bridge`
   bool is_udp;
   Decoder decode;
+  bool polls = false;  // the peer, instead of sleeping
 };
 
 struct Direct {
@@ -41,13 +44,14 @@ struct Direct {
 
 Direct listen_directly(const std::string& endpoint) {
   const Contact contact{endpoint, 10 * second};
-  Direct direct{{}, discover(contact, stop_signal())};
+  const std::atomic<bool>& stop = stop_signal();
+  Direct direct{{}, discover(contact, stop)};
   Subscriber subscriber(contact, direct.description, "", "baseline");
-  while (!stop_signal() && !subscriber.is_over()) {
+  while (!stop && !subscriber.is_over()) {
     const std::optional<Delivery> delivery = subscriber.receive();
     if (delivery && delivery->topic_index >= 0) {
       direct.lateness.add(delivery->received_ns - delivery->header.due_ns);
-    } else if (delivery && delivery->topic == "hilsense/describe/") {
+    } else if (delivery && delivery->topic == topics::describe) {
       delivery->parse_into(direct.description);
     }
   }
@@ -78,8 +82,12 @@ class Peer {
   }
 
   /// Empty after a silence, or at the end.
-  ByteSpan receive() {
-    const ssize_t size = recv(socket_.get(), buffer_.data(), buffer_.size(), 0);
+  ByteSpan receive(bool polls) {
+    const std::int64_t deadline_ns = host_now_ns() + 200 * millisecond;
+    ssize_t size = 0;
+    do {
+      size = recv(socket_.get(), buffer_.data(), buffer_.size(), polls ? MSG_DONTWAIT : 0);
+    } while (size < 0 && polls && host_now_ns() < deadline_ns);
     return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
   }
 
@@ -119,7 +127,7 @@ std::int64_t measure(Scorecard& card, BridgeTrial trial, std::int64_t duration_n
   std::vector<std::int64_t> ideal_ns;
   std::vector<std::int64_t> arrivals_ns;
   for (ByteSpan bytes;
-       !(bytes = peer.receive()).empty() ||
+       !(bytes = peer.receive(trial.polls)).empty() ||
        baseline.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready;) {
     const std::int64_t now_ns = host_now_ns();
     trial.decode(bytes, ideal_ns);
@@ -145,13 +153,20 @@ void mavlink(Scorecard& card, const Settings& settings) {
         ideal_ns.push_back(bridges::get<std::int64_t>(message.payload, 0) * microsecond);
     });
   };
-  const BridgeTrial trial{"sensors: {imu: {type: imu, rate: 1 kHz}}",
-                          {"bridge", "mavlink", "--wait-for-peer", "--publish=tcp://127.0.0.1:*"},
-                          false,
-                          decode};
-  card.at_most("added at p99",
-               measure(card, trial, settings.duration_ns, settings.duration_ns / millisecond),
-               200 * microsecond);
+  BridgeTrial trial{"sensors: {imu: {type: imu, rate: 1 kHz}}",
+                    {"bridge", "mavlink", "--wait-for-peer", "--publish=tcp://127.0.0.1:*"},
+                    false,
+                    decode};
+  const auto require_little_delay = [&](const char* peer) {
+    card.note("its peer", peer);
+    card.at_most("added at p99",
+                 measure(card, trial, settings.duration_ns, settings.duration_ns / millisecond),
+                 200 * microsecond);
+  };
+  require_little_delay("sleeps in recv, as PX4 does");
+  // Where the plain subscriber polls, waking the peer's thread is part of the figure above.
+  trial.polls = spin_for(std::nullopt, 1) >= millisecond;
+  if (trial.polls) require_little_delay("polls, as the plain subscriber does");
 }
 
 /// Until the last byte of an epoch, less the time that its bytes take on the line.

@@ -232,6 +232,20 @@ def test_a_peer_may_leave_and_return(simulator, spawn, tmp_path, kind):
     assert not link.is_symlink()
 
 
+def test_a_serial_port_may_be_unplugged(simulator, spawn, tmp_path):
+    adapter = tmp_path / "ttyUSB0"
+    bridge = None
+    for _ in range(2):
+        controller, device = pty.openpty()
+        adapter.symlink_to(os.ttyname(device))
+        bridge = bridge or start_bridge(spawn, simulator(RIG), "nmea", to=adapter)
+        with os.fdopen(controller, "rb", buffering=0) as peer:
+            assert NMEAReader.parse(Stream(peer).readline()).msgID == "RMC"
+            adapter.unlink()
+        os.close(device)
+        wait_for_news(bridge, "the peer has left")
+
+
 def test_a_line_that_is_too_slow_drops_whole_epochs_and_counts_them(simulator, spawn):
     run = simulator(RIG, "--wait-for=1", "--duration=0.5s", "--set=sensors.gnss.rate=100")
     bridge = start_bridge(spawn, run, "nmea", "--wait-for-peer", "--baud=9600")

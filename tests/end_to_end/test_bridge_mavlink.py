@@ -3,6 +3,7 @@
 import collections
 import math
 import random
+import re
 import time
 
 import pytest
@@ -219,6 +220,16 @@ def test_an_autopilot_may_restart_in_mid_frame(simulator, spawn, subscribe):
         wait_for_news(bridge, "the peer has left")
 
 
+def test_a_stalled_autopilot_loses_whole_messages_and_they_are_counted(simulator, spawn):
+    run = simulator("sensors: {imu: {type: imu, rate: 20 kHz, block: 200}}")
+    bridge = start_bridge(spawn, run, "mavlink")
+    autopilot = Autopilot(connect(bridge.endpoint))
+    wait_for_news(bridge, "messages are being dropped")
+    run.terminate()
+    received = sum(map(len, autopilot.until_end().values()))
+    assert re.search(rf"\b{received} messages sent; .*, [1-9]\d* for lack", bridge.finish()[1])
+
+
 def test_udp_goes_both_ways_and_echo_reads_the_actuators(simulator, spawn):
     peer, address = udp_peer()
     bridge = start_bridge(spawn, simulator(RIG), "mavlink", to=address)
@@ -232,3 +243,11 @@ def test_udp_goes_both_ways_and_echo_reads_the_actuators(simulator, spawn):
             if link.decode(bytearray(datagram)).get_type() == "HIL_SENSOR":
                 peer.sendto(controls, sender)
     assert json_lines(echo.finish()[0])[0]["controls"] == [0.5] * 16
+
+
+def test_the_benchmarks_print_their_baselines():
+    cases = ["bridge-mavlink", "bridge-nmea", "bridge-ubx", "bridge-velodyne"]
+    reports = hilsense("bench", *cases, "--duration=0.2s", status=None).stdout.split("\n== ")[1:]
+    assert len(reports) == len(cases)
+    for report in reports:
+        assert "plain subscriber" in report and re.search(r"messages +[1-9]", report)
