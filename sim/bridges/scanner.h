@@ -7,7 +7,7 @@
 namespace hilsense::bridges {
 
 /// Finds frames in a stream that may be cut anywhere and may hold anything. Between calls it keeps
-/// less than one frame.
+/// about one frame at most.
 class Scanner {
  public:
   /// The length of the sound frame at the front of some bytes; zero if none begins there; nothing

@@ -28,8 +28,8 @@ POINT = np.dtype([("xyz", "3f4"), ("intensity", "f4"), ("time", "f4"), ("ring", 
 def capture(simulator, spawn, subscribe, tmp_path):
     """Gives the published sweeps, the pcap file, and what the bridge said."""
 
-    def run_once(settings, name="lidar.pcap"):
-        run = simulator(RIG % settings, "--wait-for=2", "--speed=max", "--duration=0.3s")
+    def run_once(settings, name="lidar.pcap", rig=RIG):
+        run = simulator(rig % settings, "--wait-for=2", "--speed=max", "--duration=0.3s")
         bridge = spawn("bridge", "velodyne", "--connect", run.endpoint, "--pcap", tmp_path / name)
         bodies, _ = subscribe(run.endpoint, END, "lidar/").until_end()
         return parse_all("PointCloud", bodies["lidar/"]), tmp_path / name, bridge.finish()[1]
@@ -87,6 +87,15 @@ def test_the_decoder_recovers_every_point_within_2_cm(capture, settings):
     # A packet that spans two sweeps hides the pause between them, of less than one firing.
     lag = np.abs(found[:, 4] - truth[:, 4])
     assert lag.max() < 56e-6 and np.median(lag) < 2e-6
+
+
+@pytest.mark.parametrize(("preset", "reach"), [("vlp16", 60), ("hdl32e", 40)])
+def test_2_cm_holds_as_far_as_documented(capture, preset, reach):
+    hall = RIG.replace("[50, 36, 12]", "[140, 70, 50]")
+    sweeps, path, _ = capture(f"preset: {preset}, rate: 10, max_range: {reach}", rig=hall)
+    truth, found = in_firing_order(published(sweeps)), in_firing_order(decoded(path))
+    assert np.linalg.norm(truth[:, :3], axis=1).max() > reach - 1
+    assert np.linalg.norm(found[:, :3] - truth[:, :3], axis=1).max() < 0.02
 
 
 def test_a_range_image_gives_the_same_points(capture):

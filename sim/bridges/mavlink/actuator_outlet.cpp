@@ -1,5 +1,7 @@
 #include "sim/bridges/mavlink/actuator_outlet.h"
 
+#include <exception>
+
 #include "kernels/host_clock.h"
 #include "sim/process/clock_id.h"
 #include "sim/process/unique_id.h"
@@ -62,9 +64,13 @@ ActuatorOutlet::~ActuatorOutlet() {
   v1::End end;
   stamp(*end.mutable_header());
   count(*end.add_topics());
-  end.set_reason(v1::End::COMPLETED);
+  end.set_reason(std::uncaught_exceptions() > 0 ? v1::End::INTERRUPTED : v1::End::COMPLETED);
   end.set_endpoint(endpoint());
-  send(topics::end, end);
+  try {
+    send(topics::end, end);
+  } catch (const zmq::error_t&) {
+    // Its subscribers then report that it went away.
+  }
 }
 
 void ActuatorOutlet::publish(const Controls& controls, std::int64_t time_ns,

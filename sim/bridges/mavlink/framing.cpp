@@ -23,18 +23,28 @@ std::uint16_t checksum(Crc crc, std::uint8_t crc_extra) {
   return crc.checksum();
 }
 
+std::optional<Type> find_type(std::uint32_t id) {
+  for (const Type type : {heartbeat, hil_actuator_controls, hil_sensor, hil_gps, distance_sensor}) {
+    if (type.id == id) return type;
+  }
+  return std::nullopt;
+}
+
 /// A message of a type that we do not know is sound if any definition would make it so.
 bool is_sound(std::uint32_t id, const Crc& crc, std::uint16_t given) {
-  for (const Type type : {heartbeat, hil_actuator_controls, hil_sensor, hil_gps, distance_sensor}) {
-    if (type.id == id) return checksum(crc, type.crc_extra) == given;
-  }
+  if (const std::optional<Type> type = find_type(id))
+    return checksum(crc, type->crc_extra) == given;
   for (int crc_extra = 0; crc_extra <= UINT8_MAX; ++crc_extra) {
     if (checksum(crc, static_cast<std::uint8_t>(crc_extra)) == given) return true;
   }
   return false;
 }
 
+bool may_begin_frame(ByteSpan bytes) { return bytes[0] == version_1 || bytes[0] == version_2; }
 std::size_t header_bytes(ByteSpan frame) { return frame[0] == version_1 ? 6 : 10; }
+std::uint32_t id_of(ByteSpan frame) {
+  return frame[0] == version_1 ? frame[5] : get<std::uint32_t>(frame.first(10), 7);
+}
 
 }  // namespace
 
@@ -52,21 +62,27 @@ Bytes Framer::frame(Type type, ByteSpan payload) {
 }
 
 std::optional<std::size_t> Parser::measure(ByteSpan bytes) {
-  if (bytes[0] != version_1 && bytes[0] != version_2) return 0;
+  if (!may_begin_frame(bytes)) return 0;
   if (bytes.size() < header_bytes(bytes)) return std::nullopt;
   const int required_features = bytes[0] == version_2 ? bytes[2] : 0;
   if ((required_features & ~is_signed) != 0) return 0;
   const std::size_t end = header_bytes(bytes) + bytes[1];
   const std::size_t length = end + 2 + (required_features == is_signed ? signature_bytes : 0);
   if (bytes.size() < length) return std::nullopt;
-  return is_sound(message_in(bytes).id, crc_of(bytes.first(end)), get<std::uint16_t>(bytes, end))
-             ? length
-             : 0;
+  const std::uint32_t id = id_of(bytes);
+  if (!is_sound(id, crc_of(bytes.first(end)), get<std::uint16_t>(bytes, end))) return 0;
+  // Noise passes for an unknown message once in 256 times, and must not swallow any controls.
+  for (std::size_t i = 1; i < length && !find_type(id); ++i) {
+    const ByteSpan rest = bytes.subspan(i);
+    if (!may_begin_frame(rest)) continue;
+    if (rest.size() < header_bytes(rest)) return std::nullopt;
+    if (id_of(rest) == hil_actuator_controls.id) return 0;
+  }
+  return length;
 }
 
 Message Parser::message_in(ByteSpan frame) {
-  return {frame[0] == version_1 ? frame[5] : get<std::uint32_t>(frame.first(10), 7),
-          frame.subspan(header_bytes(frame), frame[1])};
+  return {id_of(frame), frame.subspan(header_bytes(frame), frame[1])};
 }
 
 }  // namespace hilsense::bridges::mavlink

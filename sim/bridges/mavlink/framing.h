@@ -19,6 +19,7 @@ inline constexpr Type hil_gps{113, 124};
 inline constexpr Type distance_sensor{132, 85};
 
 inline constexpr std::size_t longest_frame = 280;
+inline constexpr std::size_t most_pending = longest_frame + 8;  // with most of another header
 
 class Framer {
  public:
@@ -43,7 +44,7 @@ class Parser {
 
   void reset() { scanner_.reset(); }
   std::uint64_t skipped() const { return scanner_.skipped(); }
-  /// Always less than `longest_frame`.
+  /// Never above `most_pending`.
   std::size_t pending() const { return scanner_.pending(); }
 
  private:

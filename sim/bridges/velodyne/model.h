@@ -20,6 +20,7 @@ struct Model {
   std::int64_t lasers;
   double lowest_deg;
   double highest_deg;
+  double lens_distance;    // from the axis to where the beams cross the level plane
   std::int64_t laser_ns;   // from one laser to the next
   std::int64_t column_ns;  // from one firing of them all to the next
 
@@ -34,7 +35,8 @@ struct Model {
   }
 };
 
-inline constexpr std::array<Model, 2> models{{{"VLP-16", 0x22, 16, -15, 15, 2304, 55296},
-                                              {"HDL-32E", 0x21, 32, -30.67, 10.67, 1152, 46080}}};
+inline constexpr std::array<Model, 2> models{
+    {{"VLP-16", 0x22, 16, -15, 15, 0.04191, 2304, 55296},
+     {"HDL-32E", 0x21, 32, -30.67, 10.67, 0.02883, 1152, 46080}}};
 
 }  // namespace hilsense::bridges::velodyne

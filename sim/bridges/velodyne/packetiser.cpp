@@ -46,6 +46,8 @@ Packetiser::Packetiser(const Source& lidar)
   const auto rays = static_cast<std::size_t>(columns_ * model_.lasers);
   echoes_ = lidar.info.message_bytes() >= 2 * rays * sizeof(Lidar::Point) ? 2 : 1;
   for (std::int64_t ring = 0; ring < model_.lasers; ++ring) {
+    laser_heights_.push_back(
+        static_cast<float>(-model_.lens_distance * std::tan(model_.elevation(ring))));
     laser_directions_.push_back(toward(
         turn_rate_ * seconds(model_.laser_of(ring) * model_.laser_ns), model_.elevation(ring)));
   }
@@ -65,6 +67,11 @@ std::optional<std::size_t> Packetiser::place_of(const Return& found) const {
   return (column * laser_directions_.size() + laser) * echoes_ + found.echo;
 }
 
+/// From the laser's own place on the axis, as the real sensor measures it.
+float Packetiser::range_of(const Return& found) const {
+  return norm(found.position - Float3{0, 0, laser_heights_[found.ring]});
+}
+
 void Packetiser::sort_returns(bool is_faulty) {
   if (!is_azimuth_known_ && !returns_.empty()) {
     const Return& any = returns_[returns_.size() / 2];
@@ -79,9 +86,9 @@ void Packetiser::sort_returns(bool is_faulty) {
   std::size_t along_beams = 0;
   for (const Return& found : returns_) {
     const std::optional<std::size_t> place = place_of(found);
-    const double steps = norm(found.position) / range_step + 0.5;
+    const double steps = place ? range_of(found) / range_step + 0.5 : 0;
     along_beams += place ? 1 : 0;
-    if (place && steps < UINT16_MAX + 1) {
+    if (steps >= 1 && steps < UINT16_MAX + 1) {
       // A reflectivity of 100 is a perfect diffuse reflector.
       channels_[*place] = {static_cast<std::uint16_t>(steps),
                            saturated<std::uint8_t>(100 * found.intensity)};

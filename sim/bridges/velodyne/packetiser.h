@@ -42,6 +42,7 @@ class Packetiser {
   void sort_returns(bool is_faulty);
   /// Where a return belongs in `channels_`, if a decoder would put it back where it is.
   std::optional<std::size_t> place_of(const Return& found) const;
+  float range_of(const Return& found) const;
   void add_block(std::int64_t block, const Emit& emit);
 
   std::string name_;
@@ -50,6 +51,7 @@ class Packetiser {
   std::int64_t blocks_;  // in a sweep
   std::size_t echoes_;
   double turn_rate_;  // clockwise, as azimuths are here
+  std::vector<float> laser_heights_;
   std::vector<Float3> laser_directions_;
   std::vector<Float3> column_headings_;
   double first_azimuth_ = 0;

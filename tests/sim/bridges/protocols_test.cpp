@@ -79,7 +79,7 @@ TEST_CASE("The MAVLink parser finds every frame in noise, however the stream is 
   mavlink::Framer framer;
   Bytes stream;
   std::vector<std::uint64_t> sent;
-  for (std::uint64_t i = 1; i <= 500; ++i) {
+  for (std::uint64_t i = 1; i <= 5000; ++i) {
     append(stream, random_bytes(random, random() % 400));
     Bytes payload;
     put<std::uint64_t>(payload, i);
@@ -98,8 +98,9 @@ TEST_CASE("The MAVLink parser finds every frame in noise, however the stream is 
     });
     most_pending = std::max(most_pending, parser.pending());
   }
+  REQUIRE(heard.size() == sent.size());
   CHECK(heard == sent);
-  CHECK(most_pending < mavlink::longest_frame);
+  CHECK(most_pending <= mavlink::most_pending);
 }
 
 TEST_CASE("Any UBX configuration message is acknowledged or refused") {
