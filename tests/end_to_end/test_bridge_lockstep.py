@@ -151,3 +151,16 @@ def test_controls_reach_the_next_sample_through_a_vehicle_model(locked):
             tick = loop.autopilot.next_of("HIL_SENSOR")
             assert (tick.time_usec, -tick.zgyro) == (4000 * k, approx(k / 100, abs=1e-6))
             loop.autopilot.control((k + 1) / 100, time_us=tick.time_usec)
+
+
+def test_a_recorder_that_joins_the_actuators_late_reports_no_loss(simulator, spawn, tmp_path):
+    bridge = start_bridge(spawn, simulator(IMU_ONLY, *LOCKSTEP), "mavlink")
+    autopilot = Autopilot(connect(bridge.endpoint))
+    autopilot.next_of("HIL_SENSOR")
+    endpoint = bridge.stdout.readline().strip()
+    recorder = spawn("record", tmp_path / "outputs.mcap", "--connect", endpoint)
+    wait_for_news(recorder, "recording")
+    while autopilot.next_of("HIL_SENSOR").time_usec < 800_000:
+        pass
+    recorder.terminate()
+    assert "; 0 lost" in recorder.finish()[1]

@@ -57,6 +57,8 @@ ActuatorOutlet::ActuatorOutlet(const std::string& endpoint, const v1::Describe& 
   description_.set_schema(std::string(schema_bytes()));
   description_.set_clock_id(clock_id());
   description_.set_speed(run.speed());
+  // It waits for no subscriber, so whatever came before one joined is no loss.
+  description_.set_time_zero_ns(run.has_time_zero_ns() ? run.time_zero_ns() : host_now_ns());
   if (run.has_start_time_unix_ns()) description_.set_start_time_unix_ns(run.start_time_unix_ns());
 }
 
