@@ -93,29 +93,39 @@ void read_faults(Section& root, Surroundings& surroundings) {
   }
 }
 
+std::size_t largest_message_bytes(const EndpointPlan& endpoint, const Plan& plan) {
+  std::size_t largest = 0;
+  for (const std::size_t index : endpoint.sensors)
+    largest = std::max(largest, plan.sensors[index].encoder.message_bytes());
+  return largest;
+}
+
 void size_queue(EndpointPlan& endpoint, const Plan& plan, Section& root) {
   constexpr double comfortable_s = 0.05;
-  std::size_t largest = 0;
   double frames_per_s = 0;
-  for (const std::size_t index : endpoint.sensors) {
-    largest = std::max(largest, plan.sensors[index].encoder.message_bytes());
+  for (const std::size_t index : endpoint.sensors)
     frames_per_s += plan.sensors[index].schedule.rate_hz();
-  }
-  const std::uint64_t messages = plan.queue_bytes / (largest + message_overhead_bytes);
-  endpoint.queue_messages = static_cast<int>(std::min<std::uint64_t>(messages, INT32_MAX / 2));
+  endpoint.queue_messages = queue_messages_for(endpoint, plan);
+  const auto messages = static_cast<std::size_t>(endpoint.queue_messages);
   if (endpoint.queue_messages < frames_per_s * comfortable_s ||
       messages < 2 * endpoint.sensors.size()) {
-    root.warn(
-        "queue",
-        fmt::format(
-            "{} queues only {} frames ({}), because its largest takes {}; raise 'queue', or "
-            "give that sensor its own 'publish'",
-            endpoint.address, messages,
-            format_duration(1e9 * endpoint.queue_messages / frames_per_s), format_bytes(largest)));
+    root.warn("queue",
+              fmt::format(
+                  "{} queues only {} frames ({}), because its largest takes {}; raise 'queue', or "
+                  "give that sensor its own 'publish'",
+                  endpoint.address, messages,
+                  format_duration(1e9 * endpoint.queue_messages / frames_per_s),
+                  format_bytes(largest_message_bytes(endpoint, plan))));
   }
 }
 
 }  // namespace
+
+int queue_messages_for(const EndpointPlan& endpoint, const Plan& plan) {
+  const std::uint64_t messages =
+      plan.queue_bytes / (largest_message_bytes(endpoint, plan) + message_overhead_bytes);
+  return static_cast<int>(std::min<std::uint64_t>(messages, INT32_MAX / 2));
+}
 
 Plan read_plan(const Node& document, Reader& reader) {
   Plan plan;

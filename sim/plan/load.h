@@ -23,4 +23,7 @@ Plan read_plan(const Node& document);
 /// The same, leaving what it declared in `reader`.
 Plan read_plan(const Node& document, Reader& reader);
 
+/// How many of its largest frames the plan's `queue` holds.
+int queue_messages_for(const EndpointPlan& endpoint, const Plan& plan);
+
 }  // namespace hilsense

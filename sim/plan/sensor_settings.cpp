@@ -135,20 +135,14 @@ SensorPlan named(const std::string& name, const Plan& plan) {
 }
 
 /// Splits the instances evenly into `parts` topics, and those evenly over the endpoints.
-void add_topics(Section& section, const SensorPlan& sensor, const FrameFormat& format,
-                std::uint64_t parts, const std::vector<std::size_t>& endpoints, Plan& plan) {
+void add_topics(Section& section, const SensorPlan& sensor, std::uint64_t parts,
+                const std::vector<std::size_t>& endpoints, Plan& plan) {
   plan.first_topics[sensor.source] = plan.sensors.size();
   for (std::uint64_t i = 0; i < parts; ++i) {
-    SensorPlan part = sensor;
-    if (parts > 1) part.name += "/" + std::to_string(i);
-    part.release.topic = part.topic = part.name + "/";
+    const auto first = static_cast<std::uint32_t>(i * sensor.source_count / parts);
+    const auto end = static_cast<std::uint32_t>((i + 1) * sensor.source_count / parts);
+    SensorPlan part = part_of(sensor, first, end - first, i);
     part.endpoint = endpoints[i * endpoints.size() / parts];
-    Program& program = part.program;
-    program.first_instance = static_cast<std::uint32_t>(i * sensor.source_count / parts);
-    program.count =
-        static_cast<std::uint32_t>((i + 1) * sensor.source_count / parts) - program.first_instance;
-    if (!program.rays.exists()) program.frame_bytes = lay_out(part.arrays, program);
-    part.encoder = FrameEncoder(part.type->message, {part.arrays, format.constants}, program);
     if (i + 1 == parts) {
       check_frame_size(section, part, plan);
       check_held_back(section, "link", part.link.latency_ns + 4 * part.link.jitter_ns, part, plan);
@@ -180,8 +174,7 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
 
   if (endpoints.size() > program.count)
     return section.error("publish", "it names more endpoints than the sensor has instances");
-  if (!program.rays.exists())
-    return add_topics(section, sensor, format, endpoints.size(), endpoints, plan);
+  if (!program.rays.exists()) return add_topics(section, sensor, endpoints.size(), endpoints, plan);
   // A ray model's frame holds one sample of one instance, so each instance has a topic of its own.
   if (program.block > 1)
     return section.error("block", "a frame of type " + sensor.type->name + " holds one sample");
@@ -190,10 +183,23 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
                          fmt::format("each of its {} instances is a topic, and the limit is {}",
                                      program.count, most_ray_topics));
   }
-  add_topics(section, sensor, format, program.count, endpoints, plan);
+  add_topics(section, sensor, program.count, endpoints, plan);
 }
 
 }  // namespace
+
+SensorPlan part_of(const SensorPlan& sensor, std::uint32_t first_instance, std::uint32_t count,
+                   std::size_t number) {
+  SensorPlan part = sensor;
+  part.name = sensor.source + (count < sensor.source_count ? "/" + std::to_string(number) : "");
+  part.release.topic = part.topic = part.name + "/";
+  Program& program = part.program;
+  program.first_instance = first_instance;
+  program.count = count;
+  if (!program.rays.exists()) program.frame_bytes = lay_out(part.arrays, program);
+  part.encoder = FrameEncoder(part.type->message, {part.arrays, part.constants}, program);
+  return part;
+}
 
 std::optional<Trajectory> find_platform(Section& section, const std::string& name,
                                         Surroundings& surroundings) {

@@ -20,6 +20,10 @@ struct Surroundings {
   bool has_live_bodies = false;
 };
 
+/// Some of a sensor's instances as a topic, which bears `number` unless they are all of them.
+SensorPlan part_of(const SensorPlan& sensor, std::uint32_t first_instance, std::uint32_t count,
+                   std::size_t number);
+
 /// The motion of the platform that a section's `platform` names. An error if there is none.
 std::optional<Trajectory> find_platform(Section& section, const std::string& name,
                                         Surroundings& surroundings);

@@ -1,7 +1,6 @@
 #include "sim/runtime/broadcast.h"
 
 #include <algorithm>
-#include <chrono>
 #include <map>
 #include <utility>
 
@@ -14,10 +13,6 @@ namespace {
 constexpr std::int64_t watch_interval_ns = 20 * millisecond;
 constexpr std::int64_t start_margin_ns = 10 * millisecond;  // for threads to start
 
-std::int64_t unix_now_ns() {
-  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
-}
-
 }  // namespace
 
 v1::End Broadcast::run(v1::Describe description, FrameSource& source) {
@@ -29,6 +24,7 @@ v1::End Broadcast::run(v1::Describe description, FrameSource& source) {
   }
   for (const v1::TopicInfo& info : description_.topics())
     topics_.push_back(places.at(info.topic()));
+  if (peers_ != nullptr) description_ = peers_->description();
 
   post_description();
   for (Lane& lane : lanes_) lane.open();
@@ -39,9 +35,9 @@ v1::End Broadcast::run(v1::Describe description, FrameSource& source) {
 
 void Broadcast::watch(FrameSource& source) {
   std::int64_t stats_ns = host_now_ns() + second;
-  while (!run_.interrupted && !run_.halt.is_requested() && !is_complete()) {
-    if (!run_.has_started && run_.gate.is_open()) {
-      start(source);
+  while (!run_.interrupted && !run_.halt.is_requested() && goes_on(source)) {
+    if (const auto zero = run_.has_started ? std::nullopt : time_zero(source)) {
+      start(source, *zero);
       stats_ns = description_.time_zero_ns() + second;
     }
     if (const Course course = run_.course.get();
@@ -59,14 +55,24 @@ void Broadcast::watch(FrameSource& source) {
   }
 }
 
-void Broadcast::start(FrameSource& source) {
+bool Broadcast::goes_on(const FrameSource& source) {
+  if (peers_ == nullptr) return !is_complete();
+  return peers_->poll(is_complete(), [&] { return own_stats(source); });
+}
+
+std::optional<Instant> Broadcast::time_zero(const FrameSource& source) {
   const std::int64_t delay_ns = run_.options.is_paced() ? source.lead_ns() + start_margin_ns : 0;
+  if (peers_ != nullptr) return peers_->time_zero(delay_ns);
+  if (!run_.gate.is_open()) return std::nullopt;
+  return Instant::after(delay_ns);
+}
+
+void Broadcast::start(FrameSource& source, Instant zero) {
   Course course = run_.course.get();
-  course.timeline.zero_ns = host_now_ns() + delay_ns;
+  course.timeline.zero_ns = zero.host_ns;
   run_.course.set(course);
   description_.set_time_zero_ns(course.timeline.zero_ns);
-  if (!description_.has_start_time_unix_ns())
-    description_.set_start_time_unix_ns(unix_now_ns() + delay_ns);
+  if (!description_.has_start_time_unix_ns()) description_.set_start_time_unix_ns(zero.unix_ns);
   post_description();
   source.start();
   run_.has_started = true;
@@ -88,12 +94,29 @@ v1::End Broadcast::finish(FrameSource& source) {
     end.set_reason(v1::End::FAILED);
     end.set_error(*error);
   }
-  for (Lane& lane : lanes_) {
-    end.set_endpoint(lane.publisher().endpoint());
+  if (peers_ != nullptr) {
+    end = peers_->conclude(end);
+    end_for_the_lost(end);
+  }
+  for (std::size_t i = 0; Lane & lane : lanes_) {
+    end.set_endpoint(name_of(i++));
     lane.publisher().post(topics::end, encode(end));
     lane.close();
   }
   return end;
+}
+
+/// A subscriber waits for an end message from each of its endpoints, so the living speak for the
+/// dead. A lane keeps only the latest that was posted, so each gets several turns.
+void Broadcast::end_for_the_lost(v1::End end) {
+  constexpr int turns = 3;
+  for (int turn = 0; turn < turns; ++turn) {
+    for (const std::string& endpoint : peers_->lost_endpoints()) {
+      end.set_endpoint(endpoint);
+      for (Lane& lane : lanes_) lane.publisher().post(topics::end, encode(end));
+      sleep_for(watch_interval_ns);
+    }
+  }
 }
 
 bool Broadcast::are_lanes_done() const { return std::ranges::all_of(lanes_, &Lane::is_done); }
@@ -159,6 +182,17 @@ std::uint64_t Broadcast::frames_sent() const {
   return sent;
 }
 
+v1::Stats Broadcast::own_stats(const FrameSource& source) const {
+  v1::Stats stats;
+  *stats.mutable_topics() = counts();
+  source.add_pacing(stats);
+  return stats;
+}
+
+std::string Broadcast::name_of(std::size_t lane) {
+  return peers_ != nullptr ? peers_->name_of(lane) : lanes_[lane].publisher().endpoint();
+}
+
 std::string Broadcast::encode(const google::protobuf::Message& body) const {
   const std::int64_t time_ns = simulated_now_ns();
   std::string message(plain_header_bytes, '\0');
@@ -169,17 +203,15 @@ std::string Broadcast::encode(const google::protobuf::Message& body) const {
 }
 
 void Broadcast::post_description() {
-  for (Lane& lane : lanes_) {
-    description_.set_endpoint(lane.publisher().endpoint());
+  for (std::size_t i = 0; Lane & lane : lanes_) {
+    description_.set_endpoint(name_of(i++));
     lane.publisher().post(topics::describe, encode(description_));
   }
 }
 
 void Broadcast::post_stats(const FrameSource& source) {
-  v1::Stats stats;
-  *stats.mutable_topics() = counts();
-  source.add_pacing(stats);
-  const std::string message = encode(stats);
+  const v1::Stats own = own_stats(source);
+  const std::string message = encode(peers_ != nullptr ? peers_->gather(own) : own);
   for (Lane& lane : lanes_) lane.publisher().post(topics::stats, message);
 }
 

@@ -7,6 +7,7 @@
 
 #include "hilsense/v1/run.pb.h"
 #include "sim/runtime/lane.h"
+#include "sim/runtime/peers.h"
 
 namespace hilsense {
 
@@ -30,7 +31,8 @@ class FrameSource {
 /// topics.
 class Broadcast {
  public:
-  explicit Broadcast(RunState& run) : run_(run) {}
+  /// With `peers`, which must have been joined before `run`, its reserved topics cover theirs too.
+  explicit Broadcast(RunState& run, Peers* peers = nullptr) : run_(run), peers_(peers) {}
 
   Lane& add_lane(Publisher::Settings settings, std::vector<ReleaseRule> rules) {
     return lanes_.emplace_back(run_, lanes_.size(), std::move(settings), std::move(rules));
@@ -49,21 +51,27 @@ class Broadcast {
   using Counts = google::protobuf::RepeatedPtrField<v1::TopicCounts>;
 
   void watch(FrameSource& source);
-  void start(FrameSource& source);
+  bool goes_on(const FrameSource& source);
+  std::optional<Instant> time_zero(const FrameSource& source);
+  void start(FrameSource& source, Instant zero);
   v1::End finish(FrameSource& source);
+  void end_for_the_lost(v1::End end);
   bool are_lanes_done() const;
   bool is_complete() const;
   Counts counts() const;
   void count_unsent(Counts& counts, const FrameSource& source, std::int64_t stopped_ns) const;
+  v1::Stats own_stats(const FrameSource& source) const;
+  std::string name_of(std::size_t lane);
   std::string encode(const google::protobuf::Message& body) const;
   void post_description();
   void post_stats(const FrameSource& source);
 
   RunState& run_;
+  Peers* peers_;
   std::deque<Lane> lanes_;
   v1::Describe description_;
   std::uint32_t described_changes_ = 0;
-  std::vector<std::pair<const Releaser*, std::size_t>> topics_;  // in the description's order
+  std::vector<std::pair<const Releaser*, std::size_t>> topics_;  // its own, as described
 };
 
 }  // namespace hilsense

@@ -23,23 +23,41 @@ const Plan& runnable(const Plan& plan, const RunOptions& options) {
 
 }  // namespace
 
+// Scripted sensors are computed ahead and live ones are not, so they cannot share windows.
+std::vector<FeedGroup> feed_groups(const SensorGroup& on_lane, const Backend& backend) {
+  std::map<std::pair<bool, bool>, std::vector<std::uint32_t>> kinds;
+  for (std::uint32_t i = 0; i < on_lane.size(); ++i)
+    kinds[{on_lane[i]->is_live, backend.keeps_on_cpu(*on_lane[i])}].push_back(i);
+  std::vector<FeedGroup> groups;
+  groups.reserve(kinds.size());
+  for (const auto& [kind, topics] : kinds)
+    groups.push_back({kind.second ? Backend{} : backend, topics});
+  return groups;
+}
+
 Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backend& backend,
-                       const std::atomic<bool>& interrupted)
+                       const std::atomic<bool>& interrupted, Peers* peers)
     : plan_(runnable(plan, options)),
-      run_{options, interrupted, plan.endpoints.size(), plan.tuning},
+      run_{.options = options,
+           .interrupted = interrupted,
+           .endpoints = plan.endpoints.size(),
+           .tuning = plan.tuning,
+           .run_id = peers != nullptr ? peers->run_id() : unique_id()},
       inputs_(plan),
-      broadcast_(run_) {
+      broadcast_(run_, peers) {
   std::vector<std::string> bound;
   for (const EndpointPlan& endpoint : plan.endpoints) {
+    const SensorGroup sensors = sensors_on(plan, endpoint);
     std::vector<ReleaseRule> rules;
-    for (const SensorPlan* sensor : sensors_on(plan, endpoint)) rules.push_back(sensor->release);
+    for (const SensorPlan* sensor : sensors) rules.push_back(sensor->release);
     Lane& lane = broadcast_.add_lane(
         {.endpoint = endpoint.address,
          .queue_messages = endpoint.queue_messages,
          .keys = plan.security.covers_publishing ? plan.security.keys : std::nullopt},
         std::move(rules));
     bound.push_back(lane.publisher().endpoint());
-    add_feeds(endpoint, lane, backend);
+    for (const FeedGroup& group : feed_groups(sensors, backend))
+      feeds_.emplace_back(plan, run_, inputs_, group.backend, lane, sensors, group.topics);
   }
   description_ = describe(plan, run_.options, backend, bound);
   if (plan.control) {
@@ -51,17 +69,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backen
   for (Feed& feed : feeds_)
     preparing.push_back(std::async(std::launch::async, &Feed::prepare, &feed));
   for (std::future<void>& feed : preparing) feed.get();
-}
-
-/// Scripted sensors are computed ahead and live ones are not, so they cannot share windows.
-void Simulation::add_feeds(const EndpointPlan& endpoint, Lane& lane, const Backend& backend) {
-  std::map<std::pair<bool, bool>, std::vector<std::uint32_t>> kinds;
-  const SensorGroup sensors = sensors_on(plan_, endpoint);
-  for (std::uint32_t i = 0; i < sensors.size(); ++i)
-    kinds[{sensors[i]->is_live, backend.keeps_on_cpu(*sensors[i])}].push_back(i);
-  for (const auto& [kind, topics] : kinds)
-    feeds_.emplace_back(plan_, run_, inputs_, kind.second ? Backend{} : backend, lane, sensors,
-                        topics);
+  if (peers != nullptr) peers->join(description_, lead_ns(), run_.gate);
 }
 
 v1::End Simulation::run() {

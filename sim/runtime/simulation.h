@@ -10,12 +10,21 @@
 
 namespace hilsense {
 
+/// Those of a lane's sensors that can share an executor.
+struct FeedGroup {
+  Backend backend;
+  std::vector<std::uint32_t> topics;  // their places on the lane
+};
+
+std::vector<FeedGroup> feed_groups(const SensorGroup& on_lane, const Backend& backend);
+
 /// One run of a plan.
 class Simulation final : private FrameSource {
  public:
   /// Binds every endpoint and prepares every feed. The plan and the flag must outlive it.
+  /// With `peers` the plan is one share of a run, and it also waits until they are all ready.
   Simulation(const Plan& plan, const RunOptions& options, const Backend& backend,
-             const std::atomic<bool>& interrupted);
+             const std::atomic<bool>& interrupted, Peers* peers = nullptr);
   ~Simulation() override { run_.halt.request(); }
 
   const v1::Describe& description() const { return description_; }
@@ -25,8 +34,6 @@ class Simulation final : private FrameSource {
   v1::End run();
 
  private:
-  void add_feeds(const EndpointPlan& endpoint, Lane& lane, const Backend& backend);
-
   std::int64_t lead_ns() const override;
   void start() override;
   void stop() override;

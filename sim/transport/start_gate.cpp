@@ -1,6 +1,7 @@
 #include "sim/transport/start_gate.h"
 
 #include <charconv>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -24,7 +25,9 @@ std::string StartGate::ready_marker(std::string_view client) {
 
 void StartGate::on_subscription(std::string_view prefix, bool matches_a_topic) {
   const std::scoped_lock lock(mutex_);
-  if (is_open_) return;
+  if (relays_ && (matches_a_topic || prefix.starts_with(topics::client)))
+    relayed_.push_back({std::string(prefix), matches_a_topic});
+  if (relays_ || is_open_) return;
   if (matches_a_topic) {
     --missing_;
   } else if (prefix == ready_marker(awaited_client_) && unready_endpoints_ > 0) {
@@ -43,6 +46,16 @@ void StartGate::on_subscription(std::string_view prefix, bool matches_a_topic) {
 bool StartGate::is_open() const {
   const std::scoped_lock lock(mutex_);
   return is_open_;
+}
+
+void StartGate::relay() {
+  const std::scoped_lock lock(mutex_);
+  relays_ = true;
+}
+
+std::vector<StartGate::Subscription> StartGate::take_relayed() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(relayed_, {});
 }
 
 }  // namespace hilsense

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hilsense {
 
@@ -15,6 +16,11 @@ namespace hilsense {
 /// off the count, and last to `hilsense/client/<id>/ready`.
 class StartGate {
  public:
+  struct Subscription {
+    std::string prefix;
+    bool matches_a_topic;
+  };
+
   /// With `awaited_client`, it also waits until that client is ready on all of the endpoints.
   StartGate(std::int64_t needed, std::string awaited_client, std::size_t endpoints);
 
@@ -24,6 +30,10 @@ class StartGate {
   void on_subscription(std::string_view prefix, bool matches_a_topic);
   bool is_open() const;
 
+  /// From now on it counts nothing, and keeps what would count for another process's gate.
+  void relay();
+  std::vector<Subscription> take_relayed();
+
  private:
   mutable std::mutex mutex_;
   std::int64_t missing_;
@@ -31,6 +41,8 @@ class StartGate {
   std::size_t unready_endpoints_;
   std::set<std::string, std::less<>> known_clients_;
   bool is_open_;
+  bool relays_ = false;
+  std::vector<Subscription> relayed_;
 };
 
 }  // namespace hilsense
