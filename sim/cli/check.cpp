@@ -3,8 +3,11 @@
 #include "sim/cli/commands.h"
 #include "sim/cli/shared_options.h"
 #include "sim/config/quantity.h"
+#include "sim/fit/fit.h"
+#include "sim/process/stop_signal.h"
 #include "sim/runtime/frame_queue.h"
 #include "sim/runtime/pacing.h"
+#include "sim/runtime/too_large.h"
 #include "sim/runtime/windows.h"
 #include "sim/text/format.h"
 
@@ -66,8 +69,32 @@ std::string section(std::string_view title, const std::vector<std::string>& line
   return text + "\n";
 }
 
+Options fit_options() {
+  return Options{{"duration", "T", "Of the paced trial of --fit; by default 2s"}} +
+         backend_options();
+}
+
+int check_fit(Plan plan, RunOptions options) {
+  options.duration_ns = options.duration_ns.value_or(2 * second);
+  end_with_plan(options, plan);
+  const Backend backend = choose_backend(options);
+  try {
+    const Fit fit = measure_fit(std::move(plan), options, backend, stop_signal());
+    print("\n" + fit.report());
+    return fit.fits() ? success : failure;
+  } catch (const TooLarge& problem) {
+    print(fmt::format("\nIt does not fit this machine: {}.\n", problem.what()));
+    return failure;
+  }
+}
+
 int check(const Arguments& arguments) {
-  const Plan plan = read_plan(arguments);
+  const RunOptions options = read_run_options(arguments);
+  for (const Option& option : fit_options()) {
+    if (arguments.has(option.name) && !arguments.has("fit"))
+      throw InputError("--" + option.name + " has no effect without --fit");
+  }
+  Plan plan = read_plan(arguments);
   Grid endpoints{{"endpoint", "sensors", "frames/s", "bandwidth", "working memory",
                   "queue for a slow subscriber"}};
   for (const EndpointPlan& endpoint : plan.endpoints)
@@ -78,19 +105,23 @@ int check(const Arguments& arguments) {
                 "samples a frame on the CPU",
                 live_sensors(plan)) +
         format_grid(sensor_table(plan)) + "\n" + format_grid(endpoints));
-  return success;
+  return arguments.has("fit") ? check_fit(std::move(plan), options) : success;
 }
 
 }  // namespace
 
 Command check_command() {
-  return {"check",
-          "FILE",
-          "Validate a rate file and show what it comes to",
-          "hilsense check rig.yaml --set sensors.car/imu.rate=2kHz",
+  return {
+      "check",
+      "FILE",
+      "Validate a rate file and show what it comes to",
+      "hilsense check rig.yaml --set sensors.car/imu.rate=2kHz",
+      Options{{"fit", "",
+               "Also run it briefly on private endpoints, and say whether this machine holds it"}} +
+          fit_options() +
           Options{publish_option(), {"control", "EP", "Override its control endpoint"}} +
-              override_options(),
-          check};
+          override_options(),
+      check};
 }
 
 }  // namespace hilsense::cli

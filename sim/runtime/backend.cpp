@@ -9,6 +9,7 @@
 #include "kernels/cpu/thread_pool.h"
 #include "sim/errors.h"
 #include "sim/plan/plan.h"
+#include "sim/runtime/too_large.h"
 #include "sim/text/format.h"
 
 namespace hilsense {
@@ -29,7 +30,7 @@ void check_memory(const Workload& workload, std::size_t slots) {
       (slots + windows_in_messages) * workload.window_bytes +
       (slots == 1 ? workload.scratch_bytes + workload.state_offsets().back() : 0);
   if (needed <= available) return;
-  throw InputError(
+  throw TooLarge(
       fmt::format("the frames that are due together need {} of memory, and this machine has {}; "
                   "use fewer or smaller sensors",
                   format_bytes(needed), format_bytes(available)));
