@@ -1,4 +1,6 @@
 // How many sensors hold real time.
+#include <cstring>
+
 #include <fmt/format.h>
 
 #include "bench/cases.h"
@@ -66,7 +68,7 @@ void embedded(Scorecard& card, const Settings& settings) {
   const std::vector<char> frames(2 * verdict.measurement.topics.front().message_bytes, 1);
   std::vector<char> copy(frames.size(), 2);
   const std::int64_t began_ns = host_now_ns();
-  std::ranges::copy(frames, copy.begin());
+  std::memcpy(copy.data(), frames.data(), frames.size());
   card.note("one copy of " + format_bytes(copy.size() * copy.back()),
             format_duration(host_now_ns() - began_ns));
 }

@@ -66,7 +66,8 @@ class Executor {
 
   /// The slot's frames, or null while they are unfinished. Never blocks.
   virtual std::byte* collect(std::size_t slot) = 0;
-  /// Changes the tables for the windows that are submitted from now on.
+  /// Changes the tables for the windows that are submitted from now on. Memory from
+  /// `allocate_destination` may be read until the next of them is finished.
   virtual void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
   /// Memory that can be a copy's destination, or null where that would save nothing.
   virtual std::shared_ptr<std::byte> allocate_destination(std::size_t /*bytes*/) { return nullptr; }

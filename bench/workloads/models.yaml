@@ -10,7 +10,7 @@ sensors:
   barometer: {<<: *many, preset: bmp388}
   magnetometer: {type: magnetometer, rate: 100 Hz, count: 500000, platform: car, noise: 0.3 uT}
   encoder: {type: encoder, rate: 100 Hz, count: 250000, block: 2, platform: car, slip_noise: 0.01}
-  truth: {type: truth, rate: 100 Hz, count: 500000, platform: car}
+  exact: {type: truth, rate: 100 Hz, count: 500000, platform: car}
   range: {type: range, rate: 100 Hz, count: 100000, platform: car}
   radar: {preset: ars408-near, rate: 10 Hz, platform: car}
   camera: {type: camera, rate: 30 Hz, width: 1920, height: 1080, full_well: 10000, platform: car}

@@ -16,9 +16,11 @@ void tell_start(const v1::Describe& description, const RunOptions& options) {
   if (options.wait_for > 0) tell(fmt::format("waiting for {} subscription(s)", options.wait_for));
 }
 
-/// The totals, and a row for each topic that had trouble.
+/// The totals, and a row for each of the first topics that had trouble.
 void tell_end(const v1::End& end) {
   Grid troubled{{"topic", "sent", "late", "dropped"}};
+  constexpr std::size_t most_shown = 20;
+  std::size_t in_trouble = 0;
   std::uint64_t sent = 0;
   std::uint64_t late = 0;
   std::uint64_t dropped = 0;
@@ -32,10 +34,12 @@ void tell_end(const v1::End& end) {
     sent += counts.sent();
     late += counts.late();
     dropped += unsent;
-    if (counts.late() + unsent == 0) continue;
+    if (counts.late() + unsent == 0 || ++in_trouble > most_shown) continue;
     troubled.push_back({counts.topic(), std::to_string(counts.sent()),
                         std::to_string(counts.late()), std::to_string(unsent)});
   }
+  if (in_trouble > most_shown)
+    troubled.push_back({fmt::format("({} more)", in_trouble - most_shown)});
   tell(fmt::format("{}{}: {} frames sent, {} of them late; {} dropped",
                    troubled.size() > 1 ? format_grid(troubled) : "",
                    end.reason() == v1::End::COMPLETED ? "completed" : "stopped", sent, late,

@@ -23,6 +23,7 @@ ControlClient::ControlClient(Contact contact)
   socket_.set(zmq::sockopt::sndtimeo, static_cast<int>(std::min<std::int64_t>(
                                           contact_.timeout_ns / millisecond, INT32_MAX)));
   socket_.set(zmq::sockopt::linger, patience_ms);
+  socket_.set(zmq::sockopt::sndhwm, 64);  // a state that waits longer is of no use
   connect_to(socket_, contact_);
 }
 

@@ -12,19 +12,19 @@ namespace {
 
 using Numbers = google::protobuf::RepeatedField<double>;
 
-void append(std::vector<double>& numbers, const Numbers& array, const char* name,
-            std::uint32_t members, std::int64_t axes = 3) {
+void copy_checked(double* to, const Numbers& array, const char* name, std::uint32_t members,
+                  std::int64_t axes = 3) {
   constexpr double largest = 1e12;  // products of these stay finite
   if (array.size() != members * axes) {
     throw InputError(fmt::format("'{}' has {} numbers, and {} member(s) need {}", name,
                                  array.size(), members, members * axes));
   }
-  const auto bad =
-      std::ranges::find_if(array, [](double value) { return !(std::abs(value) <= largest); });
-  if (bad != array.end())
-    throw InputError(
-        fmt::format("'{}' holds {} for member {}", name, *bad, (bad - array.begin()) / axes));
-  numbers.insert(numbers.end(), array.begin(), array.end());
+  for (const double& value : array) {
+    if (!(std::abs(value) <= largest))
+      throw InputError(
+          fmt::format("'{}' holds {} for member {}", name, value, (&value - array.data()) / axes));
+    *to++ = value;
+  }
 }
 
 /// Rounding is forgiven, as from single precision or a few printed digits.
@@ -41,27 +41,45 @@ void normalise(double* xyzw, std::uint32_t member) {
 
 }  // namespace
 
-LiveInput::Entry LiveInput::pack(const v1::State& state) const {
+void LiveInput::reserve(Executor& executor) {
+  constexpr std::size_t smallest_bytes = 100'000;
+  constexpr std::size_t in_transit = 4;
+  const LiveTrack& track = platform_.trajectory.live;
+  const std::size_t bytes = sizeof(double) * track.start_of(LiveTrack::member_numbers);
+  const std::scoped_lock lock(mutex_);
+  if (bytes < smallest_bytes || std::exchange(has_reserved_, true)) return;
+  const auto allocate = [&](std::size_t size) { return executor.allocate_destination(size); };
+  if (!pool_.reserve(bytes, track.depth + in_transit, allocate))
+    pool_.reserve(bytes, track.depth + in_transit);
+}
+
+LiveInput::Entry LiveInput::pack(const v1::State& state) {
   const LiveTrack& track = platform_.trajectory.live;
   const std::uint32_t members = track.members;
   const bool has_linear = state.acceleration_size() > 0;
   const bool has_angular = state.angular_acceleration_size() > 0;
-  std::vector<double> numbers;
-  numbers.reserve(track.start_of(LiveTrack::member_numbers));
-  numbers.assign({0, has_linear ? 1.0 : 0, has_angular ? 1.0 : 0});
+  const LiveTrack::Array end = has_angular  ? LiveTrack::member_numbers
+                               : has_linear ? LiveTrack::angular_acceleration
+                                            : LiveTrack::acceleration;
+  Entry entry{0, pool_.make(sizeof(double) * track.start_of(end),
+                            sizeof(double) * track.start_of(LiveTrack::member_numbers))};
+  auto* numbers = entry.numbers.data<double>();
+  const auto place = [&](LiveTrack::Array array) { return numbers + track.start_of(array); };
+  numbers[LiveTrack::has_acceleration] = has_linear ? 1 : 0;
+  numbers[LiveTrack::has_angular_acceleration] = has_angular ? 1 : 0;
 
-  append(numbers, state.position(), "position", members);
-  append(numbers, state.orientation(), "orientation", members, 4);
-  for (std::uint32_t i = 0; i < members; ++i)
-    normalise(&numbers[track.start_of(LiveTrack::orientation) + 4 * i], i);
-  append(numbers, state.velocity(), "velocity", members);
-  append(numbers, state.angular_velocity(), "angular_velocity", members);
-  if (has_linear) append(numbers, state.acceleration(), "acceleration", members);
-  if (has_angular) {
-    numbers.resize(track.start_of(LiveTrack::angular_acceleration));
-    append(numbers, state.angular_acceleration(), "angular_acceleration", members);
-  }
-  return {0, std::move(numbers)};
+  copy_checked(place(LiveTrack::position), state.position(), "position", members);
+  copy_checked(place(LiveTrack::orientation), state.orientation(), "orientation", members, 4);
+  for (std::uint32_t i = 0; i < members; ++i) normalise(place(LiveTrack::orientation) + 4 * i, i);
+  copy_checked(place(LiveTrack::velocity), state.velocity(), "velocity", members);
+  copy_checked(place(LiveTrack::angular_velocity), state.angular_velocity(), "angular_velocity",
+               members);
+  if (has_linear)
+    copy_checked(place(LiveTrack::acceleration), state.acceleration(), "acceleration", members);
+  if (has_angular)
+    copy_checked(place(LiveTrack::angular_acceleration), state.angular_acceleration(),
+                 "angular_acceleration", members);
+  return entry;
 }
 
 void LiveInput::check_order(std::int64_t time_ns) const {
@@ -72,7 +90,7 @@ void LiveInput::check_order(std::int64_t time_ns) const {
 }
 
 void LiveInput::add(Entry entry) {
-  entry.numbers[LiveTrack::stamp_s] = seconds(entry.time_ns);
+  entry.numbers.data<double>()[LiveTrack::stamp_s] = seconds(entry.time_ns);
   {
     const std::scoped_lock lock(mutex_);
     entries_.push_back(std::make_shared<const Entry>(std::move(entry)));
@@ -99,7 +117,7 @@ v1::LiveStatus LiveInput::status() const {
 
 void LiveInput::Follower::catch_up(Executor& executor) {
   if (received_ == input_.accepted_) return;
-  std::vector<std::shared_ptr<const Entry>> fresh;
+  Entries fresh;
   {
     const std::scoped_lock lock(input_.mutex_);
     const auto& entries = input_.entries_;
@@ -110,10 +128,14 @@ void LiveInput::Follower::catch_up(Executor& executor) {
   const LiveTrack& track = platform().trajectory.live;
   for (std::int64_t state = received_ - std::ssize(fresh); const auto& entry : fresh) {
     executor.write_tables(track.ring.offset + track.place_of(state++) * sizeof(double),
-                          std::as_bytes(std::span(entry->numbers)));
+                          {entry->numbers.data<std::byte>(), entry->numbers.size()});
     times_ns_.push_back(entry->time_ns);
     if (times_ns_.size() > track.depth) times_ns_.pop_front();
   }
+  // Any before the last `depth` are written over before a window can read them.
+  in_transit_.insert(in_transit_.end(), fresh.begin(), fresh.end());
+  if (in_transit_.size() > 2 * track.depth)
+    in_transit_.erase(in_transit_.begin(), in_transit_.end() - track.depth);
   executor.write_tables(track.received.offset, std::as_bytes(std::span(&received_, 1)));
 }
 

@@ -24,7 +24,7 @@ struct ReleaseRule {
   std::int64_t lateness_limit_ns(double speed) const {
     const double real_period_ns = speed > 0 ? std::min(period_ns / speed, 1e18) : 0;
     return late_after_ns.value_or(
-        std::max(static_cast<std::int64_t>(real_period_ns + 0.5), 5 * millisecond));
+        std::max<std::int64_t>(std::llround(real_period_ns), 5 * millisecond));
   }
 };
 

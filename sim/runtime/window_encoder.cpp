@@ -23,7 +23,7 @@ WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
                              std::uint64_t run_id)
     : faults_(inputs.faults), run_id_(run_id) {
   std::map<std::string_view, const LiveInput::Follower*> followed;
-  for (const auto& [name, input] : inputs.live) {
+  for (auto& [name, input] : inputs.live) {
     const auto needs_it = [&platform = name](const SensorPlan* sensor) {
       return sensor->is_live && (sensor->platform == platform || sensor->program.traces);
     };
@@ -36,6 +36,7 @@ WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
 
 void WindowEncoder::reserve(Executor& executor, std::int64_t span_ns, std::size_t most_bytes) {
   constexpr std::size_t in_transit = 2;
+  for (LiveInput::Follower& follower : followers_) follower.reserve(executor);
   for (const Topic& topic : topics_) {
     const SensorPlan& sensor = topic.stage.sensor();
     const std::size_t bytes = sensor.encoder.message_bytes();
@@ -53,7 +54,9 @@ void WindowEncoder::catch_up(Executor& executor) {
 }
 
 WindowEncoder::Draft WindowEncoder::draft(const Window& window) {
-  Draft draft{faults_.claim(window.end_ns), {}, {}};
+  Draft draft{faults_.claim(window.end_ns), {}, {}, {}};
+  for (LiveInput::Follower& follower : followers_)
+    draft.states_in_transit.push_back(follower.take_in_transit());
   std::size_t frames = 0;
   for (const Job& job : window.jobs) frames += job.frames;
   draft.items.reserve(frames);

@@ -25,6 +25,7 @@ class WindowEncoder {
     std::shared_ptr<const FaultTable> faults;
     std::vector<Item> items;
     std::vector<Copy> copies;
+    std::vector<LiveInput::Entries> states_in_transit;
   };
 
   /// `topics` holds each sensor's place among its releaser's rules.

@@ -16,7 +16,8 @@ TEST_CASE("the gate holds a window until its deadline", "[gpu]") {
     const Window window = planner.take();
     const std::size_t slot = i % executor->slots();
     const std::int64_t deadline_ns = host_now_ns() + 3 * millisecond;
-    executor->submit(slot, window.jobs, {}, {Gate::Kind::until, deadline_ns});
+    executor->submit(slot, window.jobs, std::array{Copy{0, window.bytes}},
+                     {Gate::Kind::until, deadline_ns});
     const std::byte* frames = nullptr;
     while (frames == nullptr) frames = executor->collect(slot);
     REQUIRE(host_now_ns() > deadline_ns - 100 * microsecond);
