@@ -29,20 +29,27 @@ void Histogram::add(std::int64_t value_ns) {
   min_ = count_ == 0 ? value_ns : std::min(min_, value_ns);
   max_ = count_ == 0 ? value_ns : std::max(max_, value_ns);
   ++count_;
-  std::vector<std::uint64_t>& counts = value_ns < 0 ? negative_ : non_negative_;
+  Octaves& octaves = value_ns < 0 ? negative_ : non_negative_;
   const std::size_t bucket = bucket_of(static_cast<std::uint64_t>(std::abs(value_ns)));
-  if (bucket >= counts.size()) counts.resize(bucket + 1);
-  ++counts[bucket];
+  if (bucket / per_octave >= octaves.size()) octaves.resize(bucket / per_octave + 1);
+  std::vector<std::uint64_t>& counts = octaves[bucket / per_octave];
+  counts.resize(per_octave);
+  ++counts[bucket % per_octave];
 }
 
 std::vector<Histogram::Bucket> Histogram::buckets() const {
   std::vector<Bucket> buckets;
-  for (std::size_t i = negative_.size(); i-- > 0;) {
-    if (negative_[i] > 0) buckets.push_back({-least_magnitude(i), negative_[i]});
-  }
-  for (std::size_t i = 0; i < non_negative_.size(); ++i) {
-    if (non_negative_[i] > 0) buckets.push_back({least_magnitude(i + 1) - 1, non_negative_[i]});
-  }
+  const auto add_all = [&](const Octaves& octaves, auto highest_of) {
+    for (std::size_t octave = 0; octave < octaves.size(); ++octave) {
+      for (std::size_t i = 0; i < octaves[octave].size(); ++i) {
+        if (octaves[octave][i] > 0)
+          buckets.push_back({highest_of(octave * per_octave + i), octaves[octave][i]});
+      }
+    }
+  };
+  add_all(negative_, [](std::size_t bucket) { return -least_magnitude(bucket); });
+  std::ranges::reverse(buckets);
+  add_all(non_negative_, [](std::size_t bucket) { return least_magnitude(bucket + 1) - 1; });
   return buckets;
 }
 

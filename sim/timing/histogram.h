@@ -25,8 +25,10 @@ class Histogram {
   std::vector<Bucket> buckets() const;
 
  private:
-  std::vector<std::uint64_t> negative_;
-  std::vector<std::uint64_t> non_negative_;
+  /// [octave][bucket]. Only octaves in use take memory, since a run may have thousands of these.
+  using Octaves = std::vector<std::vector<std::uint64_t>>;
+  Octaves negative_;
+  Octaves non_negative_;
   std::uint64_t count_ = 0;
   std::int64_t min_ = 0;
   std::int64_t max_ = 0;
