@@ -52,6 +52,7 @@ v1::Describe describe(const Plan& plan, const RunOptions& options, const Backend
     info.set_endpoint(bound[i]);
     info.set_queue_messages(static_cast<std::uint32_t>(plan.endpoints[i].queue_messages));
   }
+  description.set_format_version(wire_format_version);
   description.set_schema(std::string(schema_bytes()));
   if (plan.start_time_unix_ns) description.set_start_time_unix_ns(*plan.start_time_unix_ns);
   if (options.duration_ns) description.set_duration_ns(*options.duration_ns);
