@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <utility>
 
 #include <google/protobuf/io/coded_stream.h>
 
 #include "kernels/host_clock.h"
 #include "sim/library/contact.h"
+#include "sim/library/run_search.h"
 #include "sim/process/unique_id.h"
+#include "sim/runtime/description.h"
 #include "sim/text/strings.h"
 #include "sim/transport/loss_counter.h"
 #include "sim/transport/subscriber.h"
@@ -40,25 +43,26 @@ struct Client::Parts {
   std::string prefix;
   bool follows_restarts;
   v1::Describe description{};
-  std::optional<Subscriber> subscriber{};
+  std::unique_ptr<Subscriber> subscriber{};
   std::vector<LossCounter> losses{};
+  std::unique_ptr<RunSearch> search{};
 
-  /// An ended run still answers while its sockets linger.
-  void join_next_run() {
-    const std::atomic<bool> never_stops = false;
-    const std::uint64_t ended_id = description.header().run_id();
-    for (const std::int64_t began_ns = host_now_ns();
-         (description = discover(contact, never_stops)).header().run_id() == ended_id;
-         sleep_for(20 * millisecond)) {
-      if (host_now_ns() - began_ns > contact.timeout_ns) throw contact.silence();
-    }
+  /// False if there is none yet, and it may not wait.
+  bool join_next_run(bool waits) {
+    if (!search) search = std::make_unique<RunSearch>(contact, description.header().run_id());
+    if (!waits && !search->is_done()) return false;
+    v1::Describe found = std::exchange(search, nullptr)->result();
+    if (found.format_version() > wire_format_version)
+      throw InputError(contact.endpoint + " has a newer wire format than this library reads");
     const auto is_taken = [this](const v1::TopicInfo& info) {
       return info.topic().starts_with(prefix);
     };
-    if (std::ranges::none_of(description.topics(), is_taken))
+    if (std::ranges::none_of(found.topics(), is_taken))
       throw InputError("there is no topic " + in_quotes(prefix));
-    subscriber.emplace(contact, description, prefix, std::to_string(unique_id()));
+    subscriber = std::make_unique<Subscriber>(contact, found, prefix, std::to_string(unique_id()));
+    description = std::move(found);
     losses.assign(description.topics().size(), {});
+    return true;
   }
 
   void note(const Delivery& delivery) {
@@ -73,7 +77,7 @@ Client::Client(const std::string& endpoint, const std::string& prefix, const Cli
     : parts_(new Parts{contact_for(endpoint, options),
                        prefix.empty() || prefix.ends_with('/') ? prefix : prefix + "/",
                        options.follows_restarts}) {
-  parts_->join_next_run();
+  parts_->join_next_run(true);
 }
 Client::Client(Client&& other) noexcept = default;
 Client& Client::operator=(Client&& other) noexcept = default;
@@ -92,7 +96,7 @@ std::optional<Received> Client::receive(bool waits) {
       return std::nullopt;
     }
     if (subscriber.is_over()) {
-      parts_->join_next_run();
+      if (!parts_->join_next_run(waits)) return std::nullopt;
       continue;
     }
     const std::optional<Delivery> delivery = subscriber.receive(waits);

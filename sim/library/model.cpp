@@ -64,7 +64,12 @@ template ErrorChain<3> Settings::errors<3>(const std::string& key, const std::st
 void detail::add_model(const AddedModel& model) {
   if (std::ranges::count(sensor_types(), model.type, &SensorType::name) > 0)
     throw std::runtime_error("there is already a sensor type '" + model.type + "'");
-  extend_schema(schema_of(model));
+  try {
+    extend_schema(schema_of(model));
+  } catch (const std::runtime_error&) {
+    throw std::runtime_error("the message '" + model.message + "' of '" + model.type +
+                             "' and each of its fields need a Protobuf name that is not taken");
+  }
   const auto index = static_cast<std::uint32_t>(runners().size());
   runners().push_back(model.runner);
   add_sensor_type({model.type, "hilsense.v1." + model.message, model.mounted,

@@ -3,10 +3,12 @@
 #include <future>
 #include <mutex>
 
+#include "kernels/host_clock.h"
 #include "sim/errors.h"
 #include "sim/plan/load.h"
 #include "sim/runtime/simulation.h"
 #include "sim/text/strings.h"
+#include "sim/wire/endpoint.h"
 
 namespace hilsense {
 namespace {
@@ -19,6 +21,7 @@ RunOptions run_options_from(const SimulatorOptions& given, const Plan& plan) {
     throw InputError("the speed must be 0, or from 1e-6 to 1e6");
   if (given.duration && given.duration->count() <= 0)
     throw InputError("the duration must be above zero");
+  if (given.wait_for < 0) throw InputError("wait_for must be at least zero");
   options.processor = static_cast<Processor>(processor - processor_names.begin());
   options.speed = given.lockstep ? 0 : given.speed;
   options.is_lockstep = given.lockstep;
@@ -33,6 +36,18 @@ Plan plan_from(Node document, const SimulatorOptions& options) {
   for (const std::string& assignment : options.set)
     apply_override(document, assignment, assignment);
   return read_plan(document);
+}
+
+/// ZeroMQ frees a closed socket's inproc name on another thread, maybe after the next run wants it.
+void await_release(const std::string& endpoint) {
+  if (!is_inproc(endpoint)) return;
+  void* probe = zmq_socket(inproc_context(), ZMQ_PAIR);
+  const std::int64_t deadline_ns = host_now_ns() + 5 * second;
+  while (zmq_bind(probe, endpoint.c_str()) != 0 && errno == EADDRINUSE &&
+         host_now_ns() < deadline_ns)
+    sleep_for(millisecond);
+  zmq_unbind(probe, endpoint.c_str());
+  zmq_close(probe);
 }
 
 }  // namespace
@@ -54,6 +69,9 @@ struct Simulator::Parts {
   ~Parts() {
     is_stopped = true;
     end.wait();
+    simulation.reset();
+    for (const v1::EndpointInfo& info : description.endpoints()) await_release(info.endpoint());
+    await_release(description.control_endpoint());
   }
 
   const Plan plan;

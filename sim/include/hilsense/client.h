@@ -26,7 +26,7 @@ struct ClientOptions {
   std::string server_key_file{};
   /// How long to poll after each message, in place of sleeping. If absent, it depends on the cores.
   std::optional<std::chrono::nanoseconds> spin{};
-  /// When the run ends or vanishes, wait for the next one on the same endpoint.
+  /// When the run ends or vanishes, look for the next one on the same endpoint, for `timeout`.
   bool follows_restarts = false;
 };
 

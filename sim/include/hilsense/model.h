@@ -60,10 +60,23 @@ struct AddedModel {
 
 void add_model(const AddedModel& model);
 
+/// nvcc lets a model's `fields` call only what also compiles for the GPU.
+struct PortableLister {
+  FieldLister& lister;
+
+  template <class Values>
+  HILSENSE_HD void operator()(const char* name, const char* unit, const Values& values) {
+#ifndef __CUDA_ARCH__
+    lister(name, unit, values);
+#endif
+  }
+};
+
 template <class Model>
 std::vector<ArrayLayout> arrays_of(const Model& model) {
   FieldLister lister;
-  model.fields(typename Model::Sample{}, lister);
+  PortableLister portable{lister};
+  model.fields(typename Model::Sample{}, portable);
   return lister.arrays;
 }
 

@@ -1,0 +1,45 @@
+// A model that works is tested from outside the tree, in tests/end_to_end/test_installed.py.
+#include "hilsense/model.h"
+
+#include "tests/support/catch.h"
+
+namespace hilsense::test {
+namespace {
+
+struct Blank {
+  static constexpr bool mounted = false;
+  struct State {};
+  using Sample = std::array<float, 1>;
+
+  static State init(const Noise& /*noise*/) { return {}; }
+  static void advance(State& /*state*/, const Context& /*context*/, const Noise& /*noise*/) {}
+  static Sample measure(const State& /*state*/, const Context& /*context*/,
+                        const Noise& /*noise*/) {
+    return {};
+  }
+  template <class Field>
+  static void fields(const Sample& sample, Field& field) {
+    field("value", "V", sample);
+  }
+};
+
+struct TakenType : Blank {
+  static constexpr std::string_view type = "imu";
+  static constexpr std::string_view message = "Blank";
+};
+
+struct TakenMessage : Blank {
+  static constexpr std::string_view type = "blank";
+  static constexpr std::string_view message = "Imu";
+};
+
+}  // namespace
+
+TEST_CASE("a model whose names are taken is refused, and leaves no trace", "[library]") {
+  const std::size_t known = runners().size();
+  CHECK_THROWS_WITH(add_model<TakenType>(nullptr), contains("already a sensor type 'imu'"));
+  CHECK_THROWS_WITH(add_model<TakenMessage>(nullptr), contains("the message 'Imu' of 'blank'"));
+  CHECK(runners().size() == known);
+}
+
+}  // namespace hilsense::test
