@@ -8,15 +8,17 @@
 #include "sim/timing/measurement.h"
 
 namespace hilsense::cli {
-namespace {
 
 std::vector<Command> all_commands() {
-  return {run_command(),    check_command(),   timing_command(),  list_command(),
-          echo_command(),   monitor_command(), control_command(), keygen_command(),
-          record_command(), replay_command(),  bridge_command(),  export_command(),
-          allan_command(),  import_command(),  presets_command(), init_command(),
-          schema_command(), devices_command(), bench_command(),   send_floor_command()};
+  return {run_command(),       check_command(),   timing_command(),  list_command(),
+          echo_command(),      monitor_command(), control_command(), keygen_command(),
+          record_command(),    replay_command(),  bridge_command(),  export_command(),
+          allan_command(),     import_command(),  presets_command(), init_command(),
+          schema_command(),    devices_command(), bench_command(),   completion_command(),
+          send_floor_command()};
 }
+
+namespace {
 
 std::string overview(const std::vector<Command>& commands) {
   Grid grid;
@@ -27,7 +29,8 @@ std::string overview(const std::vector<Command>& commands) {
   return "hilsense simulates sensors and publishes their frames in real time.\n\n"
          "Usage: hilsense COMMAND [OPTIONS]\n\n" +
          format_grid(grid) +
-         "\n'hilsense COMMAND --help' gives a command's options and an example.";
+         "\n'hilsense COMMAND --help' gives a command's options and an example, and "
+         "'hilsense --version' the version.";
 }
 
 const Command& find_command(const std::vector<Command>& commands, const std::string& name) {

@@ -24,5 +24,9 @@ Command devices_command();
 Command bridge_command();
 Command bench_command();
 Command send_floor_command();
+Command completion_command();
+
+/// In the order of the help. Those without a summary are hidden.
+std::vector<Command> all_commands();
 
 }  // namespace hilsense::cli

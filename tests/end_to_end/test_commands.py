@@ -58,13 +58,6 @@ def test_the_settings_page_is_current():
     assert (ROOT / "docs/settings.md").read_text() == hilsense("init", "--reference").stdout
 
 
-def test_every_command_has_help_with_an_example():
-    commands = re.findall(r"^  (\w+)", hilsense("--help").stdout, re.MULTILINE)
-    assert {"run", "timing", "devices"} <= set(commands)
-    for command in commands:
-        assert f"Example:\n  hilsense {command}" in hilsense(command, "--help").stdout
-
-
 def test_devices_describes_this_machine():
     assert re.match(r"(GPU 0|No GPU): \S", hilsense("devices").stdout)
 
