@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(hilsense VERSION 0.1.0 LANGUAGES CXX)
+project(hilsense VERSION 0.1.0 DESCRIPTION "Hardware-in-the-loop sensor simulator" LANGUAGES CXX)
 
 option(HILSENSE_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(HILSENSE_TESTS "Build the tests" ON)
@@ -16,6 +16,9 @@ add_subdirectory(proto)
 add_subdirectory(sim)
 add_subdirectory(bench)
 add_subdirectory(sim/cli)
+
+include(cmake/Install.cmake)
+include(cmake/Debian.cmake)
 
 if(HILSENSE_TESTS)
   enable_testing()

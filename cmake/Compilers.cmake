@@ -11,6 +11,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${HILSENSE_WERROR})
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
 
+# Programs look for libraries in ../lib first, which is where an archive carries them. Unlike the
+# newer RUNPATH, an RPATH also serves the libraries that those libraries need.
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+add_link_options(LINKER:--disable-new-dtags)
+
 if(HILSENSE_CUDA)
   find_program(HILSENSE_NVCC nvcc HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 endif()
@@ -22,9 +29,7 @@ if(HILSENSE_CUDA AND (CMAKE_CUDA_COMPILER OR HILSENSE_NVCC))
   # Machine code for Turing to Hopper, and PTX for what came after.
   set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPU architectures")
   enable_language(CUDA)
-  # CMake 3.25 does not know how to ask nvcc for C++20.
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  include(${CMAKE_CURRENT_LIST_DIR}/Cuda20.cmake)
   set(CMAKE_CUDA_STANDARD 20)
   find_package(CUDAToolkit 12 REQUIRED)
   set(HILSENSE_HAS_CUDA ON)

@@ -1,3 +1,4 @@
+# Also installed, so that the package finds the same libraries for its users.
 find_package(Threads REQUIRED)
 find_package(Boost REQUIRED CONFIG COMPONENTS program_options)
 find_package(Protobuf REQUIRED)

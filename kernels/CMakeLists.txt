@@ -17,7 +17,8 @@ if(HILSENSE_HAS_CUDA)
   set_source_files_properties(cuda/scalar_kernels.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills)
   target_sources(hilsense_kernels PRIVATE $<TARGET_OBJECTS:hilsense_cuda>)
   # Linked statically, so that the same binary starts on a machine without a driver.
-  target_link_libraries(hilsense_kernels PUBLIC $<LINK_ONLY:CUDA::cudart_static>)
+  target_link_libraries(hilsense_kernels PUBLIC $<BUILD_INTERFACE:$<LINK_ONLY:CUDA::cudart_static>>
+                                                $<INSTALL_INTERFACE:hilsense::cuda_runtime>)
 else()
   target_sources(hilsense_kernels PRIVATE without_cuda.cpp)
 endif()

@@ -14,7 +14,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(hilsense_proto STATIC ${sources})
-target_include_directories(hilsense_proto SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(hilsense_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 target_include_directories(hilsense_proto PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(hilsense_proto PUBLIC protobuf::libprotobuf)
 hilsense_embed(hilsense_proto embedded_schema ${descriptors})

@@ -3,8 +3,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/sim/(cli/[^/]*|main.cpp)$")
 
 add_library(hilsense_sim STATIC ${sources})
-target_include_directories(hilsense_sim PUBLIC include)
-target_include_directories(hilsense_sim SYSTEM PUBLIC ${CPPZMQ_INCLUDE_DIR})
+target_include_directories(hilsense_sim PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(hilsense_sim SYSTEM PUBLIC $<BUILD_INTERFACE:${CPPZMQ_INCLUDE_DIR}>)
 target_link_libraries(hilsense_sim
   PUBLIC hilsense_kernels hilsense_proto PkgConfig::ZeroMQ fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE yaml-cpp::yaml-cpp PkgConfig::SndFile Boost::headers PkgConfig::GeographicLib

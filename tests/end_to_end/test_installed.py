@@ -1,0 +1,179 @@
+"""What a user gets from `cmake --install`, the .deb and the tarball, away from the checkout."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import ANY_PORT, HILSENSE, ROOT, hilsense, json_lines, read_csv
+
+BUILD = Path(HILSENSE).parents[1]
+GLIBC = r"lib(c|m|mvec|dl|rt|pthread|resolv)\.so.*"
+
+pytestmark = pytest.mark.skipif(
+    not (BUILD / "CMakeCache.txt").exists(), reason="the program is not in its build folder"
+)
+
+
+def output_of(*command, status=0, **options):
+    result = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, timeout=600, **options
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """Moved after installing, so that nothing can depend on where it was put."""
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    if not Path("/etc/debian_version").exists():
+        pytest.skip("the packages are made on Debian or Ubuntu")
+    folder = tmp_path_factory.mktemp("packages")
+    output_of(ROOT / "scripts/package", folder, env=os.environ | {"BUILD_DIR": str(BUILD)})
+    return folder
+
+
+@pytest.fixture(scope="module")
+def from_deb(packages):
+    output_of("dpkg", "-x", *packages.glob("*.deb"), packages / "root")
+    return packages / "root/usr"
+
+
+@pytest.fixture(scope="module")
+def from_tarball(packages):
+    folder = packages / "a rig"
+    folder.mkdir()
+    output_of("tar", "-C", folder, "-xf", *packages.glob("*.tar.gz"))
+    (top,) = folder.iterdir()
+    return top
+
+
+@pytest.mark.parametrize("way", ["installed", "from_deb", "from_tarball"])
+def test_the_demo_runs_outside_the_checkout(way, request, tmp_path):
+    prefix = request.getfixturevalue(way)
+    bare = {"PATH": "/usr/bin:/bin", "DURATION": "0.2s"}
+    shown = output_of(prefix / "bin/hilsense-demo", cwd=tmp_path, env=bare)
+    assert f"{prefix}/share/hilsense/examples/street.yaml" in shown
+    assert '"accel":[' in shown
+    assert shown.count("car/lidar/") >= 2  # listed, then monitored
+    completion = prefix / "share/bash-completion/completions/hilsense"
+    assert completion.read_text() == hilsense("completion").stdout
+
+
+def test_the_demo_fails_when_its_run_does(installed):
+    output_of(installed / "bin/hilsense-demo", "--backend=tpu", status=2)
+
+
+def libraries_of(program):
+    return dict(re.findall(r"(\S+) => (.+) \(", output_of("ldd", program)))
+
+
+def test_the_tarball_needs_nothing_but_glibc(from_tarball):
+    found = libraries_of(from_tarball / "bin/hilsense")
+    foreign = [name for name, path in found.items() if not path.startswith(str(from_tarball))]
+    assert [name for name in foreign if not re.fullmatch(GLIBC, name)] == []
+    assert "libc.so.6" in foreign
+    assert list(from_tarball.glob("share/doc/libzmq*/copyright"))
+
+
+def test_the_deb_depends_on_the_package_of_each_library_that_it_links(packages, from_deb):
+    (deb,) = packages.glob("*.deb")
+    version = output_of("dpkg-deb", "--field", deb, "Version")
+    assert hilsense("--version").stdout == f"hilsense {version}"
+    depends = set(re.findall(r"(?:^|, )([^ ,\n]+)", output_of("dpkg-deb", "-f", deb, "Depends")))
+    needed = re.findall(r"NEEDED +(\S+)", output_of("objdump", "-p", from_deb / "bin/hilsense"))
+    assert "libzmq.so.5" in needed
+    owners = output_of("dpkg-query", "--search", "*.so.*")
+    for name in needed:
+        assert set(re.findall(rf"(?m)^([^:]+):.*/{re.escape(name)}$", owners)) & depends, name
+    assert (from_deb / "include/hilsense/client.h").exists()
+
+
+def test_the_cmake_package_names_neither_the_checkout_nor_the_build(installed):
+    files = list(installed.glob("lib*/**/cmake/hilsense/*"))
+    assert files
+    for file in files:
+        assert str(ROOT) not in file.read_text() and str(BUILD) not in file.read_text()
+
+
+def build_example(prefix, name, folder, *options):
+    source = prefix / "share/hilsense/examples" / name
+    strict = ["-DCMAKE_COMPILE_WARNING_AS_ERROR=ON", "-DCMAKE_CXX_FLAGS=-Wall -Wextra"]
+    output_of(
+        "cmake", "-GNinja", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}",
+        *strict, *options,
+    )  # fmt: skip
+    return output_of("cmake", "--build", folder, "--verbose")
+
+
+def test_the_cpp_examples_build_and_run(installed, tmp_path, simulator):
+    build_example(installed, "cpp", tmp_path)
+    # 5 m/s on a radius of 10 m, for 2 s.
+    assert output_of(tmp_path / "embedded") == "turned 1 rad in 2000 frames\n"
+    rig = "sensors: {car/imu: {type: imu, rate: 100}}"
+    run = simulator(rig, "--wait-for=1", "--duration=1s", "--speed=max")
+    lines = output_of(tmp_path / "subscriber", run.endpoint).splitlines()
+    assert lines == [f"{k * 10**7} 0 0 9.80665" for k in range(100)]
+
+
+@pytest.fixture(scope="module", params=["g++", "nvcc"])
+def own_sensor(request, installed, tmp_path_factory):
+    options = ["-DWITH_NVCC=OFF"]
+    if request.param == "nvcc":
+        if not list(installed.glob("lib*/**/libcudart_static.a")):
+            pytest.skip("this build has no CUDA")
+        nvcc = re.search(r"CMAKE_CUDA_COMPILER:\w+=(.+)", (BUILD / "CMakeCache.txt").read_text())
+        options = [f"-DCMAKE_CUDA_COMPILER={nvcc[1]}"] if nvcc else []
+    folder = tmp_path_factory.mktemp(request.param)
+    commands = build_example(installed, "own-sensor", folder, *options)
+    assert "-ffp-contract=off" in commands
+    assert ("-x cu" in commands) == (request.param == "nvcc")
+    return request.param, folder / "own-sensor"
+
+
+OVEN = ROOT / "examples/own-sensor/oven.yaml"
+
+
+@pytest.mark.parametrize("backend", ["cpu", "cuda"])
+def test_the_tutorials_thermocouple_obeys_its_physics(own_sensor, backend, tmp_path):
+    compiler, program = own_sensor
+    if backend == "cuda" and not hilsense("devices").stdout.startswith("GPU"):
+        pytest.skip("there is no GPU")
+    export = [program, "export", OVEN, "--duration=5s", "--backend", backend, "--out", tmp_path]
+    if (compiler, backend) == ("g++", "cuda"):
+        output_of(*export, status=1)
+        return
+    output_of(*export)
+
+    # A step of 100 K dies away, and a ramp of 10 K/s is followed one time constant behind.
+    def junction(t):
+        return 398.15 + 10 * (t - 0.5) - (100 - 10 * 0.5) * np.exp(-t / 0.5)
+
+    probe = read_csv(tmp_path / "tray/probe.csv")
+    t = np.arange(500) / 100
+    fault = 5 * ((t >= 3) & (t < 4))
+    assert probe["temperature"] == pytest.approx(junction(t) + fault, abs=1e-3)
+    assert probe["voltage"] == pytest.approx(41e-6 * (junction(t) - 298.15), abs=1e-8)
+    noisy = read_csv(tmp_path / "tray/noisy.csv")["temperature"]
+    errors = noisy.reshape(500, 64) - junction(t)[:, None]
+    assert errors.std(axis=1, ddof=1).mean() == pytest.approx(4.1 / 41, rel=0.03)
+
+
+def test_a_stock_client_reads_the_tutorials_message(own_sensor):
+    options = ["--duration=10ms", "--backend=cpu", "--wait-for=1", "--print-endpoint"]
+    command = [own_sensor[1], "run", OVEN, "--publish", ANY_PORT, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
+        try:
+            echoed = hilsense("echo", "tray/probe", "--connect", run.stdout.readline().strip())
+        finally:
+            run.kill()
+    assert json_lines(echoed.stdout)[0]["temperature"] == pytest.approx([298.15])
