@@ -61,7 +61,7 @@ void arrival(Scorecard& card, const Settings& settings) {
     card.at_most("release p99.9", verdict.measurement.topics.front().release.quantile(0.999),
                  2 * microsecond);
   const std::int64_t loop_ns =
-      note_sleeping_loop(card, RateHz, settings.duration_ns).quantile(0.99);
+      note_sleeping_loop(card, RateHz, settings.duration_ns / 3).quantile(0.99);
   if (RateHz < 10'000) card.at_most("arrival p99, against a fifth of that", p99_ns, loop_ns / 5);
   const Histogram stock = stock_arrival(imu_at(RateHz), RateHz, settings.duration_ns);
   card.note("stock subscriber", spread(stock));

@@ -93,7 +93,7 @@ Histogram note_round_trip(Scorecard& card, std::int64_t period_ns, std::int64_t 
 void one_live(Scorecard& card, const Settings& settings) {
   const Histogram latency = loop_latency(1, settings.duration_ns);
   card.note("state to frame", spread(latency));
-  const Histogram trip = note_round_trip(card, millisecond, settings.duration_ns);
+  const Histogram trip = note_round_trip(card, millisecond, settings.duration_ns / 3);
   card.at_most("p99, against 1.5 x bare", latency.quantile(0.99), trip.quantile(0.99) * 3 / 2);
   card.at_most("p99", latency.quantile(0.99), 200 * microsecond);
 }

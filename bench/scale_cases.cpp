@@ -18,7 +18,7 @@ void imu_array(Scorecard& card, const Settings& settings) {
   const TopicTiming& array = verdict.measurement.topics.front();
   require_real_time(card, verdict);
   card.at_most("arrival p99", array.arrival.quantile(0.99), 2 * millisecond);
-  note_bare_socket(card, array, settings.duration_ns);
+  note_bare_socket(card, array, settings.duration_ns / 3);
 }
 
 void analog_array(Scorecard& card, const Settings& settings) {
@@ -26,7 +26,7 @@ void analog_array(Scorecard& card, const Settings& settings) {
       Trial{{"analog"}, {"--backend=cuda", "--set=sensors.vibration.count=4096"}}.run(
           settings.duration_ns);
   require_real_time(card, verdict);
-  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns / 3);
 }
 
 void fleet(Scorecard& card, const Settings& settings) {
@@ -34,7 +34,7 @@ void fleet(Scorecard& card, const Settings& settings) {
       Trial{{"vehicle"}, {"--backend=cuda", "--set=platforms.car.count=10000"}}.run(
           settings.duration_ns);
   require_real_time(card, verdict);
-  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns / 3);
 }
 
 std::string endpoint_list(const std::string& scheme, int count) {
@@ -122,7 +122,7 @@ void cpu_rig(Scorecard& card, const Settings& settings) {
   const std::uint64_t bytes = verdict.measurement.publisher_usage.peak_memory_bytes;
   card.require("peak memory", format_bytes(bytes), "< " + format_bytes(memory_limit_bytes),
                bytes < memory_limit_bytes);
-  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns);
+  note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns / 3);
 }
 
 }  // namespace

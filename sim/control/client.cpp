@@ -9,15 +9,18 @@
 #include "sim/text/strings.h"
 #include "sim/transport/binding.h"
 #include "sim/transport/retry.h"
+#include "sim/wire/endpoint.h"
 #include "sim/wire/waking.h"
 
 namespace hilsense {
 
 ControlClient::ControlClient(Contact contact)
     : contact_(std::move(contact)),
+      spin_ns_(spin_for(contact_.spin_ns, 1)),
+      io_core_(is_inproc(contact_.endpoint) ? 0 : spin_ns_),
       context_(context_for(contact_.endpoint)),
-      socket_(*context_, zmq::socket_type::dealer),
-      spin_ns_(spin_for(contact_.spin_ns, 1)) {
+      socket_(
+          io_core_.host([this] { return zmq::socket_t(*context_, zmq::socket_type::dealer); })) {
   constexpr int patience_ms = 100;
   socket_.set(zmq::sockopt::rcvtimeo, patience_ms);
   socket_.set(zmq::sockopt::sndtimeo, static_cast<int>(std::min<std::int64_t>(
@@ -49,6 +52,8 @@ v1::Reply ControlClient::call(v1::Request request) {
       if (reply.id() == 0) break;  // it may be this request that could not be read
     } else if (now_ns - heard_ns > contact_.timeout_ns) {
       throw contact_.silence();
+    } else if (spins) {
+      sched_yield();
     } else if (now_ns - sent_ns_ > probe_interval_ns) {
       v1::Request probe;
       probe.set_id(probe_id);
@@ -79,6 +84,9 @@ void ControlClient::wait_until(std::int64_t host_ns) {
     } else if (waking::is_time(now_ns, sent_ns_, host_ns)) {
       despite_signals([&] { return socket_.send(zmq::message_t(), zmq::send_flags::dontwait); });
       sent_ns_ = now_ns;
+      io_core_.keep_until(host_ns + spin_ns_ / 4);
+    } else if (host_ns - now_ns > waking::latest_ns) {
+      sched_yield();
     }
   }
 }
@@ -89,6 +97,7 @@ void ControlClient::transmit(const v1::Request& request) {
   if (!despite_signals([&] { return socket_.send(message, zmq::send_flags::none); }))
     throw contact_.silence();
   sent_ns_ = host_now_ns();
+  io_core_.keep_until(sent_ns_ + spin_ns_ / 4);
 }
 
 bool ControlClient::receive(v1::Reply& reply, zmq::recv_flags flags) {

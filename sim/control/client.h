@@ -5,6 +5,7 @@
 #include <zmq.hpp>
 
 #include "hilsense/v1/control.pb.h"
+#include "sim/process/awake_core.h"
 #include "sim/transport/contact.h"
 
 namespace hilsense {
@@ -28,9 +29,11 @@ class ControlClient {
   bool receive(v1::Reply& reply, zmq::recv_flags flags);
 
   Contact contact_;
+  std::int64_t spin_ns_;
+  AwakeCore io_core_;
   std::shared_ptr<zmq::context_t> context_;
   zmq::socket_t socket_;
-  std::int64_t spin_ns_;
+
   std::uint64_t requests_ = 0;
   std::int64_t sent_ns_ = 0;
 };

@@ -35,7 +35,8 @@ void add_faults(const std::vector<Fault>& faults, v1::Reply& reply) {
 
 }  // namespace
 
-void Controller::submit(Request& request, Answer answer) {
+void Controller::submit(Request& request, Answer answer, const std::optional<StateArrays>& arrays) {
+  lent_arrays_ = arrays;
   bool has_begun = false;
   const bool goes_first = waiting_.empty() || request.has_status() || request.has_stop();
   if (goes_first && advance(request, answer, has_begun)) return;
@@ -50,6 +51,7 @@ void Controller::submit(Request& request, Answer answer) {
 }
 
 void Controller::poll() {
+  lent_arrays_.reset();
   while (is_busy() && advance(waiting_[0].request, waiting_[0].answer, waiting_[0].has_begun))
     waiting_.pop_front();
 }
@@ -180,7 +182,8 @@ void Controller::take_states(std::span<const v1::State* const> states, std::int6
       throw InputError("no sensor is on a live platform " + in_quotes(state->platform()));
     LiveInput& input = found->second;
     try {
-      LiveInput::Entry entry = input.pack(*state);
+      LiveInput::Entry entry =
+          input.pack(std::exchange(lent_arrays_, {}).value_or(arrays_of(*state)));
       entry.time_ns = time_of(*state, reach_ns);
       input.check_order(entry.time_ns);
       if (std::exchange(latest_ns.try_emplace(&input, entry.time_ns).first->second, entry.time_ns) >

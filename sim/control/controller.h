@@ -25,7 +25,8 @@ class Controller {
         speed_(run.options.speed) {}
 
   /// Calls `answer` once, now or from a later `poll`. It may take the request's content.
-  void submit(v1::Request& request, Answer answer);
+  /// While it is not busy, `arrays` may stand in for those of the request's state.
+  void submit(v1::Request& request, Answer answer, const std::optional<StateArrays>& arrays = {});
   void poll();
   /// Whether a request waits for the run.
   bool is_busy() const { return !waiting_.empty(); }
@@ -56,6 +57,7 @@ class Controller {
   std::function<std::int64_t()> lead_ns_;
   double speed_;  // to resume at
   std::deque<Task> waiting_;
+  std::optional<StateArrays> lent_arrays_;
 };
 
 }  // namespace hilsense

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include <fmt/format.h>
 
@@ -10,21 +11,20 @@
 namespace hilsense {
 namespace {
 
-using Numbers = google::protobuf::RepeatedField<double>;
-
-void copy_checked(double* to, const Numbers& array, const char* name, std::uint32_t members,
-                  std::int64_t axes = 3) {
+void copy_checked(double* to, std::span<const std::byte> array, const char* name,
+                  std::uint32_t members, std::size_t axes = 3) {
   constexpr double largest = 1e12;  // products of these stay finite
-  if (array.size() != members * axes) {
+  const std::span<double> numbers(to, array.size() / sizeof(double));
+  if (numbers.size() != members * axes) {
     throw InputError(fmt::format("'{}' has {} numbers, and {} member(s) need {}", name,
-                                 array.size(), members, members * axes));
+                                 numbers.size(), members, members * axes));
   }
-  for (const double& value : array) {
-    if (!(std::abs(value) <= largest))
-      throw InputError(
-          fmt::format("'{}' holds {} for member {}", name, value, (&value - array.data()) / axes));
-    *to++ = value;
-  }
+  std::memcpy(to, array.data(), array.size());
+  const auto bad =
+      std::ranges::find_if(numbers, [](double value) { return !(std::abs(value) <= largest); });
+  if (bad != numbers.end())
+    throw InputError(
+        fmt::format("'{}' holds {} for member {}", name, *bad, (bad - numbers.begin()) / axes));
 }
 
 /// Rounding is forgiven, as from single precision or a few printed digits.
@@ -53,11 +53,12 @@ void LiveInput::reserve(Executor& executor) {
     pool_.reserve(bytes, track.depth + in_transit);
 }
 
-LiveInput::Entry LiveInput::pack(const v1::State& state) {
+LiveInput::Entry LiveInput::pack(const StateArrays& arrays) {
+  const auto& [position, orientation, velocity, spin, linear, angular] = arrays;
   const LiveTrack& track = platform_.trajectory.live;
   const std::uint32_t members = track.members;
-  const bool has_linear = state.acceleration_size() > 0;
-  const bool has_angular = state.angular_acceleration_size() > 0;
+  const bool has_linear = !linear.empty();
+  const bool has_angular = !angular.empty();
   const LiveTrack::Array end = has_angular  ? LiveTrack::member_numbers
                                : has_linear ? LiveTrack::angular_acceleration
                                             : LiveTrack::acceleration;
@@ -68,17 +69,14 @@ LiveInput::Entry LiveInput::pack(const v1::State& state) {
   numbers[LiveTrack::has_acceleration] = has_linear ? 1 : 0;
   numbers[LiveTrack::has_angular_acceleration] = has_angular ? 1 : 0;
 
-  copy_checked(place(LiveTrack::position), state.position(), "position", members);
-  copy_checked(place(LiveTrack::orientation), state.orientation(), "orientation", members, 4);
+  copy_checked(place(LiveTrack::position), position, "position", members);
+  copy_checked(place(LiveTrack::orientation), orientation, "orientation", members, 4);
   for (std::uint32_t i = 0; i < members; ++i) normalise(place(LiveTrack::orientation) + 4 * i, i);
-  copy_checked(place(LiveTrack::velocity), state.velocity(), "velocity", members);
-  copy_checked(place(LiveTrack::angular_velocity), state.angular_velocity(), "angular_velocity",
-               members);
-  if (has_linear)
-    copy_checked(place(LiveTrack::acceleration), state.acceleration(), "acceleration", members);
+  copy_checked(place(LiveTrack::velocity), velocity, "velocity", members);
+  copy_checked(place(LiveTrack::angular_velocity), spin, "angular_velocity", members);
+  if (has_linear) copy_checked(place(LiveTrack::acceleration), linear, "acceleration", members);
   if (has_angular)
-    copy_checked(place(LiveTrack::angular_acceleration), state.angular_acceleration(),
-                 "angular_acceleration", members);
+    copy_checked(place(LiveTrack::angular_acceleration), angular, "angular_acceleration", members);
   return entry;
 }
 

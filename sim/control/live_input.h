@@ -11,6 +11,7 @@
 
 #include "hilsense/v1/control.pb.h"
 #include "kernels/executor.h"
+#include "sim/control/state_arrays.h"
 #include "sim/runtime/bell.h"
 #include "sim/transport/message_pool.h"
 #include "sim/world/platform.h"
@@ -35,7 +36,7 @@ class LiveInput {
   /// Sets memory aside for large states, of the kind that the executor reads fastest.
   void reserve(Executor& executor);
   /// Throws InputError with what is wrong with the state.
-  Entry pack(const v1::State& state);
+  Entry pack(const StateArrays& arrays);
   /// Throws InputError if a state of that time would come before the latest one.
   void check_order(std::int64_t time_ns) const;
   void add(Entry entry);

@@ -4,6 +4,7 @@
 
 #include "sim/text/format.h"
 #include "sim/transport/retry.h"
+#include "sim/wire/endpoint.h"
 
 namespace hilsense {
 namespace {
@@ -36,7 +37,8 @@ ControlServer::ControlServer(const Plan& plan, RunState& run, Controller& contro
     : run_(run),
       controller_(controller),
       largest_request_bytes_(largest_request_bytes(plan)),
-      listener_(listen(plan, largest_request_bytes_)) {}
+      io_core_(is_inproc(plan.control.value_or("")) ? 0 : run.spin_ns),
+      listener_(io_core_.host([&] { return listen(plan, largest_request_bytes_); })) {}
 
 void ControlServer::open() {
   serving_ = std::jthread([this] {
@@ -55,11 +57,13 @@ void ControlServer::serve() {
   while (!is_closing_) {
     const std::uint64_t heard = run_.progress.rings();
     controller_.poll();
-    // Twice as long as others, so that it stays awake between states that come at that interval.
-    const bool spins = host_now_ns() - busy_ns < 2 * run_.spin_ns;
+    const bool spins = host_now_ns() - busy_ns < run_.spin_ns;
     if (receive(!spins && !controller_.is_busy())) {
       busy_ns = host_now_ns();
-    } else if (!spins && controller_.is_busy()) {
+      io_core_.keep_until(busy_ns + run_.spin_ns);
+    } else if (spins) {
+      sched_yield();
+    } else if (controller_.is_busy()) {
       run_.progress.sleep(heard, host_now_ns() + millisecond);
     }
   }
@@ -100,12 +104,19 @@ void ControlServer::handle(std::vector<zmq::message_t>& parts) {
                                                  format_bytes(body.size()),
                                                  format_bytes(largest_request_bytes_))));
   }
-  if (!request_.ParseFromArray(body.data(), static_cast<int>(body.size())))
+  // A request that has to wait must own its arrays.
+  const std::optional<StateArrays> arrays =
+      controller_.is_busy() ? std::nullopt
+                            : skim_state({body.data<std::byte>(), body.size()}, request_);
+  if (!arrays && !request_.ParseFromArray(body.data(), static_cast<int>(body.size())))
     return reply(controller_.refusal("that is not a hilsense.v1.Request"));
   const bool is_silent = request_.has_state() && !is_req;
-  controller_.submit(request_, [=](const v1::Reply& answer) {
-    if (!is_silent || !answer.error().empty()) reply(answer);
-  });
+  controller_.submit(
+      request_,
+      [=](const v1::Reply& answer) {
+        if (!is_silent || !answer.error().empty()) reply(answer);
+      },
+      arrays);
 }
 
 }  // namespace hilsense

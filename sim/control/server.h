@@ -32,6 +32,7 @@ class ControlServer {
   RunState& run_;
   Controller& controller_;
   std::size_t largest_request_bytes_;
+  AwakeCore io_core_;
   Listener listener_;
   v1::Request request_;
   std::atomic<bool> is_closing_ = false;

@@ -49,7 +49,7 @@ Tuning read_tuning(Section tuning) {
   Tuning read;
   read.spin_ns =
       tuning.optional_duration_ns({"spin",
-                                   "How long before a deadline threads stop sleeping; if absent, 1 "
+                                   "How long before a deadline threads stop sleeping; if absent, 2 "
                                    "ms with four cores for each endpoint, and else 20 us",
                                    "s",
                                    {0, 1}});

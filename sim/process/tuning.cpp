@@ -17,7 +17,7 @@ std::int64_t spin_for(std::optional<std::int64_t> wanted_ns, std::size_t endpoin
   constexpr std::size_t cores_for_an_endpoint = 4;
   const bool has_spare_cores =
       static_cast<std::size_t>(usable_cores()) >= cores_for_an_endpoint * endpoints;
-  return wanted_ns.value_or(has_spare_cores ? millisecond : 20 * microsecond);
+  return wanted_ns.value_or(has_spare_cores ? 2 * millisecond : 20 * microsecond);
 }
 
 // Only what is there by now: with MCL_FUTURE, reaching the limit would make allocations fail.

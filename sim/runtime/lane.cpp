@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/wire/endpoint.h"
 #include "sim/wire/waking.h"
 
 namespace hilsense {
@@ -11,6 +12,17 @@ namespace {
 constexpr std::int64_t longest_sleep_ns = 5 * millisecond;  // bounds the wait for a halt
 constexpr std::int64_t serve_interval_ns = millisecond;
 constexpr std::int64_t slack_to_serve_ns = 50 * microsecond;
+
+/// Small frames are the ones whose microseconds count, so the first such lanes have first call on
+/// the cores.
+std::int64_t lane_spin_ns(RunState& run, bool is_light) {
+  return is_light ? spin_for(run.tuning.spin_ns, ++run.light_lanes) : run.spin_ns;
+}
+
+std::optional<int> io_core_of(const RunState& run, std::size_t index) {
+  const std::vector<int>& cores = run.tuning.cores;
+  return 2 * index + 1 < cores.size() ? std::optional(cores[2 * index + 1]) : std::nullopt;
+}
 
 Publisher make_publisher(RunState& run, std::size_t index, Publisher::Settings settings,
                          const std::vector<ReleaseRule>& rules) {
@@ -26,7 +38,13 @@ Lane::Lane(RunState& run, std::size_t index, Publisher::Settings settings,
            std::vector<ReleaseRule> rules)
     : run_(run),
       index_(index),
-      publisher_(make_publisher(run, index, std::move(settings), rules)),
+      spin_ns_(rules.empty() ? 0 : lane_spin_ns(run, Publisher::is_light(settings))),
+      io_core_(is_inproc(settings.endpoint) || !(run.options.is_paced() || run.options.is_lockstep)
+                   ? 0
+                   : spin_ns_,
+               io_core_of(run, index)),
+      publisher_(
+          io_core_.host([&] { return make_publisher(run, index, std::move(settings), rules); })),
       releaser_(std::move(rules), run.course, queues_, publisher_) {
   run.course.listeners.bells.push_back(&bell_);
 }
@@ -77,20 +95,23 @@ void Lane::release() {
 
 /// Returns at once to spin.
 void Lane::idle(std::uint64_t heard, std::int64_t next_ns, std::int64_t now_ns) {
-  const std::int64_t spin_ns = run_.spin_ns;
   // A frame of live state comes only as it falls due, and the next step may come at any time.
   const std::int64_t expected_ns = releaser_.expected_ns();
-  if (expected_ns > now_ns - spin_ns) next_ns = std::min(next_ns, expected_ns);
+  if (expected_ns > now_ns - spin_ns_) next_ns = std::min(next_ns, expected_ns);
   const bool awaits_step =
-      next_ns == never && run_.options.is_lockstep && now_ns - busy_ns_ < spin_ns;
+      next_ns == never && run_.options.is_lockstep && now_ns - busy_ns_ < spin_ns_;
   // Its frames are due as they come, and a sleeping thread would add to that baseline's lateness.
-  if (awaits_step || run_.options.pacer == Pacer::device_sleep) return;
+  const bool never_sleeps = run_.options.pacer == Pacer::device_sleep;
+  if (next_ns - now_ns > spin_ns_ && !awaits_step && !never_sleeps)
+    return bell_.sleep(heard, std::min(next_ns - spin_ns_, now_ns + longest_sleep_ns));
+  if (next_ns - now_ns < waking::latest_ns) return;
 
-  if (next_ns - now_ns > spin_ns) {
-    bell_.sleep(heard, std::min(next_ns - spin_ns, now_ns + longest_sleep_ns));
-  } else if (waking::is_time(now_ns, sent_ns_, next_ns)) {
+  io_core_.keep_until(now_ns + spin_ns_ / 4);
+  if (next_ns != never && waking::is_time(now_ns, sent_ns_, next_ns)) {
     publisher_.wake();
     sent_ns_ = now_ns;
+  } else {
+    sched_yield();  // in case it shares its core with the I/O thread
   }
 }
 

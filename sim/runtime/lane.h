@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "sim/process/awake_core.h"
 #include "sim/runtime/releaser.h"
 #include "sim/runtime/run_state.h"
 #include "sim/transport/publisher.h"
@@ -43,6 +44,9 @@ class Lane {
   RunState& run_;
   std::size_t index_;
   Bell bell_;
+
+  std::int64_t spin_ns_;
+  AwakeCore io_core_;
   Publisher publisher_;
   std::deque<FrameQueue> queues_;
   Releaser releaser_;

@@ -55,6 +55,7 @@ struct RunState {
                        .hold_ns = options.is_lockstep ? 0 : never,
                        .end_ns = options.duration_ns.value_or(never)}};
   StartGate gate{options.wait_for, options.awaited_client, endpoints};
+  std::size_t light_lanes = 0;
   std::atomic<bool> has_started = false;
   Bell progress{};  // the run has started, or a lane has sent all that it may
   Halt halt{};

@@ -21,7 +21,6 @@ class Listener {
            const std::optional<ServerKeys>& keys,
            const std::function<void(zmq::socket_t&)>& configure);
 
-  zmq::context_t& context() { return *context_; }
   zmq::socket_t& socket() { return socket_; }
   const std::string& endpoint() const { return binding_.endpoint(); }
 

@@ -8,7 +8,6 @@
 
 #include "kernels/host_clock.h"
 #include "sim/transport/retry.h"
-#include "sim/wire/endpoint.h"
 #include "sim/wire/header.h"
 #include "sim/wire/topics.h"
 
@@ -39,9 +38,7 @@ Publisher::Publisher(Settings settings, StartGate& gate)
       gate_(gate),
       listener_(zmq::socket_type::xpub, settings_.endpoint, settings_.keys,
                 [this](zmq::socket_t& socket) { configure(socket, settings_); }),
-      socket_(listener_.socket()) {
-  if (!settings_.lossless && !is_inproc(settings_.endpoint)) alarm_.emplace(listener_.context());
-}
+      socket_(listener_.socket()) {}
 
 bool Publisher::send(std::string_view topic, zmq::message_t& message) {
   if (!despite_signals([&] { return socket_.send(zmq::buffer(topic), zmq::send_flags::sndmore); }))
@@ -52,13 +49,9 @@ bool Publisher::send(std::string_view topic, zmq::message_t& message) {
 
 void Publisher::wake() {
   // Each takes a frame's place in a stalled subscriber's queue, so that must be a long one.
-  constexpr int least_queue_messages = 10'000;
-  if (has_wake_subscriber_ && settings_.queue_messages >= least_queue_messages) {
-    zmq::message_t nothing;
-    send(topics::wake, nothing);
-  } else if (alarm_) {
-    alarm_->ring();
-  }
+  if (!has_wake_subscriber_ || !is_light(settings_)) return;
+  zmq::message_t nothing;
+  send(topics::wake, nothing);
 }
 
 void Publisher::post(std::string_view topic, std::string message) {

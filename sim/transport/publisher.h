@@ -6,7 +6,6 @@
 #include <set>
 #include <string>
 
-#include "sim/transport/alarm.h"
 #include "sim/transport/listener.h"
 #include "sim/transport/outlet.h"
 #include "sim/transport/start_gate.h"
@@ -29,9 +28,12 @@ class Publisher final : public Outlet {
 
   const std::string& endpoint() const { return listener_.endpoint(); }
 
+  /// Whether its queue is long, because its frames are small.
+  static bool is_light(const Settings& settings) { return settings.queue_messages >= 10'000; }
+
   bool send(std::string_view topic, zmq::message_t& message) override;
 
-  /// Rouses the threads that the next frame will pass through, as far as subscribers have asked.
+  /// Rouses the subscribers that have asked for it.
   void wake();
 
   /// Has the next `serve` send a message of a reserved topic, in place of any earlier one.
@@ -60,7 +62,7 @@ class Publisher final : public Outlet {
   StartGate& gate_;
   Listener listener_;
   zmq::socket_t& socket_;
-  std::optional<Alarm> alarm_;
+
   bool has_wake_subscriber_ = false;
   std::set<int> connections_;                   // file descriptors
   std::map<std::string_view, Notice> notices_;  // by topic

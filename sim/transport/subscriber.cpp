@@ -71,18 +71,18 @@ Subscriber::Subscriber(Contact contact, const v1::Describe& description, std::st
       run_id_(description.header().run_id()),
       unended_{description.endpoint()},
       heard_ns_(host_now_ns()),
-      spin_ns_(std::min(spin_for(contact_.spin_ns, 1),
-                        contact_.spin_ns.value_or(2 * waking::interval_ns))),
-      context_(context_for(contact_.endpoint,
-                           std::clamp(description.endpoints_size(), 1, most_io_threads))),
-      socket_(make_socket(*context_)) {
+      spin_ns_(contact_.spin_ns.value_or(std::min(spin_for({}, 1), 4 * waking::interval_ns))) {
   for (int i = 0; i < description.topics_size(); ++i) {
     const v1::TopicInfo& info = description.topics(i);
     if (!info.topic().starts_with(prefix)) continue;
     topic_indices_[info.topic()] = i;
     unended_.insert(info.endpoint());
   }
+  context_ =
+      context_for(contact_.endpoint, std::min(static_cast<int>(unended_.size()), most_io_threads));
   const int io_threads = context_->get(zmq::ctxopt::io_threads);
+  io_core_.emplace(io_threads == 1 && !is_inproc(contact_.endpoint) ? spin_ns_ : 0);
+  socket_ = io_core_->host([this] { return make_socket(*context_); });
   for (int connections = 0; const v1::EndpointInfo& info : description.endpoints()) {
     if (!unended_.contains(info.endpoint())) continue;
     // Buffers as much as the publisher does, and no more.
@@ -119,6 +119,8 @@ bool Subscriber::await_message(bool waits) {
     if (!receive_pair(socket_, topic_, body_,
                       spins ? zmq::recv_flags::dontwait : zmq::recv_flags::none)) {
       if (!spins || !waits) break;
+      io_core_->keep_until(woken_ns + spin_ns_);
+      sched_yield();  // in case it shares its core with the I/O thread
     } else if (topic_ == topics::wake) {
       woken_ns = host_now_ns();
     } else {

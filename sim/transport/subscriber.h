@@ -10,6 +10,7 @@
 #include <hilsense/v1/run.pb.h>
 #include <zmq.hpp>
 
+#include "sim/process/awake_core.h"
 #include "sim/transport/contact.h"
 #include "sim/wire/header.h"
 
@@ -63,6 +64,7 @@ class Subscriber {
   bool is_gone_ = false;
   std::int64_t heard_ns_;
   std::int64_t spin_ns_;
+  std::optional<AwakeCore> io_core_;
   std::shared_ptr<zmq::context_t> context_;
   zmq::socket_t socket_;
   std::string topic_;

@@ -10,16 +10,13 @@ namespace hilsense {
 
 namespace waking {
 
-/// Long enough for the first to get through sleeping threads.
-inline constexpr std::int64_t ahead_ns = 900 * microsecond;
 inline constexpr std::int64_t interval_ns = 100 * microsecond;
 /// A later one would be in the way.
 inline constexpr std::int64_t latest_ns = 60 * microsecond;
 
+/// For a sender that is already spinning toward the deadline.
 inline bool is_time(std::int64_t now_ns, std::int64_t last_message_ns, std::int64_t deadline_ns) {
-  const std::int64_t remaining_ns = deadline_ns - now_ns;
-  return remaining_ns <= ahead_ns && remaining_ns >= latest_ns &&
-         now_ns - last_message_ns >= interval_ns;
+  return deadline_ns - now_ns >= latest_ns && now_ns - last_message_ns >= interval_ns;
 }
 
 }  // namespace waking

@@ -38,7 +38,7 @@ struct LiveRig {
         executor(backend.make_executor(planner.workload(plan))) {}
 
   void send(const v1::State& state, std::int64_t time_ns) {
-    LiveInput::Entry entry = input.pack(state);
+    LiveInput::Entry entry = input.pack(arrays_of(state));
     entry.time_ns = time_ns;
     input.check_order(time_ns);
     input.add(std::move(entry));
@@ -146,7 +146,7 @@ sensors: {s: {type: lidar, rate: 10, columns: 360, platform: p}})");
     state.set_position(0, 0.01 * static_cast<double>(ms));
     state.set_velocity(0, 10);
     state.set_angular_velocity(2, 0);
-    input.add({ms * millisecond, input.pack(state).numbers});
+    input.add({ms * millisecond, input.pack(arrays_of(state)).numbers});
   }
   WindowPlanner planner(all_sensors(plan), millisecond, std::nullopt);
   const auto executor = Backend{}.make_executor(planner.workload(plan));
@@ -156,6 +156,21 @@ sensors: {s: {type: lidar, rate: 10, columns: 360, platform: p}})");
   const std::vector<double> x = field_of(cloud, "x");
   const std::vector<double> time = field_of(cloud, "time");
   CHECK(worst_of(x.size(), [&](std::size_t i) { return x[i] - (20 - 10 * time[i]); }) < 1e-3);
+}
+
+TEST_CASE("a skimmed state is the one that the stock parser reads") {
+  v1::Request sent;
+  *sent.mutable_state() = on_circle(1, 50);
+  sent.mutable_state()->set_platform("p");
+  sent.mutable_state()->set_time_ns(7);
+  const std::string bytes = sent.SerializeAsString();
+  v1::Request skimmed;
+  const StateArrays arrays = skim_state(std::as_bytes(std::span(bytes)), skimmed).value();
+  CHECK(skimmed.ShortDebugString() == "state { platform: \"p\" time_ns: 7 }");
+  for (std::size_t i = 0; i < arrays.size(); ++i)
+    CHECK(std::ranges::equal(arrays[i], arrays_of(sent.state())[i]));
+  for (std::size_t size = 0; size < bytes.size(); ++size)
+    REQUIRE_FALSE(skim_state(std::as_bytes(std::span(bytes).first(size)), skimmed));
 }
 
 TEST_CASE("a bad state is refused with its cause") {
