@@ -1,0 +1,97 @@
+"""What can go wrong on a GPU. Without one, these skip."""
+
+import functools
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import END, HILSENSE, PATIENCE_S, hilsense, parse_all
+
+IMU = "sensors: {imu: {type: imu, rate: 1 kHz}}"
+CUDA = "--backend=cuda"
+
+
+@functools.cache
+def has_gpu():
+    return "HILSENSE_REQUIRE_GPU" in os.environ or Path("/dev/nvidiactl").exists()
+
+
+pytestmark = pytest.mark.skipif(not has_gpu(), reason="there is no GPU")
+
+
+def test_a_hundred_starts_and_stops(rig):
+    path = rig(IMU)
+
+    def cycle(_):
+        return hilsense("run", path, CUDA, "--duration=20ms").stderr
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all("20 frames sent" in log for log in pool.map(cycle, range(100)))
+
+
+def test_a_signal_ends_a_run_whose_gate_sleeps(simulator, subscribe):
+    run = simulator("sensors: {imu: {type: imu, rate: 250}}", CUDA)
+    subscriber = subscribe(run.endpoint, END, "imu/")
+    subscriber.next_of("imu/", "Imu")
+    run.send_signal(signal.SIGINT)
+    assert subscriber.until_end()[1].topics[0].sent > 0
+    run.finish()
+
+
+def test_two_processes_share_a_gpu(simulator, subscribe):
+    runs = [simulator(IMU, CUDA, "--duration=1s", "--wait-for=1") for _ in range(2)]
+    for subscriber in [subscribe(run.endpoint, END, "imu/") for run in runs]:
+        assert len(subscriber.until_end()[0]["imu/"]) == 1000
+
+
+def test_a_file_that_is_too_large_for_the_gpu_is_refused(rig):
+    # 3 GB of state for each.
+    sensors = "".join(f"\n  s{i}: {{type: imu, rate: 1, count: 16000000}}" for i in range(100))
+    result = hilsense("run", rig("queue: 1000 GB\nsensors:" + sensors), CUDA, status=2)
+    assert "of memory" in result.stderr
+
+
+def test_memory_that_another_program_holds_gives_a_clear_error(rig):
+    result = run_with_faults(rig(IMU.replace("rate", "count: 4000000, rate")), "--occupy")
+    assert result.returncode == 1
+    assert "the GPU failed to allocate" in result.stderr
+    assert "out of memory" in result.stderr
+
+
+def test_a_cuda_error_ends_the_run_with_a_clear_message(rig):
+    result = run_with_faults(rig("sensors: {s: {type: trap, rate: 1 kHz}}"))
+    assert result.returncode == 1
+    assert "stopped:" in result.stderr
+    assert "error: the GPU failed to" in result.stderr
+
+
+def run_with_faults(path, *first):
+    command = [
+        Path(HILSENSE).with_name("hilsense_faulty"),
+        *first,
+        "run",
+        path,
+        CUDA,
+        "--duration=5s",
+    ]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S)
+
+
+def test_frames_that_go_straight_into_their_messages_equal_the_cpu_s(simulator, subscribe):
+    text = """
+sensors: {imu: {type: imu, rate: 100, count: 20000, gyro: {noise_density: 0.1}}}
+faults: [{sensor: imu, kind: offset, field: gyro, value: 5 rad/s, from: 0.2, until: 0.3}]
+"""
+
+    def gyro(backend):
+        run = simulator(text, backend, "--duration=0.5s", "--wait-for=1")
+        bodies, _ = subscribe(run.endpoint, END, "imu/").until_end()
+        return np.array([frame.gyro for frame in parse_all("Imu", bodies["imu/"])])
+
+    on_gpu = gyro(CUDA)
+    assert on_gpu.shape == (50, 60000)
+    assert np.abs(on_gpu - gyro("--backend=cpu")).max() < 1e-4
