@@ -12,3 +12,15 @@ set_source_files_properties(kernels/traversal_test.cpp PROPERTIES COMPILE_OPTION
 hilsense_embed(hilsense_tests embedded_contract_samples ${samples})
 catch_discover_tests(hilsense_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES SKIP_REGULAR_EXPRESSION "test skipped:")
+
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(hilsense_fuzz fuzz/fuzz.cpp)
+  target_link_libraries(hilsense_fuzz PRIVATE hilsense_sim)
+  target_link_options(hilsense_fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
+if(HILSENSE_HAS_CUDA)
+  add_executable(hilsense_faulty gpu/faulty.cu)
+  target_link_libraries(hilsense_faulty PRIVATE hilsense_cli)
+  target_compile_options(hilsense_faulty PRIVATE --expt-relaxed-constexpr)
+endif()

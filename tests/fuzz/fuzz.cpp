@@ -1,0 +1,150 @@
+// libFuzzer targets for the parsers that we wrote. HILSENSE_FUZZ names one; scripts/fuzz runs them.
+// Any input may be refused with InputError, and nothing else may go wrong.
+#include <cstdlib>
+#include <map>
+
+#include "sim/bridges/gnss/ubx_responder.h"
+#include "sim/bridges/mavlink/messages.h"
+#include "sim/config/quantity.h"
+#include "sim/control/controller.h"
+#include "sim/errors.h"
+#include "sim/paths/track.h"
+#include "sim/plan/load.h"
+#include "sim/record/playlist.h"
+#include "sim/runtime/backend.h"
+#include "sim/runtime/window_encoder.h"
+#include "sim/text/files.h"
+#include "sim/text/strings.h"
+#include "sim/text/utc.h"
+#include "sim/text/xml_file.h"
+
+namespace hilsense::test {
+
+namespace {
+
+template <class Parse>
+void may_refuse(Parse parse) {
+  try {
+    parse();
+  } catch (const InputError&) {
+  }
+}
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+void quantities(const std::string& text) {
+  for (const char* unit : {"", "m", "rad/s/sqrt(Hz)", "K", "B"})
+    may_refuse([&] { require(std::isfinite(parse_quantity(text, unit))); });
+  may_refuse([&] { parse_duration_ns(text); });
+  may_refuse([&] { parse_whole_number(text); });
+  may_refuse([&] {
+    const Rate rate = parse_rate(text);
+    require(rate.per_seconds > 0);
+    format_rate(rate);
+  });
+}
+
+void trajectories(const std::string& bytes) {
+  may_refuse([&] {
+    std::string text = decode_text(bytes, "path");
+    if (XmlFile::is_xml(text)) {
+      read_gpx("path", text, {});
+      return;
+    }
+    TableFile table("path", std::move(text), {});
+    for (const Track::Point& point : read_pose_table(table, {}).points)
+      require(std::isfinite(point.position.x) && std::isfinite(point.attitude.w));
+  });
+}
+
+void recordings(const std::string& bytes) {
+  may_refuse([&] {
+    const recording::Recording recorded(
+        mcap::Source::of_bytes(std::as_bytes(std::span(bytes)), "in.mcap"));
+    recording::Playlist playlist(recorded, {});
+    while (playlist.next()) {
+    }
+  });
+}
+
+/// What an autopilot sends: MAVLink, or UBX to its receiver.
+void mavlink(const std::string& text) {
+  using namespace bridges;
+  const Bytes bytes(text.begin(), text.end());
+  mavlink::Parser parser;
+  Scanner scanner(ubx::measure_frame);
+  ubx::Responder responder(115'200, second, [](int baud) { return baud > 0; });
+  for (const ByteSpan piece :
+       {ByteSpan(bytes).first(bytes.size() / 3), ByteSpan(bytes).subspan(bytes.size() / 3)}) {
+    parser.feed(piece, [](const mavlink::Message& message) { mavlink::read_controls(message); });
+    require(parser.pending() <= mavlink::most_pending);
+    scanner.feed(piece, [&](ByteSpan frame) { responder.answer(frame); });
+  }
+  // A fuzzer seldom finds a checksum.
+  mavlink::read_controls({mavlink::hil_actuator_controls.id,
+                          ByteSpan(bytes).first(std::min<std::size_t>(bytes.size(), 255))});
+}
+
+/// Requests with `~~` between them, each taken as a message and as a fault. Then the frames that
+/// they affect.
+void control(const std::string& text) {
+  static const Plan plan = read_plan(parse_yaml(R"(
+platforms: {p: {trajectory: live}, ghost: {}}
+sensors:
+  imu: {type: imu, rate: 1000, count: 3, block: 2, platform: p}
+  gnss: {type: gnss, rate: 500, platform: p}
+  wheel: {type: encoder, rate: 500, platform: p}
+  eye: {type: camera, rate: 500, width: 2, height: 2}
+  lidar: {type: lidar, rate: 500, columns: 2})",
+                                                {"rig", {}}));
+  const std::atomic<bool> interrupted = false;
+  RunState run{{.duration_ns = {}, .speed = 0, .awaited_client = {}, .is_lockstep = true},
+               interrupted};
+  run.has_started = true;
+  const Broadcast broadcast(run);
+  Inputs inputs(plan);
+  Controller controller(run, broadcast, inputs, [] { return 0; });
+
+  for (std::size_t from = 0, end = 0; end < text.size(); from = end + 2) {
+    end = std::min(text.find("~~", from), text.size());
+    const std::string piece = text.substr(from, end - from);
+    v1::Request request;
+    const std::optional<StateArrays> arrays = skim_state(std::as_bytes(std::span(piece)), request);
+    if (!arrays && !request.ParseFromString(piece)) request.set_inject(piece);
+    int answers = 0;
+    controller.submit(
+        request, [&](const v1::Reply& /*reply*/) { ++answers; }, arrays);
+    require(answers == 1);
+  }
+
+  WindowPlanner planner(all_sensors(plan), 6 * millisecond, std::nullopt);
+  static const std::unique_ptr<Executor> executor = Backend{}.make_executor(planner.workload(plan));
+  WindowEncoder encoder(plan, planner.sensors(), {0, 1, 2, 3, 4}, inputs, 1);
+  encoder.catch_up(*executor);
+  const Window window = planner.take();
+  WindowEncoder::Draft draft = encoder.draft(window);
+  executor->submit(0, window.jobs, draft.copies, {});
+  for (const Frame& frame : encoder.finish(std::move(draft), executor->collect(0)))
+    require(frame.fate != Frame::Fate::sent ||
+            read_header({frame.message.data<std::byte>(), frame.message.size()}));
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const std::map<std::string, void (*)(const std::string&)> targets{
+      {"quantities", quantities},
+      {"trajectories", trajectories},
+      {"mcap", recordings},
+      {"mavlink", mavlink},
+      {"control", control}};
+  static const char* const name = std::getenv("HILSENSE_FUZZ");
+  static const auto target = targets.at(name != nullptr ? name : "");
+  google::protobuf::SetLogHandler(nullptr);
+  target({data, size});
+  return 0;
+}
+
+}  // namespace hilsense::test
