@@ -59,6 +59,6 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/include/hilsense ${PROJECT_BINARY_DIR}/p
 
 configure_package_config_file(cmake/hilsense-config.cmake.in hilsense-config.cmake
                               INSTALL_DESTINATION ${package_folder} PATH_VARS archive_folder)
-write_basic_package_version_file(hilsense-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(hilsense-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/hilsense-config.cmake cmake/Dependencies.cmake cmake/Cuda20.cmake
               ${PROJECT_BINARY_DIR}/hilsense-config-version.cmake DESTINATION ${package_folder})
