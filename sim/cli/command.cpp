@@ -56,7 +56,9 @@ void print(std::string_view data) {
 }
 
 void tell(std::string_view message) {
-  static_cast<void>(std::fputs(fmt::format("{}\n", message).c_str(), stderr));
+  std::string lines;
+  for (const std::string_view line : split(message, '\n')) lines += printable(line) + '\n';
+  static_cast<void>(std::fputs(lines.c_str(), stderr));
 }
 
 }  // namespace hilsense::cli

@@ -10,7 +10,7 @@ namespace hilsense {
 /// A file's bytes. Throws InputError if it cannot be read or is larger than `most_bytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes);
 
-/// UTF-8, UTF-16 or Latin-1 with any line ending, as plain UTF-8 with LF and ordinary spaces.
+/// UTF-8, UTF-16 or Windows-1252 with any line ending, as plain UTF-8 with LF and ordinary spaces.
 /// Throws InputError, naming `source`, if the bytes are not text.
 std::string decode_text(std::string bytes, const std::string& source);
 

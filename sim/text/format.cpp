@@ -88,11 +88,14 @@ std::string format_html(const Grid& grid) {
 
 std::string escape_markup(std::string_view text) {
   std::string escaped;
-  for (const char c : text) {
-    if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\'') {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      escaped += static_cast<unsigned char>(c) < ' ' && c != '\n' ? '?' : c;
+  for (const std::string_view line : split(text, '\n')) {
+    if (line.data() != text.data()) escaped += '\n';
+    for (const char c : printable(line)) {
+      if (c == '&' || c == '<' || c == '>' || c == '"' || c == '\'') {
+        escaped += fmt::format("&#{};", static_cast<int>(c));
+      } else {
+        escaped += c;
+      }
     }
   }
   return escaped;

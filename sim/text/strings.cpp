@@ -4,6 +4,9 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <tuple>
+
+#include <boost/locale/utf.hpp>
 
 namespace hilsense {
 namespace {
@@ -20,6 +23,34 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+/// Those that share most of their beginning and end with `wanted`: a cheap first sieve.
+std::vector<const std::string*> shortlist(std::string_view wanted,
+                                          std::span<const std::string> names) {
+  constexpr std::size_t most_kept = 100;
+  std::vector<std::pair<std::ptrdiff_t, const std::string*>> ranked;
+  for (const std::string& name : names) {
+    const auto head = std::ranges::mismatch(wanted, name);
+    const auto tail = std::mismatch(wanted.rbegin(), std::reverse_iterator(head.in1), name.rbegin(),
+                                    std::reverse_iterator(head.in2));
+    ranked.emplace_back(std::max(tail.first.base() - head.in1, tail.second.base() - head.in2),
+                        &name);
+  }
+  if (ranked.size() > most_kept) {
+    std::ranges::partial_sort(ranked, ranked.begin() + most_kept);
+    ranked.resize(most_kept);
+  }
+  std::vector<const std::string*> kept(ranked.size());
+  std::ranges::transform(ranked, kept.begin(), [](const auto& entry) { return entry.second; });
+  return kept;
+}
+
+/// Not a control character, an override of the writing direction, or one that XML forbids.
+bool is_printable(char32_t c) {
+  const auto within = [c](char32_t first, char32_t last) { return c >= first && c <= last; };
+  return boost::locale::utf::is_valid_codepoint(c) && !within(0, 0x1f) && !within(0x7f, 0x9f) &&
+         !within(0x2028, 0x202e) && !within(0x2066, 0x2069) && !within(0xfffe, 0xffff);
 }
 
 }  // namespace
@@ -81,32 +112,46 @@ std::string joined(std::span<const std::string> parts, std::string_view separato
 }
 
 std::string printable(std::string_view text) {
-  std::string shown(text);
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::string shown;
+  for (const auto* next = text.begin(); next != text.end();) {
+    const auto* start = next;
+    const char32_t c = boost::locale::utf::utf_traits<char>::decode(next, text.end());
+    if (!boost::locale::utf::is_valid_codepoint(c)) next = start + 1;
+    shown += is_printable(c) ? std::string_view(start, next) : "?";
+  }
   return shown;
 }
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 120;
-  return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
+  if (text.size() <= longest) return "'" + printable(text) + "'";
+  std::size_t cut = longest;
+  while (cut > 0 && (text[cut] & 0xc0) == 0x80) --cut;  // not within a character
+  return "'" + printable(text.substr(0, cut)) + "...'";
 }
 
 std::optional<std::string> nearest(std::string_view given, std::span<const std::string> names) {
   constexpr std::size_t longest_list = 24;  // beyond it, a poor guess helps more than the list
   if (names.empty()) return std::nullopt;
-  const std::string wanted = lower_case(given.substr(0, 200));
-  const auto distance = [&](const std::string& name) {
-    return edit_distance(wanted, lower_case(name));
+  constexpr std::size_t longest_compared = 200;
+  given = given.substr(0, longest_compared);
+  const std::string wanted = lower_case(given);
+  const auto distance = [&](const std::string* name) {
+    return edit_distance(wanted, lower_case(std::string_view(*name).substr(0, longest_compared)));
   };
-  const std::string& best = *std::ranges::min_element(names, {}, distance);
-  const bool is_near = distance(best) <= std::max<std::size_t>(2, wanted.size() / 3);
-  return is_near || names.size() > longest_list ? std::optional(best) : std::nullopt;
+  const std::string* best = nullptr;
+  std::size_t least = SIZE_MAX;
+  for (const std::string* name : shortlist(given, names)) {
+    if (const std::size_t apart = distance(name); apart < least)
+      std::tie(least, best) = std::pair(apart, name);
+  }
+  const bool is_near = least <= std::max<std::size_t>(2, wanted.size() / 3);
+  return is_near || names.size() > longest_list ? std::optional(*best) : std::nullopt;
 }
 
 std::string suggestion(std::string_view given, std::span<const std::string> names) {
   if (const auto name = nearest(given, names)) return "; did you mean " + in_quotes(*name) + "?";
-  return names.empty() ? "" : "; expected one of: " + joined(names, ", ");
+  return names.empty() ? "" : "; expected one of: " + printable(joined(names, ", "));
 }
 
 std::optional<double> to_number(std::string_view text) {

@@ -23,7 +23,8 @@ bool is_comment(std::string_view line) {
        {"#DIV/", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#WERT!"}) {
     if (line.starts_with(error)) return false;
   }
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//");
+  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//") ||
+         line.starts_with("```");
 }
 
 std::string_view unquoted(std::string_view cell) {
