@@ -5,8 +5,11 @@
 
 #include "bench/cases.h"
 #include "kernels/host_clock.h"
+#include "sim/errors.h"
 #include "sim/plan/load.h"
 #include "sim/process/scratch_folder.h"
+#include "sim/text/files.h"
+#include "sim/text/strings.h"
 
 namespace hilsense::bench {
 namespace {
@@ -56,10 +59,67 @@ void trajectory(Scorecard& card, const Settings& /*settings*/) {
                12 * hour_ns);
 }
 
+/// `pattern` once for each number, which stands in for its `#`.
+std::string numbered(int count, const std::string& pattern) {
+  std::string text;
+  for (int i = 0; i < count; ++i) text += replaced(pattern, "#", std::to_string(i)) + "\n";
+  return text;
+}
+
+/// A rate file in which one thing grows.
+struct Growth {
+  const char* what;
+  std::vector<std::pair<const char*, const char*>> blocks;  // each a heading and its repeated line
+  const char* override_pattern = nullptr;
+  bool is_refused = false;
+};
+
+std::int64_t load_time_ns(const Growth& growth, int count) {
+  const ScratchFolder folder;
+  std::string text;
+  for (const auto& [heading, line] : growth.blocks) text += heading + numbered(count, line);
+  write_file(folder / "rig.yaml", text);
+  std::vector<Override> overrides;
+  for (int i = 0; growth.override_pattern != nullptr && i < count; ++i)
+    overrides.push_back({replaced(growth.override_pattern, "#", std::to_string(i)), "--set"});
+  return best_time_ns([&] {
+    try {
+      read_plan(load_rate_file(folder / "rig.yaml", overrides));
+    } catch (const InputError&) {
+      if (growth.is_refused) return;
+      throw;
+    }
+    if (growth.is_refused) throw std::runtime_error(fmt::format("{} were accepted", growth.what));
+  });
+}
+
+void rate_files(Scorecard& card, const Settings& /*settings*/) {
+  constexpr int few = 1000;
+  const std::pair sensors{"sensors:\n", "  s#: {type: imu, rate: 100}"};
+  const std::pair platforms{"platforms:\n", "  p#: {trajectory: still, truth_rate: 1}"};
+  for (const Growth& growth : std::vector<Growth>{
+           {"sensors", {sensors}},
+           {"sensors with presets", {{"sensors:\n", "  s#: {preset: adis16470, rate: 100}"}}},
+           {"platforms", {platforms, {"sensors:\n", "  s#: {type: imu, rate: 1, platform: p#}"}}},
+           {"radars of 5 topics", {{"sensors:\n", "  s#: {type: radar, rate: 1, count: 5}"}}},
+           {"faults", {sensors, {"faults:\n", "  - {sensor: s#, kind: dropout}"}}},
+           {"--set options", {sensors}, "sensors.s#.rate=5"},
+           {"merges", {{"sensors:\n", "  <<: {s#: {type: imu, rate: 100}}"}}},
+           {"misspelt names",
+            {sensors, {"faults:\n", "  - {sensor: z#, kind: dropout}"}},
+            nullptr,
+            true}}) {
+    const std::int64_t few_ns = load_time_ns(growth, few);
+    card.note(fmt::format("1,000 {}", growth.what), format_duration(few_ns));
+    card.at_most("  10,000, against 20 x that", load_time_ns(growth, 10 * few), 20 * few_ns);
+  }
+}
+
 }  // namespace
 
 std::vector<Case> loading_cases() {
-  return {{"trajectory", "Loading and fitting poses at 200 Hz", false, trajectory}};
+  return {{"trajectory", "Loading and fitting poses at 200 Hz", false, trajectory},
+          {"rate-files", "Loading rate files of growing size", false, rate_files}};
 }
 
 }  // namespace hilsense::bench

@@ -1,11 +1,14 @@
 #include "sim/config/node.h"
 
 #include <algorithm>
+#include <charconv>
+#include <map>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "sim/errors.h"
+#include "sim/text/locate.h"
 #include "sim/text/strings.h"
 
 namespace hilsense {
@@ -14,9 +17,9 @@ namespace {
 /// The child that one step of an override's path names, created if it is a new key.
 Node& step_into(Node& node, std::string_view step, const Location& location) {
   if (node.kind == Node::Kind::list) {
-    for (std::size_t i = 0; i < node.children.size(); ++i) {
-      if (step == std::to_string(i)) return node.children[i];
-    }
+    std::size_t index = SIZE_MAX;
+    const char* end = std::from_chars(step.begin(), step.end(), index).ptr;
+    if (end == step.end() && index < node.children.size()) return node.children[index];
     throw InputError(fmt::format("{}: {} is not an index into a list of {}; they count from 0",
                                  location.text(), in_quotes(step), node.children.size()));
   }
@@ -48,19 +51,24 @@ Node* Node::find(std::string_view child_key) {
 }
 
 std::filesystem::path path_in(const Node& node) {
-  // Files written on Windows separate folders with a backslash.
-  return node.location.source->folder / replaced(node.scalar, "\\", "/");
+  if (std::ranges::any_of(node.scalar, [](unsigned char c) { return c < ' '; })) {
+    throw InputError(in_quotes(node.scalar) +
+                     " holds a control character; a backslash between double quotes begins an "
+                     "escape, so use '/' or single quotes");
+  }
+  return locate(node.location.source->folder, node.scalar);
 }
 
 void merge_beneath(Node& map, Node defaults) {
-  const std::size_t own = map.children.size();
+  map.children.reserve(map.children.size() + defaults.children.size());  // `own` points into it
+  std::map<std::string_view, Node*> own;
+  for (Node& entry : map.children) own.emplace(entry.key, &entry);
   for (Node& entry : defaults.children) {
-    Node* given = map.find(entry.key);
     // A key that the defaults give twice stays so, for the reader to report.
-    if (given == nullptr || given >= map.children.data() + own) {
+    if (const auto given = own.find(entry.key); given == own.end()) {
       map.children.push_back(std::move(entry));
-    } else if (given->kind == Node::Kind::map && entry.kind == Node::Kind::map) {
-      merge_beneath(*given, std::move(entry));
+    } else if (given->second->kind == Node::Kind::map && entry.kind == Node::Kind::map) {
+      merge_beneath(*given->second, std::move(entry));
     }
   }
 }
@@ -71,10 +79,12 @@ void apply_override(Node& root, std::string_view assignment, const std::string& 
     throw InputError(option + ": expected KEY=VALUE, as in sensors.imu.rate=2kHz");
   }
   Node value = parse_yaml(assignment.substr(equals + 1), {option, {}}, false);
+  constexpr std::size_t most_steps = 64;
+  const std::vector<std::string_view> steps = split(trimmed(assignment.substr(0, equals)), '.');
+  if (steps.size() > most_steps)
+    throw InputError(fmt::format("{}: nested over {} deep", option, most_steps));
   Node* target = &root;
-  for (const std::string_view step : split(trimmed(assignment.substr(0, equals)), '.')) {
-    target = &step_into(*target, step, value.location);
-  }
+  for (const std::string_view step : steps) target = &step_into(*target, step, value.location);
   value.key = target->key;
   *target = std::move(value);
 }

@@ -10,13 +10,40 @@
 #include "sim/text/strings.h"
 
 namespace hilsense {
+namespace {
+
+constexpr std::size_t most_errors = 100;
+
+/// Two slips make a key out of what was meant as a value.
+std::string hint_at_key(const Node& entry, std::span<const std::string> keys) {
+  if (entry.kind == Node::Kind::empty && entry.key.find_first_of(":=") != std::string::npos)
+    return "; write `key: value`, with a space after the colon";
+  if (entry.kind == Node::Kind::empty && entry.key.find_first_of("0123456789") == 0)
+    return "; a comma ends a value here, so use a decimal point and no thousands separator";
+  return suggestion(entry.key, keys);
+}
+
+template <class Error>
+std::string listed_by_line(std::vector<Error> errors) {
+  std::ranges::stable_sort(errors, {}, [](const Error& error) { return error.location.line; });
+  std::vector<std::string> lines(errors.size());
+  std::ranges::transform(errors, lines.begin(), &Error::text);
+  return joined(lines, "\n");
+}
+
+}  // namespace
 
 Section Reader::root(const Node& document) { return {*this, &document, "", document.location}; }
 
 void Reader::add_error(const Location& location, const std::string& path,
                        const std::string& cause) {
-  errors_.push_back({location, fmt::format("{}: {}{}{}", location.text(), path,
-                                           path.empty() ? "" : ": ", cause)});
+  // Each error may search every name for a suggestion, so a file of errors is not read to its end.
+  if (errors_.size() == most_errors && mode_ == Mode::read) {
+    throw InputError(fmt::format("{}\nand more; reading stops after {} errors",
+                                 listed_by_line(errors_), most_errors));
+  }
+  errors_.push_back({location, printable(fmt::format("{}: {}{}{}", location.text(), path,
+                                                     path.empty() ? "" : ": ", cause))});
 }
 
 void Reader::check_keys(const Scope& scope) {
@@ -30,8 +57,9 @@ void Reader::check_keys(const Scope& scope) {
                             first->second->location.line));
     } else if (!scope.accepts_any_key && std::ranges::count(scope.keys, child.key) == 0) {
       add_error(child.location, scope.path,
-                "unknown key " + in_quotes(child.key) + suggestion(child.key, scope.keys));
-      const std::string meant = nearest(child.key, scope.keys).value_or("");
+                "unknown key " + in_quotes(child.key) + hint_at_key(child, scope.keys));
+      const std::string meant =
+          nearest(child.key.substr(0, child.key.find_first_of(":=")), scope.keys).value_or("");
       std::erase_if(missing, [&](const auto& keys) { return std::ranges::count(keys, meant) > 0; });
     }
   }
@@ -43,18 +71,8 @@ void Reader::check_keys(const Scope& scope) {
 }
 
 void Reader::finish() {
-  constexpr std::size_t most_shown = 100;
   for (const Scope& scope : scopes_) check_keys(scope);
-  if (errors_.empty()) return;
-  std::ranges::stable_sort(errors_, {}, [](const Error& error) { return error.location.line; });
-  std::vector<std::string> lines;
-  for (std::size_t i = 0; i < std::min(errors_.size(), most_shown); ++i) {
-    lines.push_back(errors_[i].text);
-  }
-  if (errors_.size() > most_shown) {
-    lines.push_back(fmt::format("and {} more errors", errors_.size() - most_shown));
-  }
-  throw InputError(joined(lines, "\n"));
+  if (!errors_.empty()) throw InputError(listed_by_line(errors_));
 }
 
 }  // namespace hilsense

@@ -24,6 +24,16 @@ std::string describe(const Range& range) {
   return fmt::format("{:.9g} to {:.9g}", range.lowest, range.highest);
 }
 
+constexpr std::size_t most_items = 100'000;
+constexpr std::size_t most_named = 50'000;
+
+/// Ends the reading at once, before memory is spent on them.
+void check_length(const Node& collection, const std::string& path, std::size_t most) {
+  if (collection.children.size() <= most) return;
+  throw InputError(fmt::format("{}: {}: it has {} entries, and the limit is {}",
+                               collection.location.text(), path, collection.children.size(), most));
+}
+
 }  // namespace
 
 Section::Section(Reader& reader, const Node* node, std::string path, const Location& around)
@@ -83,12 +93,15 @@ Section Section::child(const Setting& setting) {
 
 std::vector<Section> Section::items(const Setting& setting) {
   const Node* list = find(setting.key);
-  if (list != nullptr && list->kind != Node::Kind::list) return {child(setting)};
+  // With every item commented out, a list is left without a value.
+  if (list != nullptr && list->kind != Node::Kind::list && list->kind != Node::Kind::empty)
+    return {child(setting)};
   declare(setting, "").is_section = true;
   std::vector<Section> sections;
   if (documenting())
     sections.emplace_back(*reader_, nullptr, path_of(setting.key) + "[]", Location{});
   if (list == nullptr) return sections;
+  check_length(*list, path_of(setting.key), most_items);
   for (const Node& item : list->children) {
     sections.emplace_back(*reader_, &item,
                           fmt::format("{}.{}", path_of(setting.key), sections.size()),
@@ -103,6 +116,7 @@ std::vector<Section> Section::named(const Setting& setting) {
   std::vector<Section> sections;
   if (documenting()) sections.emplace_back(*reader_, nullptr, map.path_of("<name>"), Location{});
   if (!map.given()) return sections;
+  check_length(*map.scope_->node, map.scope_->path, most_named);
   for (const Node& entry : map.scope_->node->children) {
     sections.emplace_back(*reader_, &entry, map.path_of(printable(entry.key)), entry.location);
   }
@@ -151,11 +165,11 @@ void Section::error(std::string_view key, const std::string& cause) {
 
 void Section::warn(std::string_view key, const std::string& cause) {
   reader_->warnings_.push_back(
-      fmt::format("{}: {}: {}", location_of(key).text(), path_of(key), cause));
+      printable(fmt::format("{}: {}: {}", location_of(key).text(), path_of(key), cause)));
 }
 
 void Section::note(const std::string& assumption) {
-  reader_->notes_.push_back(fmt::format("{}: {}", scope_->path, assumption));
+  reader_->notes_.push_back(printable(fmt::format("{}: {}", scope_->path, assumption)));
 }
 
 void Section::guard(std::string_view key, const std::function<void()>& work) {

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <sstream>
 #include <utility>
 
@@ -11,6 +13,7 @@
 #include <yaml-cpp/parser.h>
 
 #include "sim/config/node.h"
+#include "sim/config/yaml_text.h"
 #include "sim/errors.h"
 #include "sim/text/files.h"
 #include "sim/text/strings.h"
@@ -21,19 +24,26 @@ namespace {
 constexpr std::size_t most_file_bytes = 16'000'000;
 constexpr std::size_t most_values = 2'000'000;  // with every alias expanded
 constexpr std::size_t deepest_nesting = 64;
+constexpr std::size_t most_held_characters = 500'000;
 
 /// Builds the tree from the parser's events, so that limits apply before memory is spent.
 class TreeBuilder final : public YAML::EventHandler {
  public:
   TreeBuilder(Source source, bool has_lines)
       : source_(std::make_shared<Source>(std::move(source))), has_lines_(has_lines) {
-    root_.location = {source_, has_lines ? 1 : 0};
+    latest_ = root_.location = {source_, has_lines ? 1 : 0};
   }
 
   Node take_root() { return std::move(root_); }
   Location at(const YAML::Mark& mark) const { return {source_, has_lines_ ? mark.line + 1 : 0}; }
+  std::size_t values() const { return values_; }
+  const Location& latest() const { return latest_; }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  // The parser takes a comma outside brackets for an empty document, again and again.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(document_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a comma outside brackets");
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -77,8 +87,10 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void count(const Node& node, const Location& location, std::size_t depth) {
+    latest_.line = std::max(latest_.line, location.line);
     values_ += 1 + (node.key.size() + node.scalar.size()) / sizeof(Node);
-    if (values_ > most_values) fail(location, fmt::format("over {} values", most_values));
+    if (values_ > most_values)
+      fail(latest_, fmt::format("it holds over {} values, with aliases expanded", most_values));
     if (depth > deepest_nesting)
       fail(location, fmt::format("nested over {} deep", deepest_nesting));
   }
@@ -102,15 +114,19 @@ class TreeBuilder final : public YAML::EventHandler {
 
   /// Replaces `<<: map` and `<<: [maps]` by those of their entries that the map lacks.
   static void resolve_merges(Node& map) {
-    while (Node* entry = map.find("<<")) {
-      Node merged = std::move(*entry);
-      map.children.erase(map.children.begin() + (entry - map.children.data()));
-      if (merged.kind != Node::Kind::list) merged.children = {Node(merged)};
-      for (Node& from : merged.children) {
+    if (map.find("<<") == nullptr) return;
+    std::vector<Node> merges;
+    std::set<std::string> keys;
+    for (Node& entry : std::exchange(map.children, {})) {
+      keys.insert(entry.key);
+      (entry.key == "<<" ? merges : map.children).push_back(std::move(entry));
+    }
+    for (Node& merged : merges) {
+      for (Node& from : merged.kind == Node::Kind::list ? merged.children : std::span(&merged, 1)) {
         if (from.kind != Node::Kind::map)
           fail(merged.location, "'<<' takes a map or a list of maps");
         for (Node& child : from.children) {
-          if (map.find(child.key) == nullptr) map.children.push_back(std::move(child));
+          if (keys.insert(child.key).second) map.children.push_back(std::move(child));
         }
       }
     }
@@ -126,7 +142,8 @@ class TreeBuilder final : public YAML::EventHandler {
     Collection& parent = open_.back();
     if (parent.node.kind == Node::Kind::map) {
       if (!parent.key) {
-        if (node.kind != Node::Kind::scalar) fail(node.location, "a key must be plain text");
+        if (node.kind != Node::Kind::scalar)
+          fail(node.location, "a key must be text; put it in quotes");
         parent.key = std::move(node);
         return;
       }
@@ -149,48 +166,94 @@ class TreeBuilder final : public YAML::EventHandler {
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::size_t values_ = 0;
+  Location latest_;
+  int document_start_ = -1;
 };
 
-/// YAML forbids tabs in indentation, but a file that is indented with tabs alone is unambiguous.
-std::string without_tab_indentation(std::string_view text, const std::string& name) {
-  std::string result;
-  int line_number = 0;
-  int first_tab_line = 0;
-  bool indents_with_spaces = false;
-  for (const std::string_view line : split(text, '\n')) {
-    ++line_number;
-    const std::string_view content = trimmed(line);
-    const std::string indent(line.substr(0, line.find_first_not_of(" \t")));
-    if (!content.empty() && !content.starts_with('#')) {
-      if (first_tab_line == 0 && indent.find('\t') != std::string::npos)
-        first_tab_line = line_number;
-      indents_with_spaces |= indent.starts_with(' ');
-    }
-    result.append(replaced(indent, "\t", "  ")).append(line.substr(indent.size())) += '\n';
-  }
-  if (first_tab_line != 0 && indents_with_spaces) {
-    throw InputError(fmt::format("{}:{}: this line is indented with a tab and others with spaces",
-                                 name, first_tab_line));
-  }
-  return result;
-}
+/// The parser holds back whatever may yet prove to be a key, at hundreds of bytes for a character.
+class MeteredText final : public std::stringbuf {
+ public:
+  MeteredText(std::string text, const TreeBuilder& builder)
+      : std::stringbuf(std::move(text), std::ios::in), builder_(builder) {}
 
-}  // namespace
+ private:
+  std::streamsize xsgetn(char* into, std::streamsize most) override {
+    if (std::exchange(values_, builder_.values()) != builder_.values()) held_ = 0;
+    const std::streamsize got = std::stringbuf::xsgetn(into, most);
+    held_ += std::count_if(into, into + got, [](char c) { return c != ' ' && c != '\n'; });
+    if (held_ <= most_held_characters) return got;
+    throw InputError(fmt::format("{}: a value from here on takes over {} characters",
+                                 builder_.latest().text(), most_held_characters));
+  }
 
-Node parse_yaml(std::string_view text, Source source, bool has_lines) {
-  // OpenCV begins its files with a directive that is not quite YAML.
-  if (text.starts_with("%YAML:")) text.remove_prefix(std::min(text.find('\n'), text.size()));
-  std::istringstream stream(without_tab_indentation(text, source.name));
+  const TreeBuilder& builder_;
+  std::size_t values_ = 0;
+  std::size_t held_ = 0;
+};
+
+struct SyntaxError : InputError {
+  using InputError::InputError;
+};
+
+Node parse_with_tabs_of(std::size_t tab_width, std::string_view text, Source source,
+                        bool has_lines) {
   TreeBuilder builder(std::move(source), has_lines);
+  MeteredText metered(tidied_yaml(text, tab_width), builder);
+  std::istream stream(&metered);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    throw InputError(
-        fmt::format("{}: not valid YAML: {}", builder.at(error.mark).text(), error.msg));
+    throw SyntaxError(fmt::format("{}: not valid YAML: {}{}", builder.at(error.mark).text(),
+                                  printable(error.msg), hint_at_slip(text, error.mark.line + 1)));
   }
   return builder.take_root();
+}
+
+std::size_t empty_values(const Node& node) {
+  std::size_t count = node.kind == Node::Kind::empty ? 1 : 0;
+  for (const Node& child : node.children) count += empty_values(child);
+  return count;
+}
+
+bool are_alike(const Node& a, const Node& b) {
+  return a.kind == b.kind && a.key == b.key && a.scalar == b.scalar &&
+         std::ranges::equal(a.children, b.children, are_alike);
+}
+
+/// Tries the usual widths of a tab. One that leaves more keys without a value is not the author's.
+std::optional<Node> parse_with_any_tabs(std::string_view text, const Source& source,
+                                        bool has_lines) {
+  std::optional<Node> best;
+  bool is_ambiguous = false;
+  for (const std::size_t tab_width : {2, 4, 8}) {
+    try {
+      Node reading = parse_with_tabs_of(tab_width, text, source, has_lines);
+      if (!best || empty_values(reading) < empty_values(*best)) {
+        best = std::move(reading);
+        is_ambiguous = false;
+      } else if (empty_values(reading) == empty_values(*best)) {
+        is_ambiguous |= !are_alike(reading, *best);
+      }
+    } catch (const SyntaxError&) {
+      continue;
+    }
+  }
+  return is_ambiguous ? std::nullopt : std::move(best);
+}
+
+}  // namespace
+
+Node parse_yaml(std::string_view text, Source source, bool has_lines) {
+  const int odd_line = line_of_odd_tab(text);
+  if (odd_line == 0) return parse_with_tabs_of(2, text, std::move(source), has_lines);
+  if (std::optional<Node> root = parse_with_any_tabs(text, source, has_lines))
+    return std::move(*root);
+  throw InputError(
+      fmt::format("{}:{}: this line is indented with a tab and others with spaces, "
+                  "which leaves its depth unclear",
+                  source.name, odd_line));
 }
 
 Node load_yaml(const std::filesystem::path& path) {

@@ -27,7 +27,7 @@ std::string listed(const std::vector<double>& values, std::string_view unit = ""
 std::string yaml_text(const std::string& text) {
   const bool is_plain = std::ranges::all_of(
       text, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '/'; });
-  return is_plain && lower_case(text) != "null" ? text : nlohmann::json(text).dump();
+  return is_plain && lower_case(text) != "null" ? text : nlohmann::json(printable(text)).dump();
 }
 
 }  // namespace
@@ -63,11 +63,7 @@ ImportedSensor& Imported::add(const std::string& name, const std::string& type) 
   std::ranges::replace_if(
       base, [](char c) { return c == '.' || c == '=' || c == '/'; }, '_');
   std::string unique = base;
-  const auto is_taken = [&] {
-    return unique == "hilsense" || unique == "truth" ||
-           std::ranges::count(sensors, unique, &ImportedSensor::name) > 0;
-  };
-  for (int number = 2; is_taken(); ++number) unique = fmt::format("{}_{}", base, number);
+  while (!taken.emplace(unique, 1).second) unique = fmt::format("{}_{}", base, ++taken[base]);
   if (unique != name)
     remarks.push_back(fmt::format("{} is called {} here", in_quotes(name), in_quotes(unique)));
   sensors.push_back({unique});

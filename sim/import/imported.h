@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,6 +30,8 @@ struct ImportedSensor {
 struct Imported {
   std::deque<ImportedSensor> sensors;
   std::vector<std::string> remarks;  // what was not carried over, or needs a look
+  /// Each name in use, with the last number that a namesake of it was given.
+  std::map<std::string, int> taken{{"hilsense", 1}, {"truth", 1}};
 
   /// The name is changed as little as it takes to be valid and unique.
   ImportedSensor& add(const std::string& name, const std::string& type);

@@ -1,4 +1,6 @@
 // Finds the sensors of an SDF model, and where each sits in the model's frame.
+#include <map>
+
 #include <fmt/core.h>
 
 #include "sim/import/sdf_sensor.h"
@@ -12,7 +14,9 @@ constexpr int deepest_frames = 50;
 class SdfModel {
  public:
   SdfModel(const XmlFile& file, pugi::xml_node model, Imported& imported)
-      : file_(file), model_(model), imported_(imported) {}
+      : file_(file), model_(model), imported_(imported) {
+    for (const pugi::xml_node part : model) frames_.emplace(part.attribute("name").value(), part);
+  }
 
   void carry_over(const Pose& root_from_model, int depth) const {
     if (depth > deepest_frames) throw file_.error(model_, "its models are nested too deep");
@@ -66,9 +70,9 @@ class SdfModel {
     if (base.empty() && std::string_view(element.name()) == "joint")
       base = child_text(element, "child");
     if (base == "__model__") return written_pose(pose);
-    const pugi::xml_node parent =
-        base.empty() ? element.parent() : model_.find_child_by_attribute("name", base.c_str());
-    if (parent) return pose_of(parent, depth + 1) * written_pose(pose);
+    if (base.empty()) return pose_of(element.parent(), depth + 1) * written_pose(pose);
+    if (const auto frame = frames_.find(base); frame != frames_.end())
+      return pose_of(frame->second, depth + 1) * written_pose(pose);
     remark(element, "not carried over: the frame " + in_quotes(base) +
                         ", which is not in this model; the pose is taken as the model's");
     return written_pose(pose);
@@ -77,6 +81,7 @@ class SdfModel {
   const XmlFile& file_;
   pugi::xml_node model_;
   Imported& imported_;
+  std::map<std::string_view, pugi::xml_node> frames_;  // by name
 };
 
 }  // namespace

@@ -14,7 +14,6 @@
 namespace hilsense {
 namespace {
 
-constexpr std::size_t most_endpoints = 64;
 constexpr std::size_t longest_name = 200;
 
 /// Why `name` cannot be part of a topic, a `--set` key or a file's name, if it cannot.
@@ -22,7 +21,7 @@ std::optional<std::string> problem_with_name(const std::string& name) {
   if (name.size() > longest_name)
     return fmt::format("a name may have {} bytes at most", longest_name);
   if (name.find_first_of(".=") != std::string::npos) return "a name may not hold '.' or '='";
-  if (printable(name) != name) return "a name may not hold control characters";
+  if (printable(name) != name) return "a name may not hold control or other unprintable characters";
   if (std::ranges::count(split(name, '/'), "") > 0) {
     return "a name may not be empty, begin or end with '/', or hold '//'";
   }
@@ -83,9 +82,17 @@ void read_run_settings(Section& root, Plan& plan) {
       10 * millisecond);
 }
 
-void read_faults(Section& root, Surroundings& surroundings) {
+void read_faults(Section& root, const std::vector<Section>& sensors, Surroundings& surroundings) {
   Plan& plan = surroundings.plan;
+  std::set<std::string> broken;  // they have their own errors, and their faults cannot be judged
+  for (const Section& sensor : sensors) {
+    if (!plan.first_topics.contains(sensor.name())) broken.insert(sensor.name());
+  }
   for (Section& section : root.items({"faults", "What goes wrong, and when"})) {
+    if (section.has("sensor") && broken.contains(section.find("sensor")->scalar)) {
+      section.abandon();
+      continue;
+    }
     Fault fault = read_fault(section, plan);
     if (fault.ghost) surroundings.used_platforms.insert(section.find("platform")->scalar);
     fault.id = plan.fault_count++;
@@ -139,6 +146,7 @@ Plan read_plan(const Node& document, Reader& reader) {
         read_platform(platform, surroundings.world, plan.tables);
     if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }
+  root.guard("platforms", [&] { allocate_live_states(plan.platforms, plan.tables); });
 
   surroundings.world.load_scene(
       [&](Section& item, const std::string& name) {
@@ -155,11 +163,7 @@ Plan read_plan(const Node& document, Reader& reader) {
   check_sensor_names(sensors);
   for (Section& sensor : sensors) read_sensor(sensor, surroundings);
   add_truth_topics(platforms, surroundings);
-  read_faults(root, surroundings);
-  if (plan.endpoints.size() > most_endpoints) {
-    root.error("sensors", fmt::format("they use {} endpoints, and the limit is {}",
-                                      plan.endpoints.size(), most_endpoints));
-  }
+  read_faults(root, sensors, surroundings);
   if (root.documenting()) return plan;
 
   for (EndpointPlan& endpoint : plan.endpoints) size_queue(endpoint, plan, root);

@@ -17,6 +17,12 @@ void mark_depth(Node& node, int depth) {
   for (Node& child : node.children) mark_depth(child, depth);
 }
 
+std::size_t values_in(const Node& node) {
+  std::size_t count = 1;
+  for (const Node& child : node.children) count += values_in(child);
+  return count;
+}
+
 /// The preset that `reference` names, with the one that it builds on beneath it.
 Node load_preset(const Node& reference, int depth) {
   if (depth > deepest_preset) throw InputError("its presets build on one another without end");
@@ -46,7 +52,7 @@ const EmbeddedFile& built_in_preset(const std::string& name) {
   throw InputError("there is no preset " + in_quotes(name) + suggestion(name, names));
 }
 
-bool apply_preset(Section& sensor) {
+std::optional<std::size_t> apply_preset(Section& sensor) {
   std::optional<Node> preset;
   const Setting setting{"preset",
                         "Settings to start from: a name from `hilsense presets`, or a file. Keys "
@@ -56,16 +62,17 @@ bool apply_preset(Section& sensor) {
     const Node* type = loaded.find("type");
     const Node* own_type = sensor.find("type");
     if (type != nullptr && own_type != nullptr &&
-        lower_case(type->scalar) != lower_case(trimmed(own_type->scalar))) {
+        lower_case(trimmed(type->scalar)) != lower_case(trimmed(own_type->scalar))) {
       throw InputError(fmt::format("{} is for type {}, not {}", in_quotes(node.scalar),
                                    in_quotes(type->scalar), in_quotes(own_type->scalar)));
     }
     preset = std::move(loaded);
     return printable(node.scalar);
   });
-  if (!preset) return !sensor.has("preset");
+  if (!preset) return sensor.has("preset") ? std::nullopt : std::optional<std::size_t>(0);
+  const std::size_t values = values_in(*preset);
   sensor.inherit(std::move(*preset));
-  return true;
+  return values;
 }
 
 }  // namespace hilsense

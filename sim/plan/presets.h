@@ -9,7 +9,8 @@ namespace hilsense {
 /// Matches in any letter case. Throws InputError with the nearest name.
 const EmbeddedFile& built_in_preset(const std::string& name);
 
-/// Lays the sensor's `preset`, if it has one, beneath its own keys. False if that fails.
-bool apply_preset(Section& sensor);
+/// Lays the sensor's `preset`, if it has one, beneath its own keys.
+/// Gives how many values the preset holds, or nothing if it has an error.
+std::optional<std::size_t> apply_preset(Section& sensor);
 
 }  // namespace hilsense

@@ -7,6 +7,7 @@
 
 #include "models/core/noise.h"
 #include "sim/config/common_settings.h"
+#include "sim/errors.h"
 #include "sim/faults/fault_settings.h"
 #include "sim/plan/presets.h"
 #include "sim/text/format.h"
@@ -21,7 +22,16 @@ constexpr double most_instances = 16'000'000;
 constexpr double most_samples_in_block = 16'000'000;
 constexpr double longest_frame_s = 1e6;
 constexpr std::size_t largest_frame_bytes = 1'000'000'000;  // Protobuf's own limit is 2 GiB
+constexpr std::size_t most_endpoints = 64;
+constexpr std::size_t most_topics = 65'000;  // a recording holds 65,535, the reserved ones included
+constexpr std::size_t most_preset_values = 2'000'000;
 constexpr Range delays{0, 1e8};
+
+/// Past a limit on the file as a whole, reading ends: each further sensor would only repeat it.
+[[noreturn]] void refuse_at(const Section& section, const std::string& excess) {
+  throw InputError(fmt::format("{}: with {}, {}", section.location_of("").text(),
+                               in_quotes(section.name()), excess));
+}
 
 const SensorType* read_type(Section& sensor) {
   std::vector<std::string> names;
@@ -55,6 +65,8 @@ std::size_t index_of_endpoint(Plan& plan, const std::string& address) {
   const auto found = std::ranges::find(plan.endpoints, address, &EndpointPlan::address);
   if (found != plan.endpoints.end())
     return static_cast<std::size_t>(found - plan.endpoints.begin());
+  if (plan.endpoints.size() == most_endpoints)
+    throw InputError(fmt::format("a run may have {} endpoints at most", most_endpoints));
   plan.endpoints.push_back({address, {}});
   return plan.endpoints.size() - 1;
 }
@@ -137,6 +149,8 @@ SensorPlan named(const std::string& name, const Plan& plan) {
 /// Splits the instances evenly into `parts` topics, and those evenly over the endpoints.
 void add_topics(Section& section, const SensorPlan& sensor, std::uint64_t parts,
                 const std::vector<std::size_t>& endpoints, Plan& plan) {
+  if (plan.sensors.size() + parts > most_topics)
+    refuse_at(section, fmt::format("there are over {} topics", most_topics));
   plan.first_topics[sensor.source] = plan.sensors.size();
   for (std::uint64_t i = 0; i < parts; ++i) {
     const auto first = static_cast<std::uint32_t>(i * sensor.source_count / parts);
@@ -216,7 +230,11 @@ std::optional<Trajectory> find_platform(Section& section, const std::string& nam
 
 void read_sensor(Section& sensor, Surroundings& surroundings) {
   SensorPlan result = named(sensor.name(), surroundings.plan);
-  if (!apply_preset(sensor)) return sensor.abandon();
+  const std::optional<std::size_t> inherited = apply_preset(sensor);
+  if (!inherited) return sensor.abandon();
+  surroundings.preset_values += *inherited;
+  if (surroundings.preset_values > most_preset_values)
+    refuse_at(sensor, fmt::format("presets add over {} values", most_preset_values));
   result.type = read_type(sensor);
   read_sampling(sensor, result);
   read_placement(sensor, result, surroundings);

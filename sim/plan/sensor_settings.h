@@ -18,6 +18,7 @@ struct Surroundings {
 
   std::set<std::string> used_platforms{};
   bool has_live_bodies = false;
+  std::size_t preset_values = 0;  // that the sensors so far have inherited
 };
 
 /// Some of a sensor's instances as a topic, which bears `number` unless they are all of them.

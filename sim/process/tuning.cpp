@@ -1,5 +1,6 @@
 #include "sim/process/tuning.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "kernels/cpu/thread_pool.h"
 #include "models/core/constants.h"
@@ -58,6 +60,13 @@ void set_up_thread(const char* name) {
 }
 
 void keep_freed_memory() {
+  // Under `ulimit -v` address space counts as memory, and each thread's heap reserves 64 MB of it.
+  if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY) {
+    constexpr rlim_t bytes_for_a_heap = 1 << 30;
+    mallopt(M_ARENA_MAX,
+            static_cast<int>(std::min<rlim_t>(1 + space.rlim_cur / bytes_for_a_heap, 256)));
+    if (space.rlim_cur < 4 * bytes_for_a_heap) return;
+  }
   constexpr int largest_threshold = 32 << 20;
   mallopt(M_MMAP_THRESHOLD, largest_threshold);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);

@@ -1,5 +1,7 @@
 #include "sim/scene/scene_settings.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "sim/config/common_settings.h"
@@ -17,6 +19,27 @@ Float3 read_colour(Section& section, const Setting& setting, Float3 fallback_srg
   const Float3 given = narrowed(section.per_axis(setting));
   const Float3 srgb = section.has(setting.key) ? given : fallback_srgb;
   return {linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z)};
+}
+
+/// A few bytes of text make a round shape of many triangles, so they are counted before any is
+/// made.
+bool are_shapes_too_many(Section& world, const std::vector<Section>& items) {
+  constexpr std::size_t most_triangles = 50'000'000;
+  std::size_t triangles = 0;
+  const auto count = [&](const char* shape, auto make) {
+    const auto given =
+        std::ranges::count_if(items, [&](const Section& item) { return item.has(shape); });
+    if (given > 0) triangles += static_cast<std::size_t>(given) * make().corners.size() / 3;
+  };
+  count("sphere", [] { return sphere_surface(1); });
+  count("cylinder", [] { return cylinder_surface(1, 1); });
+  if (triangles <= most_triangles) return false;
+  world.error(
+      "scene",
+      fmt::format(
+          "its spheres and cylinders take {} triangles, and the limit is {}; use a coarser mesh",
+          triangles, most_triangles));
+  return true;
 }
 
 /// One entry of the list.
@@ -164,11 +187,15 @@ class Item {
 Scene read_scene(Section& world, const PlatformFinder& find_platform, TableBuilder& tables,
                  Geometry& geometry) {
   SceneBuilder builder(tables);
-  for (Section& section : world.items({"scene",
-                                       "What rays can meet: a list, each one of `mesh`, `box`, "
-                                       "`sphere`, `cylinder` and `ground`"})) {
-    Item(section).add_to(builder, find_platform);
+  std::vector<Section> items =
+      world.items({"scene",
+                   "What rays can meet: a list, each one of `mesh`, `box`, "
+                   "`sphere`, `cylinder` and `ground`"});
+  if (are_shapes_too_many(world, items)) {
+    for (Section& section : items) section.abandon();
+    return {};
   }
+  for (Section& section : items) Item(section).add_to(builder, find_platform);
   if (builder.bodies() <= most_bodies) return builder.finish(geometry);
   world.error("scene", fmt::format("it has {} bodies that move on their own, and the limit is {}",
                                    builder.bodies(), most_bodies));

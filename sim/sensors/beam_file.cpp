@@ -35,8 +35,9 @@ BeamTable read_velodyne(ForeignMap& file) {
 
 /// Newer firmware puts the same keys one level down.
 ForeignMap holder_of(const Node& document, std::string_view key) {
+  if (document.find(key) != nullptr) return ForeignMap(document);
   for (const Node& entry : document.children) {
-    if (document.find(key) == nullptr && entry.find(key) != nullptr) return ForeignMap(entry);
+    if (entry.find(key) != nullptr) return ForeignMap(entry);
   }
   return ForeignMap(document);
 }

@@ -61,9 +61,12 @@ std::string json_report(const Verdict& verdict) {
   if (verdict.floor.count() > 0)
     report["floor"] = {{"rate_hz", verdict.floor_rate_hz},
                        {"arrival_ns", spread_of(verdict.floor)}};
+  // Appended, since looking a name up would search all those before it.
+  auto& topics = report["topics"].get_ref<Json::object_t&>();
+  topics.reserve(measurement.topics.size());
   for (std::size_t i = 0; i < measurement.topics.size(); ++i) {
-    report["topics"][measurement.topics[i].name] =
-        json_of(measurement.topics[i], verdict.topic_failures[i]);
+    topics.emplace_back(measurement.topics[i].name,
+                        json_of(measurement.topics[i], verdict.topic_failures[i]));
   }
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

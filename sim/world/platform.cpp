@@ -2,7 +2,11 @@
 
 #include <bit>
 
+#include <fmt/core.h>
+
 #include "sim/config/common_settings.h"
+#include "sim/errors.h"
+#include "sim/text/format.h"
 #include "sim/world/path_settings.h"
 
 namespace hilsense {
@@ -57,7 +61,7 @@ void read_live(Section live, Platform& platform) {
 }
 
 /// Keeps as many states as fit: a sweep or a block of samples reaches back over many.
-void allocate_ring(Trajectory& trajectory, Section& platform, TableBuilder& tables) {
+void size_ring(Trajectory& trajectory, Section& platform) {
   constexpr std::int64_t budget_numbers = 4'000'000;
   constexpr std::uint32_t most_members = 1'000'000;
   LiveTrack& track = trajectory.live;
@@ -67,8 +71,10 @@ void allocate_ring(Trajectory& trajectory, Section& platform, TableBuilder& tabl
   const std::int64_t numbers = track.start_of(LiveTrack::member_numbers);
   track.depth = std::bit_floor(
       static_cast<std::uint32_t>(std::clamp<std::int64_t>(budget_numbers / numbers, 4, 4096)));
-  track.received = tables.add(std::vector<std::int64_t>(1));
-  track.ring = tables.add(std::vector<double>(track.depth * numbers));
+}
+
+std::size_t ring_numbers(const LiveTrack& track) {
+  return static_cast<std::size_t>(track.depth * track.start_of(LiveTrack::member_numbers));
 }
 
 /// Gives the path's own time at which it stops the run, if it does.
@@ -160,7 +166,7 @@ Platform read_platform(Section& section, World& world, TableBuilder& tables) {
   trajectory.place = read_pose(section, "the world of the path's origin: east, north, up");
   trajectory.lead_in = read_lead_in(section, trajectory, tables.tables());
   trajectory.fleet = read_fleet(section);
-  if (trajectory.is_live()) allocate_ring(trajectory, section, tables);
+  if (trajectory.is_live()) size_ring(trajectory, section);
   platform.truth_rate =
       section.rate({"truth_rate", "Publish its true motion on `truth/<name>/` at this rate", "Hz"});
   if (stop_s) {
@@ -171,6 +177,26 @@ Platform read_platform(Section& section, World& world, TableBuilder& tables) {
         std::llround(end_s * 1e9) + 1;  // a sample at the very end belongs to the run
   }
   return platform;
+}
+
+void allocate_live_states(std::map<std::string, Platform>& platforms, TableBuilder& tables) {
+  constexpr std::size_t most_bytes = 1'000'000'000;
+  std::vector<LiveTrack*> tracks;
+  std::size_t bytes = 0;
+  for (auto& entry : platforms) {
+    if (!entry.second.trajectory.is_live()) continue;
+    bytes += sizeof(double) * ring_numbers(*tracks.emplace_back(&entry.second.trajectory.live));
+  }
+  if (bytes > most_bytes) {
+    throw InputError(
+        fmt::format("the states of {} live platforms would take {}, and the limit is {}; "
+                    "a fleet, with 'count', takes less for each member",
+                    tracks.size(), format_bytes(bytes), format_bytes(most_bytes)));
+  }
+  for (LiveTrack* track : tracks) {
+    track->received = tables.add(std::vector<std::int64_t>(1));
+    track->ring = tables.add(std::vector<double>(ring_numbers(*track)));
+  }
 }
 
 }  // namespace hilsense

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 
 #include "kernels/table_builder.h"
 #include "models/motion/trajectory.h"
@@ -20,5 +22,8 @@ struct Platform {
 };
 
 Platform read_platform(Section& section, World& world, TableBuilder& tables);
+
+/// Makes room for the states of the live ones. Throws InputError first if that is too much.
+void allocate_live_states(std::map<std::string, Platform>& platforms, TableBuilder& tables);
 
 }  // namespace hilsense

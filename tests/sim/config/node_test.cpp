@@ -18,7 +18,7 @@ TEST_CASE("YAML merges yield to the map's own keys") {
 
 TEST_CASE("broken YAML is refused with its line") {
   CHECK_THROWS_WITH(parse("a: 1\nb: [1, 2\nc: 3"), contains("rig.yaml:3: not valid YAML"));
-  CHECK_THROWS_WITH(parse("a:\n  b: 1\nc:\n\td: 2"),
+  CHECK_THROWS_WITH(parse("a:\n  b:\n    c: 1\n\td: 2"),  // d may belong to a or to b
                     contains("rig.yaml:4: this line is indented with a tab"));
   CHECK_THROWS_WITH(parse("a: 1\n---\nb: 2"), contains("second YAML document"));
   CHECK_THROWS_WITH(parse(std::string(100, '[') + std::string(100, ']')), contains("nested over"));

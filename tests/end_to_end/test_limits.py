@@ -1,0 +1,105 @@
+"""Past each limit of docs/limits.md the refusal is clear, even with little memory."""
+
+import resource
+
+import pytest
+from harness import ANY_PORT, ROOT, hilsense
+
+IMU = "sensors: {imu: {type: imu, rate: 100}}\n"
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+
+def capped(*arguments, **options):
+    return hilsense(*arguments, preexec_fn=cap_memory, **options)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def starts_under_the_cap():
+    if "Sanitizer" in capped("--version", status=None).stderr:
+        pytest.skip("a sanitizer reserves more address space than the cap allows")
+
+
+def numbered(count, line):
+    return "".join(line.replace("#", str(i)) + "\n" for i in range(count))
+
+
+EXCESSES = {
+    "file": (lambda: IMU + " " * 16_000_000, "over the limit of 16 MB"),
+    "nesting": (lambda: "- " * 1_000_000, ":1: nested over 64 deep"),
+    "brackets": (lambda: "[" * 15_000_000, "takes over 500000 characters"),
+    "aliases": (
+        lambda: f"a: &a [{'1,' * 2000}]\nb: [{'*a,' * 2000}]",
+        ":2: it holds over 2000000 values",
+    ),
+    "sensors": (
+        lambda: "sensors:\n" + numbered(50_001, "  s#:"),
+        ":1: sensors: it has 50001 entries, and the limit is 50000",
+    ),
+    "platforms": (
+        lambda: IMU + "platforms:\n" + numbered(50_001, "  p#:"),
+        ":2: platforms: it has 50001 entries, and the limit is 50000",
+    ),
+    "faults": (
+        lambda: IMU + "faults:\n" + "- {}\n" * 100_001,
+        ":2: faults: it has 100001 entries, and the limit is 100000",
+    ),
+    "topics": (
+        lambda: "sensors:\n" + numbered(1000, "  r#: {type: radar, rate: 1, count: 10000}"),
+        ":8: with 'r6', there are over 65000 topics",
+    ),
+    "endpoints": (
+        lambda: "sensors:\n" + numbered(64, "  s#: {type: imu, rate: 1, publish: 'ipc://@s#'}"),
+        ":65: sensors.s63.publish: a run may have 64 endpoints at most",
+    ),
+    "instances": (
+        lambda: "sensors: {a: {type: imu, rate: 1, count: 16000001}}",
+        "must be at most 16000000",
+    ),
+    "rate": (lambda: "sensors: {a: {type: imu, rate: 2 GHz}}", "between 1e-6 Hz and 1 GHz"),
+    "frame": (
+        lambda: "sensors: {a: {type: imu, rate: 1, count: 1e7, block: 1000}}",
+        "a frame would take 240 GB, and the limit is 1 GB",
+    ),
+    "live platforms": (
+        lambda: IMU + "platforms:\n" + numbered(2000, "  p#: {trajectory: live}"),
+        ":2: platforms: the states of 2000 live platforms would take 1.44 GB",
+    ),
+    "shapes": (
+        lambda: IMU + "world:\n  scene:\n" + numbered(2000, "  - {sphere: 1}"),
+        "triangles, and the limit is 50000000",
+    ),
+    "endless file": (
+        lambda: IMU + "platforms: {p: {trajectory: {file: /dev/zero}}}",
+        "/dev/zero: cannot read it",
+    ),
+}
+
+
+@pytest.mark.parametrize("excess", EXCESSES)
+def test_past_a_limit_there_is_one_message(tmp_path, excess):
+    text, cause = EXCESSES[excess]
+    (tmp_path / "rig.yaml").write_text(text())
+    [message] = capped("check", tmp_path / "rig.yaml", status=2).stderr.splitlines()
+    assert cause in message
+
+
+def test_a_file_of_errors_is_not_read_to_its_end(rig):
+    platforms = "platforms:\n" + numbered(2000, "  vehicle#:")
+    sensors = "sensors:\n" + numbered(2000, "  s#: {type: imu, rate: 1, platform: vehcle#}")
+    lines = capped("check", rig(platforms + sensors), status=2).stderr.splitlines()
+    assert len(lines) == 101 and "reading stops after 100 errors" in lines[-1]
+    assert all(f"did you mean 'vehicle{i}'?" in line for i, line in enumerate(lines[:-1]))
+
+
+def test_ordinary_runs_fit_under_the_cap(rig):
+    sensors = numbered(8, "  s#: {type: imu, rate: 100, publish: 'ipc://@hilsense-#-NAME'}")
+    file = rig("")
+    file.write_text("sensors:\n" + sensors.replace("NAME", str(abs(hash(file)))))
+    options = ["--backend=cpu", "--duration=100ms", f"--publish={ANY_PORT}"]
+    assert "completed: 80 frames sent" in capped("run", file, *options).stderr
+    street = ROOT / "examples/street.yaml"
+    assert "lidar" in capped("check", street).stdout
+    assert "completed" in capped("run", street, "--threads=8", *options).stderr
