@@ -6,6 +6,7 @@
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
 #include "sim/timing/measurement.h"
+#include "sim/wire/protobuf_log.h"
 
 namespace hilsense::cli {
 
@@ -73,6 +74,7 @@ int report(const std::exception& problem, Status status) {
 
 int hilsense::run_command_line(int count, char** words) {
   keep_freed_memory();
+  silence_protobuf();
   try {
     return cli::dispatch({words + 1, words + count});
   } catch (const InputError& problem) {

@@ -16,6 +16,7 @@ OutputFolder::OutputFolder(std::filesystem::path folder, bool may_replace)
 }
 
 void OutputFolder::claim(const std::string& name) const {
+  check_way_to(name);
   std::error_code unknown;
   if (!may_replace_ && std::filesystem::exists(folder_ / name, unknown)) {
     throw InputError((folder_ / name).string() + " exists already; --force replaces it");
@@ -48,8 +49,23 @@ void OutputFolder::flush() {
   pending_bytes_ = 0;
 }
 
-// A sensor's name holds no '.' and does not begin with '/', so it cannot lead out of the folder.
+// A sensor's name holds no '.' and does not begin with '/', so only a link could lead out.
+void OutputFolder::check_way_to(const std::string& name) const {
+  std::error_code unknown;
+  std::filesystem::path path = folder_;
+  for (const std::filesystem::path& step : std::filesystem::path(name)) {
+    if (!std::filesystem::is_directory(path, unknown))
+      throw InputError(path.string() + " is a file, and a folder of that name is needed");
+    path /= step;
+    const std::filesystem::file_status status = std::filesystem::symlink_status(path, unknown);
+    if (!std::filesystem::exists(status)) return;
+    if (std::filesystem::is_symlink(status))
+      throw InputError(path.string() + " is a link, which could lead out of the folder; remove it");
+  }
+}
+
 std::filesystem::path OutputFolder::prepared(const std::string& name) const {
+  check_way_to(name);
   std::filesystem::path path = folder_ / name;
   std::filesystem::create_directories(path.parent_path());
   return path;

@@ -13,7 +13,7 @@ class OutputFolder {
   OutputFolder(std::filesystem::path folder, bool may_replace);
 
   /// Names a file or a folder that will be written. Throws InputError if it exists already and
-  /// may not be replaced. Nothing is written before every name has been claimed.
+  /// may not be replaced, or lies beyond a link. Nothing is written before every name is claimed.
   void claim(const std::string& name) const;
 
   /// Valid as long as the folder is. Whatever is added to it reaches the file.
@@ -32,6 +32,7 @@ class OutputFolder {
     bool is_begun = false;
   };
 
+  void check_way_to(const std::string& name) const;
   std::filesystem::path prepared(const std::string& name) const;
 
   std::filesystem::path folder_;
