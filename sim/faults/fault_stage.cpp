@@ -56,7 +56,16 @@ struct Reach {
 
 }  // namespace
 
-Treatment FaultStage::decide(std::int64_t frame, const FaultTable& faults) {
+void FaultStage::follow(const FaultTable& faults) {
+  upcoming_.clear();
+  begun_.clear();
+  const auto own = faults.find(sensor_.source);
+  if (own == faults.end()) return;
+  for (const Fault& fault : own->second) upcoming_.push_back(&fault);
+  std::ranges::sort(upcoming_, std::greater(), &Fault::from_ns);
+}
+
+Treatment FaultStage::decide(std::int64_t frame) {
   const Program& program = sensor_.program;
   const LinkState::Crossing crossing = link_.cross(frame);
   Treatment treatment;
@@ -69,9 +78,11 @@ Treatment FaultStage::decide(std::int64_t frame, const FaultTable& faults) {
   header.delay_ns = crossing.delay_ns;
   header.injected_losses = losses_;
 
-  if (const auto own = faults.find(sensor_.source); own != faults.end()) {
-    for (const Fault& fault : own->second) add_fault(fault, treatment);
-  }
+  for (; !upcoming_.empty() && upcoming_.back()->from_ns < sensor_.schedule.time_ns(frame + 1);
+       upcoming_.pop_back())
+    begun_.insert(std::ranges::upper_bound(begun_, upcoming_.back()), upcoming_.back());
+  std::erase_if(begun_, [&](const Fault* fault) { return fault->until_ns <= header.time_ns; });
+  for (const Fault* fault : begun_) add_fault(*fault, treatment);
   if (header.valid.find('\0') == std::string::npos) header.valid.clear();
   header.stamp_ns = sensor_.stamp_ns(header.time_ns, treatment.clock_error_ns);
   treatment.due_ns = sensor_.schedule.due_ns(frame) + header.delay_ns;
@@ -84,7 +95,7 @@ Treatment FaultStage::decide(std::int64_t frame, const FaultTable& faults) {
 
 void FaultStage::add_fault(const Fault& fault, Treatment& treatment) const {
   FrameHeader& header = treatment.header;
-  if (fault.until_ns <= header.time_ns) return;
+
   if (fault.acts_on_frames() && !fault.is_active_at(header.time_ns)) return;
   const Reach reach(fault, sensor_, header);
   if (reach.is_empty()) return;

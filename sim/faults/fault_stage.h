@@ -32,8 +32,9 @@ class FaultStage {
       : sensor_(sensor), tables_(tables), link_(sensor.link, sensor.schedule, sensor.own_noise()) {}
 
   const SensorPlan& sensor() const { return sensor_; }
-  /// The table must last until the treatment has been applied.
-  Treatment decide(std::int64_t frame, const FaultTable& faults);
+  /// For the frames from now on. The table must last until their treatments have been applied.
+  void follow(const FaultTable& faults);
+  Treatment decide(std::int64_t frame);
   void apply(const Treatment& treatment, std::byte* frame);
 
  private:
@@ -49,6 +50,8 @@ class FaultStage {
   const SensorPlan& sensor_;
   Tables tables_;
   LinkState link_;
+  std::vector<const Fault*> upcoming_;  // the soonest last
+  std::vector<const Fault*> begun_;     // in the table's order
   std::uint64_t losses_ = 0;
   std::map<std::uint64_t, Held> held_;  // by fault
 };

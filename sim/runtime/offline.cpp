@@ -20,7 +20,7 @@ void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backe
   for (const SensorPlan* sensor : sensors) {
     if (sensor->is_live)
       throw InputError(sensor->name + " depends on a live platform, which only 'run' can move");
-    stages.emplace_back(*sensor, plan.tables.tables());
+    stages.emplace_back(*sensor, plan.tables.tables()).follow(plan.faults);
   }
   WindowPlanner planner(sensors, duration_ns, duration_ns);
   const std::unique_ptr<Executor> executor = backend.make_executor(planner.workload(plan));
@@ -31,7 +31,7 @@ void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backe
       const SensorPlan& sensor = *sensors[job.program];
       for (std::uint32_t i = 0; i < job.frames; ++i) {
         std::byte* frame = frames + job.frame(i, sensor.program).output_offset;
-        const Treatment treatment = stages[job.program].decide(job.first_frame + i, plan.faults);
+        const Treatment treatment = stages[job.program].decide(job.first_frame + i);
         stages[job.program].apply(treatment, frame);
         if (!treatment.is_removed) visit({sensor, job.first_frame + i, frame, treatment});
       }

@@ -57,6 +57,9 @@ WindowEncoder::Draft WindowEncoder::draft(const Window& window) {
   Draft draft{faults_.claim(window.end_ns), {}, {}, {}};
   for (LiveInput::Follower& follower : followers_)
     draft.states_in_transit.push_back(follower.take_in_transit());
+  if (std::exchange(followed_, draft.faults) != draft.faults) {
+    for (Topic& topic : topics_) topic.stage.follow(*followed_);
+  }
   std::size_t frames = 0;
   for (const Job& job : window.jobs) frames += job.frames;
   draft.items.reserve(frames);
@@ -65,7 +68,7 @@ WindowEncoder::Draft WindowEncoder::draft(const Window& window) {
     Topic& topic = topics_[job.program];
     for (std::uint32_t i = 0; i < job.frames; ++i) {
       draft.items.push_back({job.program, job.frame(i, topic.stage.sensor().program).output_offset,
-                             topic.stage.decide(job.first_frame + i, *draft.faults)});
+                             topic.stage.decide(job.first_frame + i)});
       FrameHeader& header = draft.items.back().treatment.header;
       header.run_id = run_id_;
       if (topic.platform != nullptr) note_age(topic, job.first_frame + i, header);

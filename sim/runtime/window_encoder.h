@@ -54,6 +54,7 @@ class WindowEncoder {
                         const std::byte* frame);
 
   FaultBoard& faults_;
+  std::shared_ptr<const FaultTable> followed_;
   std::uint64_t run_id_;
   std::deque<LiveInput::Follower> followers_;
   std::vector<Topic> topics_;

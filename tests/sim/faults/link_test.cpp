@@ -16,7 +16,7 @@ std::vector<Treatment> treatments(const std::string& settings) {
   const Plan plan = plan_of("sensors: {s: {type: imu, rate: 1 kHz, " + settings + "}}");
   FaultStage stage(plan.sensors[0], {});
   std::vector<Treatment> all(frames);
-  for (std::int64_t i = 0; i < frames; ++i) all[i] = stage.decide(i, {});
+  for (std::int64_t i = 0; i < frames; ++i) all[i] = stage.decide(i);
   return all;
 }
 
