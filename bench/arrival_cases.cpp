@@ -57,9 +57,7 @@ void arrival(Scorecard& card, const Settings& settings) {
   const std::int64_t p99_ns = verdict.measurement.topics.front().arrival.quantile(0.99);
   require_real_time(card, verdict);
   card.at_most("arrival p99", p99_ns, 60 * microsecond);
-  if (RateHz == 10'000)
-    card.at_most("release p99.9", verdict.measurement.topics.front().release.quantile(0.999),
-                 2 * microsecond);
+
   const std::int64_t loop_ns =
       note_sleeping_loop(card, RateHz, settings.duration_ns / 3).quantile(0.99);
   if (RateHz < 10'000) card.at_most("arrival p99, against a fifth of that", p99_ns, loop_ns / 5);

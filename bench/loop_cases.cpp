@@ -16,9 +16,10 @@ namespace hilsense::bench {
 namespace {
 
 /// Smoothing that long keeps each step of the yaw rate from being carried forward.
-Trial live_imus(int count, const std::string& backend) {
+Trial live_imus(int count, const std::string& backend,
+                const std::string& control = "tcp://127.0.0.1:*") {
   return {{"imu"},
-          {"--backend=" + backend, "--control=tcp://127.0.0.1:*",
+          {"--backend=" + backend, "--control=" + control,
            "--set=platforms.car.trajectory={live: {max_age: 0.1, smoothing: 0.1}}",
            fmt::format("--set=platforms.car.count={}", count)}};
 }
@@ -38,11 +39,13 @@ v1::State resting(int count) {
 }
 
 /// States are stamped as they arrive, so a frame's `state_age_ns` is the wait for its sample.
-Histogram loop_latency(int count, std::int64_t duration_ns) {
+Histogram loop_latency(const Trial& trial, int count, std::int64_t duration_ns) {
   constexpr std::int64_t period_ns =
       millisecond + microsecond;  // visits every phase of the samples
-  const Running run(live_imus(count, count == 1 ? "auto" : "cuda"), duration_ns);
-  Client client(run.contact.endpoint);
+  const Running run(trial, duration_ns);
+  // Large frames are not heralded by wake messages, so their subscriber polls from one to the next.
+  Client client(run.contact.endpoint, "",
+                count == 1 ? ClientOptions{} : ClientOptions{.spin = std::chrono::milliseconds(2)});
   std::vector<std::atomic<std::int64_t>> sent_ns(state_numbers);
   std::jthread sender(
       [&, endpoint = client.description().control_endpoint()](const std::stop_token& stop) {
@@ -91,7 +94,7 @@ Histogram note_round_trip(Scorecard& card, std::int64_t period_ns, std::int64_t 
 }
 
 void one_live(Scorecard& card, const Settings& settings) {
-  const Histogram latency = loop_latency(1, settings.duration_ns);
+  const Histogram latency = loop_latency(live_imus(1, "auto"), 1, settings.duration_ns);
   card.note("state to frame", spread(latency));
   const Histogram trip = note_round_trip(card, millisecond, settings.duration_ns / 3);
   card.at_most("p99, against 1.5 x bare", latency.quantile(0.99), trip.quantile(0.99) * 3 / 2);
@@ -100,9 +103,12 @@ void one_live(Scorecard& card, const Settings& settings) {
 
 void live_fleet(Scorecard& card, const Settings& settings) {
   constexpr int count = 10'000;
-  const Histogram latency = loop_latency(count, settings.duration_ns);
+  const Histogram latency = loop_latency(live_imus(count, "cuda"), count, settings.duration_ns);
   card.note("state to frame", spread(latency));
   card.at_most("p99", latency.quantile(0.99), 1500 * microsecond);
+  Trial local = live_imus(count, "cuda", "ipc://" + (scratch() / "control").string());
+  local.endpoint = "ipc://" + (scratch() / "imu").string();
+  card.note("the same over ipc", spread(loop_latency(local, count, settings.duration_ns / 2)));
   note_round_trip(card, millisecond, settings.duration_ns / 10, resting(count).ByteSizeLong());
 }
 

@@ -19,7 +19,8 @@ void fast_imu(Scorecard& card, const Settings& settings) {
   card.require("rate error", fmt::format("{:+.3f} ppm", error_ppm), "within 1 ppm",
                std::abs(error_ppm) <= 1);
   card.at_most("release p99", imu.release.quantile(0.99), 10 * microsecond);
-  const Histogram floor = note_bare_socket(card, imu, settings.duration_ns);
+  card.at_most("release p99.9", imu.release.quantile(0.999), 2 * microsecond);
+  const Histogram floor = note_bare_socket(card, imu, settings.duration_ns / 3);
   card.at_most("arrival p99, against 1.25 x bare", imu.arrival.quantile(0.99),
                floor.quantile(0.99) * 5 / 4);
 }
