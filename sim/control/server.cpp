@@ -73,9 +73,10 @@ void ControlServer::serve() {
 bool ControlServer::receive(bool waits) {
   constexpr std::size_t most_kept = 4;
   std::vector<zmq::message_t> parts;
-  zmq::message_t part;
+
   const auto flags = waits ? zmq::recv_flags::none : zmq::recv_flags::dontwait;
   for (bool has_more = true; has_more;) {
+    zmq::message_t part;
     if (!despite_signals([&] { return listener_.socket().recv(part, flags); })) return false;
     has_more = part.more();
     if (parts.size() < most_kept) parts.push_back(std::move(part));
