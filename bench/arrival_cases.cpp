@@ -44,7 +44,8 @@ Histogram stock_arrival(const Trial& trial, std::int64_t rate_hz, std::int64_t d
     return despite_signals([&] { return socket.recv(part); }).has_value();
   };
   for (std::int64_t left = duration_ns * rate_hz / second; left > 0 && !stop_signal(); --left) {
-    if (!receive() || !receive()) throw std::runtime_error("the stock subscriber lost frames");
+    const bool has_topic = receive();
+    if (!has_topic || !receive()) throw std::runtime_error("the stock subscriber lost frames");
     const std::int64_t now_ns = host_now_ns();
     arrival.add(now_ns - read_header({part.data<std::byte>(), part.size()}).value().due_ns);
   }

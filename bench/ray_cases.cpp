@@ -89,6 +89,7 @@ void own_rays(Scorecard& card, const Settings& settings) {
   for (const Float3& corner : plan.geometry.meshes.at(0))
     half = {std::max(half.x, corner.x), std::max(half.y, corner.y), std::max(half.z, corner.z)};
   std::vector<Float3> origins;
+  origins.reserve(lidars);
   const auto across = [](int step) { return (static_cast<float>(step) - 3.5F) / 4; };
   for (int i = 0; i < lidars; ++i)
     origins.push_back({half.x * across(i % 8), half.y * across(i / 8), 1.2F - half.z});
