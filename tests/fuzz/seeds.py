@@ -48,7 +48,7 @@ def seeds():
             "2026-01-01T00:00:01.5+01:00,47.1,8,401\n",
             "1 0 0 0 0 1 0 0 0 0 1 0\n1 0 0 1 0 1 0 0 0 0 1 0\n",
             '<gpx><trk><trkseg><trkpt lat="47" lon="8"><ele>1</ele>'
-            '<time>2026-01-01T00:00:00Z</time></trkpt>'
+            "<time>2026-01-01T00:00:00Z</time></trkpt>"
             '<trkpt lat="47.1" lon="8"/></trkseg></trk></gpx>',
         ],
         "mcap": [(ROOT / "tests/end_to_end/version_1.mcap").read_bytes()],
