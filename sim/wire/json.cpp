@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include <boost/beast/core/detail/base64.hpp>
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <nlohmann/json.hpp>
 
 namespace hilsense {
@@ -29,7 +29,7 @@ void append_base64(std::string& json, std::string_view bytes) {
 template <class Number>
 void append_number(std::string& json, Number value) {
   if (std::isfinite(static_cast<double>(value))) {
-    fmt::format_to(std::back_inserter(json), "{}", value);
+    fmt::format_to(std::back_inserter(json), FMT_COMPILE("{}"), value);
   } else {
     json += "null";
   }
