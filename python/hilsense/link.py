@@ -1,5 +1,6 @@
 """The connections to one run's endpoints."""
 
+import math
 import time
 import uuid
 import weakref
@@ -29,7 +30,6 @@ class Link:
     ) -> None:
         self._contact = contact
         self._description = description
-        self._large = {t.topic.encode() for t in topics if t.message_bytes >= _LARGE_BYTES}
         self._early: deque[tuple[bytes, Bytes]] = deque()
         self._heard_at = time.monotonic()
         self._hang_ups = 0
@@ -39,6 +39,7 @@ class Link:
         self.is_broken = False
 
         self._socket = contact.open(zmq.SUB)
+        self._socket.rcvtimeo = round(_GLANCE_S * 1000)
         self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED)
         self.close = weakref.finalize(self, _close, self._socket, self._monitor)
         try:
@@ -83,34 +84,37 @@ class Link:
                 silent.discard(kind.FromString(body).endpoint)
 
     def _read(self, deadline: float) -> tuple[bytes, Bytes] | None:
+        while (topic := self._first_part(deadline)) is not None:
+            self._heard_at = time.monotonic()
+            parts = [topic]
+            while parts[-1].more:
+                parts.append(self._socket.recv(copy=False))
+            if len(parts) == 2:
+                body = parts[1]
+                is_large = len(body) >= _LARGE_BYTES
+                return topic.bytes, body.buffer.toreadonly() if is_large else body.bytes
+        return None
+
+    def _first_part(self, deadline: float) -> zmq.Frame | None:
+        # Blocking for a glance costs far less than a poll, but might overshoot a deadline.
+        blocks = deadline == math.inf
         while True:
             try:
-                topic = self._socket.recv(zmq.DONTWAIT)
+                return self._socket.recv(0 if blocks else zmq.DONTWAIT, copy=False)
             except zmq.Again:
-                if self._wait(deadline):
+                if not blocks and wait_for(self._socket, min(deadline, deadline_after(_GLANCE_S))):
                     continue
-                return None
-            self._heard_at = time.monotonic()
-            parts: list[Bytes] = []
-            while self._socket.getsockopt(zmq.RCVMORE):
-                if topic in self._large:
-                    parts.append(self._socket.recv(copy=False).buffer.toreadonly())
-                else:
-                    parts.append(self._socket.recv())
-            if len(parts) == 1:
-                return topic, parts[0]
-
-    def _wait(self, deadline: float) -> bool:
-        while not wait_for(self._socket, min(deadline, deadline_after(_GLANCE_S))):
-            # A hang-up is acted on a round later, so that what came before it is read first.
-            is_cut = self._hang_ups > len(self._addresses) - len(self.unended)
-            self.is_broken = is_cut or time.monotonic() - self._heard_at > self._contact.timeout
-            while self._monitor.poll(0):
-                self._monitor.recv_multipart()
-                self._hang_ups += 1
+            self._look_for_break()
             if self.is_broken or time.monotonic() >= deadline:
-                return False
-        return True
+                return None
+
+    def _look_for_break(self) -> None:
+        # A hang-up is acted on a round later, so that what came before it is read first.
+        is_cut = self._hang_ups > len(self._addresses) - len(self.unended)
+        self.is_broken = is_cut or time.monotonic() - self._heard_at > self._contact.timeout
+        while self._monitor.poll(0):
+            self._monitor.recv_multipart()
+            self._hang_ups += 1
 
 
 def _close(socket: "zmq.Socket[bytes]", monitor: "zmq.Socket[bytes]") -> None:
