@@ -11,11 +11,13 @@ from google.protobuf.message import DecodeError
 
 from . import wire
 from .connection import DEFAULT_ENDPOINT, DEFAULT_TIMEOUT_S, Contact, deadline_after, wait_for
+from .errors import Error
 from .keys import Keys
 from .schema import Message, load_schema
 
 DESCRIBE = b"hilsense/describe/"
 _SCHEMA_FIELD = 6  # of Describe: all that must be known before the schema is
+_FORMAT_VERSION = 1
 
 
 class Description:
@@ -27,6 +29,10 @@ class Description:
             raise DecodeError("the description has no schema")
         self._schema = load_schema(body[spans[_SCHEMA_FIELD]])
         self.message: Message = self.message_class("Describe").FromString(body)
+        if (version := getattr(self.message, "format_version", 1)) > _FORMAT_VERSION:
+            raise Error(
+                f"the run has wire format {version}, which is newer than this package reads"
+            )
         self.run_id: int = self.message.header.run_id
         self.topics: dict[str, Message] = {
             info.topic.removesuffix("/"): info for info in self.message.topics

@@ -2,6 +2,7 @@ import itertools
 import signal
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import zmq
@@ -164,3 +165,17 @@ def test_a_publisher_that_is_no_simulator_is_no_answer():
         stranger.bind(ANY_PORT)
         with pytest.raises(hilsense.NoAnswerError, match="no simulator answered"):
             hilsense.discover(stranger.last_endpoint.decode(), timeout=0.2)
+
+
+@pytest.mark.parametrize("client", [hilsense.discover, hilsense.Subscriber, hilsense.Control])
+def test_a_newer_wire_format_is_refused(start, client):
+    description = hilsense.discover(start({"imu": IMU}).endpoint, timeout=PATIENCE_S).message
+    description.format_version = 2
+    with zmq.Context() as context, context.socket(zmq.XPUB) as newer, ThreadPoolExecutor() as pool:
+        newer.linger, newer.rcvtimeo = 0, PATIENCE_S * 1000
+        newer.bind(ANY_PORT)
+        joining = pool.submit(client, newer.last_endpoint.decode(), timeout=PATIENCE_S)
+        topic = newer.recv()[1:]
+        newer.send_multipart([topic, description.SerializeToString()])
+        with pytest.raises(hilsense.Error, match="wire format 2, which is newer"):
+            joining.result()
