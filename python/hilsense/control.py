@@ -8,7 +8,7 @@ import zmq
 
 from .connection import DEFAULT_ENDPOINT, DEFAULT_TIMEOUT_S, Contact, deadline_after, wait_for
 from .discovery import describe
-from .errors import Error, RefusedError
+from .errors import Error, NoAnswerError, RefusedError
 from .keys import Keys
 from .schema import Message
 from .settings import to_json
@@ -33,7 +33,10 @@ class Control(contextlib.AbstractContextManager["Control"]):
         timeout: float = DEFAULT_TIMEOUT_S,
     ) -> None:
         self._contact = Contact(endpoint, timeout, keys)
-        self.description = describe(self._contact)
+        try:
+            self.description = describe(self._contact)
+        except NoAnswerError as silence:
+            raise NoAnswerError(f"{silence}; Control takes the endpoint that publishes") from None
         if not self.description.control_endpoint:
             raise Error(f"the run on {endpoint} takes no requests; start it with --control")
         self._address = self._contact.reachable(self.description.control_endpoint)

@@ -74,6 +74,7 @@ class Simulator(contextlib.AbstractContextManager["Simulator"]):
 
     @cached_property
     def control(self) -> Control:
+        self._check_running()
         return self._resources.enter_context(
             Control(self.endpoint, keys=self._keys, timeout=self._timeout)
         )
@@ -87,6 +88,7 @@ class Simulator(contextlib.AbstractContextManager["Simulator"]):
 
     def subscribe(self, *topics: str) -> Subscriber:
         """Takes these topics, or all, and is closed with the simulator."""
+        self._check_running()
         subscriber = Subscriber(self.endpoint, topics, keys=self._keys, timeout=self._timeout)
         return self._resources.enter_context(subscriber)
 
@@ -95,6 +97,10 @@ class Simulator(contextlib.AbstractContextManager["Simulator"]):
         self._resources.close()
         if self.process.returncode != 0:
             raise self._failure()
+
+    def _check_running(self) -> None:
+        if self.process.poll() is not None:
+            raise NoAnswerError(f"the run is over; wait_for=1 holds it for a client\n{self.log}")
 
     def _read_endpoint(self) -> str:
         assert self.process.stdout is not None

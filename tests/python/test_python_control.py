@@ -101,6 +101,12 @@ def test_a_run_without_control_says_so(start):
         start({"imu": IMU}, control=None).control.status()
 
 
+def test_the_control_endpoint_in_place_of_the_publishing_one_is_explained(start):
+    endpoint = start({"imu": IMU}).control.description.control_endpoint
+    with pytest.raises(hilsense.NoAnswerError, match="takes the endpoint that publishes"):
+        hilsense.Control(endpoint, timeout=0.2)
+
+
 def test_a_fault_on_some_instances_shows_in_valid(start):
     simulator = start({"imu": IMU | {"block": 5, "count": 3}}, lockstep=True)
     frames = simulator.subscribe()

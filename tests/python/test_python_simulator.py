@@ -34,6 +34,14 @@ def test_it_is_stopped_when_the_test_fails():
     assert simulator.process.returncode is not None
 
 
+def test_a_run_that_is_over_says_so_to_a_late_client():
+    with hilsense.Simulator(RIG, duration=1, speed="max") as simulator:
+        simulator.process.wait()
+        for join in (simulator.subscribe, lambda: simulator.control):
+            with pytest.raises(hilsense.NoAnswerError, match="(?s)run is over.*100 frames sent"):
+                join()
+
+
 def test_bad_input_raises_the_simulators_own_message():
     with pytest.raises(hilsense.RefusedError, match="rtae.*rate"):
         hilsense.Simulator({"sensors": {"imu": {"type": "imu", "rtae": 100}}})
