@@ -7,15 +7,28 @@
 #include "sim/cli/shared_options.h"
 #include "sim/config/quantity.h"
 #include "sim/plan/load.h"
+#include "sim/plan/presets.h"
 #include "sim/text/files.h"
 #include "sim/text/strings.h"
 
 namespace hilsense::cli {
 namespace {
 
+/// Whether it has the key `sensors`, in YAML or JSON, and not just in a log's comment or title.
 bool is_rate_file(std::string_view text) {
-  const std::size_t key = text.find("sensors");
-  return key != std::string_view::npos && text.find("sensors:", key) != std::string_view::npos;
+  constexpr std::string_view key = "sensors";
+  constexpr std::size_t none = std::string_view::npos;
+  constexpr std::string_view padding = " \t\"'";
+  const std::size_t first_brace = text.find('{');
+  for (std::size_t at = text.find(key); at != none; at = text.find(key, at + 1)) {
+    const std::size_t before = at == 0 ? none : text.find_last_not_of(padding, at - 1);
+    const std::size_t after = text.find_first_not_of(padding, at + key.size());
+    if (after == none || text[after] != ':') continue;
+    if (before == none || text[before] == '\n' || text[before] == '{') return true;
+    // After a comma it is a key only in a mapping that is written in braces.
+    if (text[before] == ',' && first_brace < before) return true;
+  }
+  return false;
 }
 
 /// The one named, or else the only one with error terms, or else the only IMU.
@@ -40,9 +53,12 @@ const SensorPlan& choose_sensor(const Plan& plan, const std::optional<std::strin
 Node at_rest(Node document, const std::string& name) {
   std::vector<Node>& sensors = document.find("sensors")->children;
   std::erase_if(sensors, [&](const Node& sensor) { return sensor.key != name; });
+  if (const Node* preset = sensors[0].find("preset"))
+    merge_beneath(sensors[0], load_preset(*preset));
   std::erase_if(sensors[0].children, [](const Node& setting) {
     return setting.key == "platform" || setting.key == "count" || setting.key == "vibration" ||
-           setting.key == "time_to_first_fix" || setting.key == "link" || setting.key == "publish";
+           setting.key == "time_to_first_fix" || setting.key == "link" ||
+           setting.key == "publish" || setting.key == "preset";
   });
   std::erase_if(document.children, [](const Node& entry) { return entry.key == "faults"; });
   return document;

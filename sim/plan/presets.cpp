@@ -23,7 +23,8 @@ std::size_t values_in(const Node& node) {
   return count;
 }
 
-/// The preset that `reference` names, with the one that it builds on beneath it.
+}  // namespace
+
 Node load_preset(const Node& reference, int depth) {
   if (depth > deepest_preset) throw InputError("its presets build on one another without end");
   const std::string name(trimmed(reference.scalar));
@@ -40,8 +41,6 @@ Node load_preset(const Node& reference, int depth) {
     merge_beneath(preset, load_preset(*base, depth + 1));
   return preset;
 }
-
-}  // namespace
 
 const EmbeddedFile& built_in_preset(const std::string& name) {
   std::vector<std::string> names;

@@ -47,6 +47,30 @@ def test_a_moving_sensor_is_analysed_at_rest(rig, tmp_path):
     assert "<svg" in page.read_text() and "configured" in page.read_text()
 
 
+def test_what_a_preset_adds_is_at_rest_too(rig, tmp_path):
+    (tmp_path / "base.yaml").write_text("{type: imu, vibration: {gyro_density: 1}}")
+    (tmp_path / "mine.yaml").write_text("{preset: base.yaml, gyro: {noise: 5}}")
+    file = rig("sensors: {imu: {preset: mine.yaml, rate: 20, gyro: {noise_density: 1e-3}}}")
+    assert curves(file)["gyro_x"]["noise_density"] == pytest.approx(1e-3, rel=0.03)
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_rate_file_may_be_json(tmp_path, indent):
+    imu = {"type": "imu", "rate": 20, "gyro": {"noise_density": 1e-3}}
+    file = tmp_path / "rig.json"
+    file.write_text(json.dumps({"seed": 1, "sensors": {"imu": imu}}, indent=indent))
+    assert curves(file)["gyro_x"]["noise_density"] == pytest.approx(1e-3, rel=0.03)
+
+
+@pytest.mark.parametrize("title", ["# sensors: 2", "Bench test of two sensors: A and B"])
+def test_a_log_may_speak_of_sensors(tmp_path, title):
+    values = np.random.default_rng(1).normal(0, 0.5, 50_000)
+    log = tmp_path / "log.csv"
+    np.savetxt(log, values, header=f"{title}\nvolts", comments="")
+    (curve,) = curves(log, "--rate=100").values()
+    assert curve["noise_density"] == pytest.approx(0.05, rel=0.03)
+
+
 def test_a_sensor_is_picked_out_of_a_whole_vehicle():
     gyro = curves(ROOT / "examples/street.yaml", "--duration=200s")["gyro_z"]
     assert gyro["noise_density"] == pytest.approx(np.radians(0.34 / 60), rel=0.03)
