@@ -4,7 +4,6 @@
 #include "sim/cli/shared_options.h"
 #include "sim/config/quantity.h"
 #include "sim/control/client.h"
-#include "sim/process/stop_signal.h"
 #include "sim/text/strings.h"
 #include "sim/wire/endpoint.h"
 #include "sim/wire/json.h"
@@ -18,16 +17,29 @@ struct Action {
   void (*fill)(v1::Request&, const std::string&);
 };
 
-/// YAML in braces, or one KEY=VALUE on each line.
+/// A list or a quoted text is YAML already. In any other value, ` #` and `: ` are not syntax.
+std::string as_yaml(std::string_view value) {
+  if (value.empty() || value.find_first_of("[{'\"") == 0) return std::string(value);
+  return "'" + replaced(std::string(value), "'", "''") + "'";
+}
+
+/// YAML in braces, or one KEY=VALUE on each line. A line without `=` is the rest of a value that
+/// the shell split, as in `5 s` or `[0, 0, 1]`.
 std::string fault_from(const std::string& words) {
   if (trimmed(words).starts_with('{')) return words;
-  std::string yaml;
+  std::vector<std::pair<std::string_view, std::string>> settings;
   for (const std::string_view word : words_of(words, "\n")) {
-    const std::size_t equals = word.find('=');
-    if (equals == std::string_view::npos)
+    if (const std::size_t equals = word.find('='); equals != std::string_view::npos) {
+      settings.emplace_back(word.substr(0, equals), trimmed(word.substr(equals + 1)));
+    } else if (!settings.empty() &&
+               (settings.back().second.starts_with('[') || to_number(settings.back().second))) {
+      settings.back().second += fmt::format(" {}", word);
+    } else {
       throw InputError(in_quotes(word) + " is not KEY=VALUE, such as kind=dropout");
-    yaml += fmt::format("{}: {}\n", word.substr(0, equals), word.substr(equals + 1));
+    }
   }
+  std::string yaml;
+  for (const auto& [key, value] : settings) yaml += fmt::format("{}: {}\n", key, as_yaml(value));
   return yaml;
 }
 
@@ -68,18 +80,21 @@ v1::Request request_from(const std::vector<std::string>& operands) {
   return request;
 }
 
+v1::Reply call(const Contact& contact, const v1::Request& request) try {
+  return ControlClient(contact).call(request);
+} catch (const InputError&) {
+  throw;
+} catch (const std::runtime_error& silence) {
+  throw std::runtime_error(fmt::format(
+      "{}; a run takes requests only on the endpoint that its 'control' or --control names",
+      silence.what()));
+}
+
 int control(const Arguments& arguments) {
   const v1::Request request = request_from(arguments.operands);
   Contact contact = read_contact(arguments);
   if (!arguments.has("connect")) contact.endpoint = default_control_endpoint;
-  print(to_json_line(ControlClient(contact).call(request)));
-  return success;
-}
-
-int keygen(const Arguments& arguments) {
-  const std::string& name = arguments.operands[0];
-  write_new_keys(name);
-  tell(fmt::format("wrote {0}.key, which is secret, and {0}.pub", printable(name)));
+  print(to_json_line(call(contact, request)));
   return success;
 }
 
@@ -96,12 +111,6 @@ Command control_command() {
           "hilsense control inject sensor=car/gnss kind=dropout duration=5s",
           options,
           control};
-}
-
-Command keygen_command() {
-  return {
-      "keygen", "NAME", "Make a CURVE key pair, as NAME.key and NAME.pub", "hilsense keygen rig",
-      {},       keygen};
 }
 
 }  // namespace hilsense::cli
