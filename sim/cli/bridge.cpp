@@ -12,7 +12,6 @@
 #include "sim/config/quantity.h"
 #include "sim/process/stop_signal.h"
 #include "sim/text/strings.h"
-#include "sim/wire/endpoint.h"
 
 namespace hilsense::cli {
 namespace {
@@ -107,11 +106,11 @@ bridges::mavlink::Vehicle find_vehicle(const Arguments& arguments, const v1::Des
 void run_mavlink(const Arguments& arguments) {
   const std::string address = arguments.text("to").value_or(mavlink_address);
   const bool is_terminal = bridges::kind_of_port(address) == Port::Kind::terminal;
-  const auto endpoint = [](const std::string& text) { return normalise_endpoint(text, {}); };
   const bridges::mavlink::Reach reach = read_reach(arguments);
   bridges::MavlinkSettings settings;
   settings.baud = read_baud(arguments, address, is_terminal ? 921600 : 0);
-  settings.actuator_endpoint = arguments.parsed("publish", endpoint).value_or(actuator_endpoint);
+  settings.actuator_endpoint =
+      arguments.parsed("publish", parse_endpoint).value_or(actuator_endpoint);
   bridges::mavlink::Stepping stepping{read_run_options(arguments).speed};
   stepping.timeout_ns = arguments.duration_ns("step-timeout").value_or(stepping.timeout_ns);
   std::unique_ptr<Port> port = bridges::open_port(address, settings.baud);

@@ -50,7 +50,20 @@ std::vector<po::option> split_words(const Command& command, const std::vector<st
   }
 }
 
-void check_operands(const Command& command, const std::vector<std::string>& given) {
+/// A rate file's `10 s` is two words to a shell. Gives advice if the words hold such a pair.
+std::optional<std::string> advice_on_units(const std::vector<po::option>& words) {
+  const auto pair = std::ranges::adjacent_find(words, [](const auto& option, const auto& next) {
+    return !option.string_key.empty() && !option.value.empty() && next.string_key.empty() &&
+           to_number(split(option.value[0], '=').back()).has_value() &&
+           next.value[0].find('.') == std::string::npos;
+  });
+  if (pair == words.end()) return std::nullopt;
+  return printable(fmt::format("write a quantity as one word, as in --{} {}{}", pair->string_key,
+                               pair->value[0], pair[1].value[0]));
+}
+
+void check_operands(const Command& command, const std::vector<std::string>& given,
+                    const std::vector<po::option>& words) {
   std::vector<std::string_view> wanted = split(command.operands, ' ');
   std::erase(wanted, "");
   const std::string usage = fmt::format("see 'hilsense {} --help'", command.name);
@@ -58,8 +71,8 @@ void check_operands(const Command& command, const std::vector<std::string>& give
     throw InputError(fmt::format("{} needs {}; {}", command.name, wanted[given.size()], usage));
   }
   if (given.size() > wanted.size() && command.operands.find("...") == std::string::npos) {
-    throw InputError(
-        fmt::format("unexpected argument {}; {}", in_quotes(given[wanted.size()]), usage));
+    throw InputError(fmt::format("unexpected argument {}; {}", in_quotes(given[wanted.size()]),
+                                 advice_on_units(words).value_or(usage)));
   }
 }
 
@@ -68,7 +81,8 @@ void check_operands(const Command& command, const std::vector<std::string>& give
 std::optional<Arguments> parse_arguments(const Command& command,
                                          const std::vector<std::string>& words) {
   Arguments arguments;
-  for (const po::option& word : split_words(command, words)) {
+  const std::vector<po::option> parsed = split_words(command, words);
+  for (const po::option& word : parsed) {
     std::vector<std::string>& values =
         word.string_key.empty() ? arguments.operands : arguments.options[word.string_key];
     values.insert(values.end(), word.value.begin(), word.value.end());
@@ -78,7 +92,7 @@ std::optional<Arguments> parse_arguments(const Command& command,
     if (!option.repeats && arguments.all(option.name).size() > 1)
       throw InputError("--" + option.name + " is given twice");
   }
-  check_operands(command, arguments.operands);
+  check_operands(command, arguments.operands, parsed);
   return arguments;
 }
 

@@ -43,8 +43,7 @@ std::vector<Destination> read_destinations(const Arguments& arguments,
   std::map<std::string, std::string> endpoints;  // by prefix
   for (const std::string& text : arguments.all("publish")) {
     const Destination given = parse_destination(text, description);
-    check_reachable(given.endpoint);
-    if (!endpoints.emplace(given.prefix, normalise_endpoint(given.endpoint, {})).second)
+    if (!endpoints.emplace(given.prefix, parse_endpoint(given.endpoint)).second)
       throw InputError(in_quotes(text) + " names a second endpoint for the same topics");
   }
   endpoints.emplace("", default_endpoint);

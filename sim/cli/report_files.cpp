@@ -7,15 +7,23 @@
 namespace hilsense::cli {
 
 void check_report_paths(const Arguments& arguments, const std::vector<std::string>& options) {
+  std::vector<std::string> inputs = arguments.operands;
+  if (const auto compared = arguments.text("compare")) inputs.push_back(*compared);
+  std::map<std::filesystem::path, std::string> writers;  // of each file
   for (const std::string& option : options) {
     const auto path = arguments.text(option);
     if (!path || *path == "-") continue;
     check_writable(*path);
     std::error_code absent;
-    if (!arguments.operands.empty() &&
-        std::filesystem::equivalent(*path, arguments.operands[0], absent)) {
-      throw InputError("--" + option + " would overwrite " + *path + ", which is the input");
+    for (const std::string& input : inputs) {
+      if (std::filesystem::equivalent(*path, input, absent))
+        throw InputError("--" + option + " would overwrite " + *path + ", which is the input");
     }
+    if (std::filesystem::is_other(*path, absent)) continue;  // such as /dev/null
+    const auto [first, is_new] = writers.emplace(
+        std::filesystem::weakly_canonical(std::filesystem::absolute(*path)), option);
+    if (!is_new)
+      throw InputError("--" + option + " would overwrite the --" + first->second + " in " + *path);
   }
 }
 

@@ -18,12 +18,12 @@ double parse_speed(const std::string& text) {
                                slowest_speed, fastest_speed));
 }
 
+}  // namespace
+
 std::string parse_endpoint(const std::string& text) {
   check_reachable(text);
   return normalise_endpoint(text, {});
 }
-
-}  // namespace
 
 void check_reachable(const std::string& endpoint) {
   if (is_inproc(endpoint))
@@ -65,7 +65,9 @@ Options run_options() {
 Options client_options() {
   return {{"connect", "EP",
            fmt::format("Any of the simulator's endpoints; by default {}", default_endpoint)},
-          {"timeout", "T", "Give up on a simulator that is silent this long; by default 5s"},
+          {"timeout", "T",
+           "Give up on a simulator that is silent this long; by default 5s. One that is running "
+           "may be silent for 1s"},
           {"key", "F", "Your secret key, for a simulator with CURVE keys"},
           {"server-key", "F", "And its public key"},
           {"spin", "T", "Poll this long after each message, in place of sleeping"}};
@@ -100,6 +102,8 @@ RunOptions read_run_options(const Arguments& arguments) {
   RunOptions options;
   options.duration_ns = arguments.duration_ns("duration");
   options.speed = arguments.parsed("speed", parse_speed).value_or(1);
+  if (lower_case(arguments.text("backend").value_or("")) == "gpu")  // whose nearest name is cpu
+    throw InputError("--backend: the GPU's back end is called 'cuda'");
   options.processor =
       static_cast<Processor>(arguments.choice("backend", processor_names).value_or(0));
   options.pacer = static_cast<Pacer>(arguments.choice("pacer", pacer_names).value_or(0));

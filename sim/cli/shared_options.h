@@ -30,6 +30,8 @@ inline Plan read_plan(const Arguments& arguments) {
 }
 /// Throws InputError for an endpoint that no other process can reach.
 void check_reachable(const std::string& endpoint);
+/// An endpoint on the command line, which must be reachable.
+std::string parse_endpoint(const std::string& text);
 /// Shortens the run to where a path stops it.
 void end_with_plan(RunOptions& options, const Plan& plan);
 

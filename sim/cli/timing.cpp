@@ -5,6 +5,7 @@
 #include "sim/cli/shared_options.h"
 #include "sim/config/quantity.h"
 #include "sim/process/stop_signal.h"
+#include "sim/text/strings.h"
 #include "sim/timing/floor.h"
 #include "sim/timing/reports.h"
 
@@ -14,8 +15,10 @@ namespace {
 Measurement measure(const Arguments& arguments) {
   const RunOptions options = read_run_options(arguments);
   const Contact contact = read_contact(arguments);
-  if (arguments.operands.empty() != arguments.has("connect"))
+  if (arguments.operands.empty() && !arguments.has("connect"))
     throw InputError("timing needs either FILE or --connect");
+  if (!arguments.operands.empty() && arguments.has("connect"))
+    throw InputError("--connect takes the place of the file " + in_quotes(arguments.operands[0]));
   if (!options.is_paced()) throw InputError("--speed max has no deadlines to test");
   std::vector<std::string> run_arguments;
   for (const Option& option : run_options()) {

@@ -40,6 +40,10 @@ def test_a_bad_file_is_named_with_its_line(rig, command):
         ("--publish=5555", "not an endpoint"),
         ("--set=sensors.imu.rte=5", "did you mean 'rate'"),
         ("second.yaml", "unexpected argument"),
+        ("--seed 1 second.yaml", "unexpected argument 'second.yaml'; see"),
+        ("--duration 10 s", "as in --duration 10s"),
+        ("--set sensors.imu.rate=2 kHz", "as in --set sensors.imu.rate=2kHz"),
+        ("--backend=GPU", "is called 'cuda'"),
     ],
 )
 def test_a_bad_argument_is_named(rig, arguments, cause):
@@ -50,6 +54,7 @@ def test_commands_need_their_operands(rig):
     assert "did you mean 'check'" in refusal("chek")
     assert "needs FILE" in refusal("run")
     assert "either FILE or --connect" in refusal("timing")
+    assert "the file 's'" in refusal("timing", "--connect=ipc://absent", "--duration", 10, "s")
     assert "no deadlines" in refusal("timing", rig(IMU), "--speed=max")
 
 
@@ -92,5 +97,10 @@ def test_no_file_is_overwritten_by_accident(rig):
     assert "which is the input" in refusal("timing", file, "--json", file)
     assert "cannot write it" in refusal(
         "timing", file, "--html", file.parent / "absent/report.html"
+    )
+    log = file.with_name("log.csv")
+    assert "which is the input" in refusal("allan", log, "--compare", file, "--json", file)
+    assert "--html would overwrite the --json" in refusal(
+        "timing", file, "--json=report", "--html=./report", cwd=file.parent
     )
     assert file.read_text() == before
