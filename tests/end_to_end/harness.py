@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -99,6 +100,11 @@ def reference_file(name):
     if not path.exists():
         pytest.skip(f"there is no {path}")
     return path
+
+
+def blocks_in(page, language):
+    """The fenced code of a page of the docs."""
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def read_csv(path):

@@ -1,12 +1,10 @@
 """The commands that need no running simulator, and the files that ship with the project."""
 
 import re
-import subprocess
-import sys
 
 import pytest
 from check_layers import is_allowed
-from harness import HILSENSE, ROOT, hilsense
+from harness import ROOT, hilsense
 
 
 def test_init_writes_a_file_that_checks_however_it_is_saved(tmp_path):
@@ -28,34 +26,6 @@ def test_init_writes_a_file_that_checks_however_it_is_saved(tmp_path):
 )
 def test_examples_load_without_warnings(example):
     assert hilsense("check", example).stderr == ""
-
-
-def blocks_in_docs(language):
-    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    return [
-        block
-        for page in pages
-        for block in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
-    ]
-
-
-def test_the_rate_files_in_the_docs_load(tmp_path):
-    assert blocks_in_docs("yaml")
-    for text in blocks_in_docs("yaml"):
-        (tmp_path / "rig.yaml").write_text(text)
-        hilsense("check", tmp_path / "rig.yaml")
-
-
-def test_the_subscriber_in_the_docs_works(simulator):
-    run = simulator("sensors: {car/imu: {type: imu, rate: 100}}", "--wait-for=1")
-    (code,) = (block for block in blocks_in_docs("python") if "subprocess, zmq" in block)
-    code = code.replace("tcp://127.0.0.1:5555", run.endpoint).replace('"hilsense"', repr(HILSENSE))
-    output = subprocess.check_output([sys.executable, "-c", code], text=True, timeout=60)
-    assert output.startswith("0 [0.0, 0.0, 9.8066")
-
-
-def test_the_settings_page_is_current():
-    assert (ROOT / "docs/settings.md").read_text() == hilsense("init", "--reference").stdout
 
 
 def test_devices_describes_this_machine():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ANY_PORT, HILSENSE, ROOT, hilsense, json_lines, read_csv
+from harness import ANY_PORT, DESCRIBE, HILSENSE, ROOT, blocks_in, hilsense, json_lines, read_csv
 
 BUILD = Path(HILSENSE).parents[1]
 GLIBC = r"lib(c|m|mvec|dl|rt|pthread|resolv)\.so.*"
@@ -106,7 +106,10 @@ def test_the_cmake_package_names_neither_the_checkout_nor_the_build(installed):
 
 
 def build_example(prefix, name, folder, *options):
-    source = prefix / "share/hilsense/examples" / name
+    return build_project(prefix, prefix / "share/hilsense/examples" / name, folder, *options)
+
+
+def build_project(prefix, source, folder, *options):
     strict = ["-DCMAKE_COMPILE_WARNING_AS_ERROR=ON", "-DCMAKE_CXX_FLAGS=-Wall -Wextra"]
     output_of(
         "cmake", "-GNinja", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}",
@@ -123,6 +126,36 @@ def test_the_cpp_examples_build_and_run(installed, tmp_path, simulator):
     run = simulator(rig, "--wait-for=1", "--duration=1s", "--speed=max")
     lines = output_of(tmp_path / "subscriber", run.endpoint).splitlines()
     assert lines == [f"{k * 10**7} 0 0 9.80665" for k in range(100)]
+
+
+def test_the_code_on_the_cpp_page_builds_and_runs(installed, tmp_path, simulator, subscribe):
+    rig = """
+sensors: {car/imu: {type: imu, rate: 100}, car/gnss: {type: gnss, rate: 10}}
+control: 'tcp://127.0.0.1:*'
+"""
+    run = simulator(rig, "--wait-for=1", "--duration=1s", "--speed=max")
+    steered = simulator(rig, "--lockstep")
+    control = subscribe(steered.endpoint, DESCRIBE).next_of(DESCRIBE, "Describe").control_endpoint
+    receiving, steering, embedding = blocks_in("docs/cpp.md", "cpp")
+    body = f"{{{receiving}}} {{{steering}}} {{{embedding} use(client.next()->as<Imu>());}}"
+    body = body.replace("tcp://127.0.0.1:5555", run.endpoint)
+    body = body.replace("tcp://127.0.0.1:5556", control)
+    include = r"#include .*\n"
+    (tmp_path / "main.cpp").write_text(
+        "".join(re.findall(include, body))
+        + "#include <iostream>\nusing hilsense::v1::Imu;\n"
+        + "void use(const Imu& imu) { std::cout << imu.accel(2) << ' '; }\n"
+        + f"int main() {{{re.sub(include, '', body)}}}\n"
+    )
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\nproject(page CXX)\n"
+        "add_executable(my_program main.cpp)\n" + blocks_in("docs/cpp.md", "cmake")[0]
+    )
+    (tmp_path / "rig.yaml").write_text("sensors: {imu: {type: imu, rate: 100}}")
+    build_project(installed, tmp_path, tmp_path / "build")
+    assert output_of(tmp_path / "build/my_program", cwd=tmp_path) == "9.80665 " * (100 + 1)
+    (status,) = json_lines(hilsense("control", "status", "--connect", control).stdout)
+    assert [fault["until_ns"] for fault in status["faults"]] == [5 * 10**9]
 
 
 @pytest.fixture(scope="module", params=["g++", "nvcc"])

@@ -1,11 +1,10 @@
 import io
-import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from harness import PATIENCE_S, ROOT
+from harness import PATIENCE_S, ROOT, blocks_in
 
 import hilsense
 
@@ -58,7 +57,7 @@ def test_the_pytest_case():
 
 
 def test_the_code_on_the_python_page():
-    first, *others = re.findall("```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    first, *others = blocks_in("docs/python.md", "python")
     with hilsense.Simulator(CAR, **UNPACED) as simulator:
         lines = python("-c", first.replace(hilsense.DEFAULT_ENDPOINT, simulator.endpoint))
     assert len(lines.splitlines()) == 1000
