@@ -86,8 +86,8 @@ v1::Reply call(const Contact& contact, const v1::Request& request) try {
   throw;
 } catch (const std::runtime_error& silence) {
   throw std::runtime_error(fmt::format(
-      "{}; a run takes requests only on the endpoint that its 'control' or --control names",
-      silence.what()));
+      "{}; a run takes requests only on the endpoint that its 'control' or --control names{}",
+      silence.what(), contact.keys ? "" : ", and with 'security' only with --key"));
 }
 
 int control(const Arguments& arguments) {

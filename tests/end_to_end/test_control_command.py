@@ -35,4 +35,5 @@ def test_a_quantity_or_a_list_may_have_spaces(inject):
 
 def test_an_endpoint_that_takes_no_requests_is_explained(simulator):
     options = ["--connect", simulator(RIG).endpoint, "--timeout=0.2s"]
-    assert "or --control names" in hilsense("control", "status", *options, status=1).stderr
+    message = hilsense("control", "status", *options, status=1).stderr
+    assert "or --control names" in message and "only with --key" in message
