@@ -25,13 +25,14 @@ Feed::Feed(const Contact& contact, const v1::Describe& description,
       losses_(static_cast<std::size_t>(description_.topics_size())) {}
 
 std::optional<Delivery> Feed::receive() {
-  std::optional<Delivery> delivery = subscriber_.receive();
+  std::optional<Delivery> delivery = dated_.receive();
   if (!delivery) return delivery;
   if (delivery->topic_index >= 0) {
     losses_[static_cast<std::size_t>(delivery->topic_index)].add(delivery->header.sequence);
   } else if (delivery->topic == topics::describe) {
     v1::Describe latest;
-    if (!delivery->parse_into(latest)) return delivery;
+    // One from before time zero has no news, and may come after another endpoint's later one.
+    if (!delivery->parse_into(latest) || !latest.has_time_zero_ns()) return delivery;
     latest.mutable_topics()->Swap(description_.mutable_topics());
     description_ = std::move(latest);
   }

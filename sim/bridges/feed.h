@@ -2,7 +2,7 @@
 
 #include "sim/bridges/source.h"
 #include "sim/transport/loss_counter.h"
-#include "sim/transport/subscriber.h"
+#include "sim/wire/dated_subscriber.h"
 
 namespace hilsense::bridges {
 
@@ -14,7 +14,7 @@ class Feed {
 
   /// Waits a tenth of a second at most. A reserved topic has a negative `topic_index`.
   std::optional<Delivery> receive();
-  bool is_over() const { return stop_ || subscriber_.is_over(); }
+  bool is_over() const { return stop_ || dated_.is_over(); }
 
   /// The latest, with the sources' topics alone.
   const v1::Describe& description() const { return description_; }
@@ -41,6 +41,7 @@ class Feed {
   const std::atomic<bool>& stop_;
   v1::Describe description_;
   Subscriber subscriber_;
+  DatedSubscriber dated_{subscriber_, description_};
   std::vector<LossCounter> losses_;
 };
 

@@ -6,13 +6,13 @@
 #include "sim/record/format.h"
 #include "sim/text/utc.h"
 #include "sim/timing/topic_meter.h"
+#include "sim/wire/dated_subscriber.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::recording {
 namespace {
 
 constexpr std::int64_t flush_interval_ns = 500 * millisecond;  // bounds what a kill can cost
-constexpr std::size_t most_held_bytes = 64'000'000;
 
 }  // namespace
 
@@ -34,9 +34,10 @@ Recorder::Recorder(v1::Describe description, Translator& translator, mcap::Outpu
 void Recorder::record(Subscriber& subscriber, const std::atomic<bool>& stop) {
   std::exception_ptr failure;
   try {
+    DatedSubscriber dated(subscriber, description_);
     std::int64_t flushed_ns = host_now_ns();
-    while (!stop && !subscriber.is_over() && !writer_.has_failed()) {
-      if (const std::optional<Delivery> delivery = subscriber.receive()) take(*delivery);
+    while (!stop && !dated.is_over() && !writer_.has_failed()) {
+      if (const std::optional<Delivery> delivery = dated.receive()) take(*delivery);
       if (host_now_ns() - flushed_ns < flush_interval_ns) continue;
       writer_.flush();
       flushed_ns = host_now_ns();
@@ -56,17 +57,14 @@ void Recorder::take(const Delivery& delivery) {
   if (!joined_ns_ && count.first_sequence > 0U) joined_ns_ = delivery.header.time_ns;
   count.reach(delivery.header.sequence);
   ++count.received;
-  if (has_begun_) return write_frame(delivery);
-  hold(delivery);
-  if (description_.has_start_time_unix_ns() || held_bytes_ > most_held_bytes) begin();
+  begin(&delivery);
+  latest_stream_ = streams_[static_cast<std::size_t>(delivery.topic_index)];
+  latest_log_time_ = log_time_of(delivery);
+  write(delivery);
 }
 
 void Recorder::take_notice(const Delivery& delivery) {
-  if (delivery.topic == topics::describe) {
-    v1::Describe newer;
-    if (!has_begun_ && delivery.parse_into(newer) && newer.has_start_time_unix_ns())
-      description_.set_start_time_unix_ns(newer.start_time_unix_ns());
-  } else if (delivery.topic == topics::stats) {
+  if (delivery.topic == topics::stats) {
     // Every endpoint sends the same one.
     if (has_begun_ && delivery.header.time_ns > latest_stats_ns_) write(delivery);
     latest_stats_ns_ = std::max(latest_stats_ns_, delivery.header.time_ns);
@@ -79,34 +77,14 @@ void Recorder::take_notice(const Delivery& delivery) {
   }
 }
 
-/// With `start_time: now`, the first frames can overtake the description that gives their date.
-void Recorder::hold(const Delivery& frame) {
-  held_.push_back({std::string(as_text(frame.bytes)), frame});
-  held_bytes_ += frame.bytes.size() + sizeof(HeldFrame);
-}
-
-void Recorder::begin() {
+void Recorder::begin(const Delivery* first) {
   if (std::exchange(has_begun_, true)) return;
-  if (!description_.has_start_time_unix_ns()) {
-    description_.set_start_time_unix_ns(unix_now_ns() -
-                                        (held_.empty() ? 0 : held_.back().delivery.header.time_ns));
-  }
-  latest_log_time_ = held_.empty() ? static_cast<std::uint64_t>(log_time_zero(description_))
-                                   : log_time_of(held_.front().delivery);
+  if (!description_.has_start_time_unix_ns()) description_.set_start_time_unix_ns(unix_now_ns());
+  latest_log_time_ = first != nullptr ? log_time_of(*first)
+                                      : static_cast<std::uint64_t>(log_time_zero(description_));
   const std::string bytes = description_.SerializeAsString();
   write({topics::describe, as_bytes(bytes), {}});
   writer_.flush();  // so that it is in the first chunk, and a small one
-  for (HeldFrame& frame : std::exchange(held_, {})) {
-    frame.delivery.topic = description_.topics(frame.delivery.topic_index).topic();
-    frame.delivery.bytes = as_bytes(frame.bytes);
-    write_frame(frame.delivery);
-  }
-}
-
-void Recorder::write_frame(const Delivery& frame) {
-  latest_stream_ = streams_[static_cast<std::size_t>(frame.topic_index)];
-  latest_log_time_ = log_time_of(frame);
-  write(frame);
 }
 
 void Recorder::write(const Delivery& delivery) {

@@ -36,17 +36,10 @@ class Recorder {
   std::optional<std::int64_t> joined_ns() const { return joined_ns_; }
 
  private:
-  struct HeldFrame {
-    std::string bytes;
-    Delivery delivery;
-  };
-
   void take(const Delivery& delivery);
   void take_notice(const Delivery& delivery);
-  void hold(const Delivery& frame);
-  /// Writes the description, and then the frames that were held for it.
-  void begin();
-  void write_frame(const Delivery& frame);
+  /// Writes the description, unless it has. `first` is the first frame, if there is one.
+  void begin(const Delivery* first = nullptr);
   /// At the time of the latest frame.
   void write(const Delivery& delivery);
   std::uint64_t log_time_of(const Delivery& frame) const;
@@ -59,8 +52,6 @@ class Recorder {
   std::vector<TopicCount> counts_;
   std::optional<std::int64_t> joined_ns_;
 
-  std::vector<HeldFrame> held_;
-  std::size_t held_bytes_ = 0;
   bool has_begun_ = false;
   std::size_t latest_stream_ = 0;
   std::uint64_t latest_log_time_ = 0;

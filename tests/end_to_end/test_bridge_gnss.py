@@ -286,3 +286,14 @@ def test_bad_arguments_are_explained_and_harm_nothing(simulator, tmp_path):
             result = hilsense("bridge", *arguments, "--connect", run.endpoint, status=2)
             assert cause in result.stderr
     assert precious.read_text() == "keep"
+
+
+@pytest.mark.parametrize("attempt", range(4))
+def test_the_first_fix_of_a_run_that_starts_now_has_todays_date(captured, attempt):
+    """In about half of all unpaced runs, it overtakes the description that has the date."""
+    began = datetime.datetime.now(datetime.UTC) - datetime.timedelta(seconds=1)
+    data = captured("nmea", rig="world: {start_time: now}\nsensors: {gnss: {type: gnss, rate: 10}}")
+    fixes = sentences(data, "RMC")
+    times = [datetime.datetime.combine(fix.date, fix.time, datetime.UTC) for fix in fixes]
+    assert began < times[0] < datetime.datetime.now(datetime.UTC) + datetime.timedelta(seconds=1)
+    assert [(time - times[0]).total_seconds() for time in times] == [k / 10 for k in range(20)]
