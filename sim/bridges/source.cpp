@@ -32,15 +32,6 @@ std::string absence(const Wanted& wanted) {
 
 }  // namespace
 
-std::string Source::name() const {
-  return printable(info.topic().substr(0, info.topic().size() - 1));
-}
-
-FrameSchedule Source::schedule() const {
-  return {SampleClock({info.rate_numerator(), info.rate_denominator()}, info.phase_ns()),
-          info.block(), info.latency_ns(), info.span_ns()};
-}
-
 std::vector<Sample> Source::samples(const v1::Header& header) const {
   std::vector<Sample> found;
   if (header.count() != info.count()) return found;

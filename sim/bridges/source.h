@@ -8,7 +8,7 @@
 #include <hilsense/v1/run.pb.h>
 
 #include "models/core/vector.h"
-#include "sim/wire/schedule.h"
+#include "sim/wire/topic_info.h"
 
 namespace hilsense::bridges {
 
@@ -35,9 +35,9 @@ struct Source {
   v1::TopicInfo info;
   std::uint32_t place = 0;  // among the topic's instances
 
-  std::string name() const;
+  std::string name() const { return name_of(info); }
   std::int64_t period_ns() const { return std::llround(1e9 / info.rate_hz()); }
-  FrameSchedule schedule() const;
+  FrameSchedule schedule() const { return schedule_of(info); }
   /// Its samples in a frame, without those that a fault removed.
   std::vector<Sample> samples(const v1::Header& header) const;
 };

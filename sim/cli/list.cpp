@@ -4,8 +4,9 @@
 #include "sim/process/stop_signal.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
-#include "sim/timing/topic_meter.h"
+#include "sim/transport/subscriber.h"
 #include "sim/wire/endpoint.h"
+#include "sim/wire/topic_info.h"
 
 namespace hilsense::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include "kernels/host_clock.h"
 #include "sim/record/format.h"
 #include "sim/text/utc.h"
-#include "sim/timing/topic_meter.h"
 #include "sim/wire/dated_subscriber.h"
+#include "sim/wire/topic_info.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::recording {

@@ -6,7 +6,7 @@
 #include "sim/record/format.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
-#include "sim/timing/topic_meter.h"
+#include "sim/wire/topic_info.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::recording {

@@ -1,26 +1,15 @@
 #include "sim/timing/topic_meter.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "kernels/host_clock.h"
-#include "sim/text/strings.h"
+#include "sim/wire/topic_info.h"
 
 namespace hilsense {
 
-FrameSchedule schedule_of(const v1::TopicInfo& info) {
-  if (info.rate_numerator() <= 0 || info.rate_denominator() <= 0 || info.block() == 0) {
-    throw std::runtime_error("the publisher gives no valid rate for " + in_quotes(info.topic()));
-  }
-  return {{{info.rate_numerator(), info.rate_denominator()}, info.phase_ns()},
-          info.block(),
-          info.latency_ns(),
-          info.span_ns()};
-}
-
 TopicMeter::TopicMeter(const v1::TopicInfo& info, double speed, bool shares_clock)
     : schedule_(schedule_of(info)), timeline_{0, speed}, shares_clock_(shares_clock) {
-  timing_.name = printable(info.topic().substr(0, info.topic().size() - 1));
+  timing_.name = name_of(info);
   timing_.rate_hz = schedule_.rate_hz() * speed;
   timing_.late_after_ns = info.late_after_ns();
   timing_.message_bytes = info.message_bytes();

@@ -41,8 +41,6 @@ struct TopicTiming {
   std::uint64_t lost() const { return expected - received - injected; }
 };
 
-FrameSchedule schedule_of(const v1::TopicInfo& info);
-
 /// Measures one topic against a schedule that it works out for itself.
 class TopicMeter {
  public:

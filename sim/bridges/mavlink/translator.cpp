@@ -16,11 +16,6 @@ void read_samples(const Source& source, const Delivery& frame, Message&& message
   for (const Sample& sample : source.samples(message.header())) take(message, sample);
 }
 
-Rotation mount_of(const Source& source) {
-  const auto& xyzw = source.info.mount().orientation();
-  return xyzw.size() == 4 ? to_rotation({xyzw[0], xyzw[1], xyzw[2], xyzw[3]}) : Rotation{};
-}
-
 }  // namespace
 
 std::vector<Source> Vehicle::all() const {
@@ -62,7 +57,7 @@ void Translator::add(const Delivery& frame, const Feed& feed) {
     const Source& finder = vehicle_.range_finders[id];
     read_samples(finder, frame, v1::Range{}, [&](const v1::Range& range, const Sample& sample) {
       send(distance_sensor, distance_payload(sample.time_ns, sample.scalar(range.range()),
-                                             vehicle_.reach, mount_of(finder), id));
+                                             vehicle_.reach, mount_rotation_of(finder.info), id));
     });
   }
 }

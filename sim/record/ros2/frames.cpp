@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/text/strings.h"
+#include "sim/wire/topic_info.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::recording::ros2 {
@@ -72,10 +73,8 @@ std::string FrameTree::mount(const v1::TopicInfo& info, std::uint32_t instance,
   const std::uint64_t members = known == members_.end() ? 1 : known->second;
   const auto member =
       static_cast<std::uint32_t>(instance * members / std::max(instances_.at(sensor_of(info)), 1U));
-  Link link{base_link(info.platform(), member), name, {}, {}};
+  Link link{base_link(info.platform(), member), name, {}, mount_rotation_of(info)};
   if (const auto& p = info.mount().position(); p.size() == 3) link.position = {p[0], p[1], p[2]};
-  if (const auto& q = info.mount().orientation(); q.size() == 4)
-    link.rotation = {{q[0], q[1], q[2]}, q[3]};
   links_.push_back(std::move(link));
   return name;
 }

@@ -6,7 +6,7 @@
 #include "sim/record/ros2/definitions.h"
 #include "sim/record/ros2/frames.h"
 #include "sim/text/strings.h"
-#include "sim/timing/topic_meter.h"
+#include "sim/wire/topic_info.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::recording {

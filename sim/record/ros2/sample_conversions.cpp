@@ -103,9 +103,8 @@ void magnetometer(const v1::Magnetometer& magnetometer, const Sample& sample) {
 }
 
 void barometer(const v1::Barometer& barometer, const Sample& sample) {
-  constexpr double freezing_kelvin = 273.15;
   sample.send(0, double{sample.number(barometer.pressure())}, unknown_variance);
-  sample.send(1, sample.number(barometer.temperature()) - freezing_kelvin, unknown_variance);
+  sample.send(1, sample.number(barometer.temperature()) - zero_celsius_k, unknown_variance);
 }
 
 /// The wire does not carry the cone or the reach, so every reading is within the limits given.
