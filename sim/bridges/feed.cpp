@@ -24,8 +24,8 @@ Feed::Feed(const Contact& contact, const v1::Describe& description,
       subscriber_(contact, description_, "", std::to_string(unique_id())),
       losses_(static_cast<std::size_t>(description_.topics_size())) {}
 
-std::optional<Delivery> Feed::receive() {
-  std::optional<Delivery> delivery = dated_.receive();
+std::optional<Delivery> Feed::receive(bool waits) {
+  std::optional<Delivery> delivery = dated_.receive(waits);
   if (!delivery) return delivery;
   if (delivery->topic_index >= 0) {
     losses_[static_cast<std::size_t>(delivery->topic_index)].add(delivery->header.sequence);

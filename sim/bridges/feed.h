@@ -13,7 +13,7 @@ class Feed {
        const std::atomic<bool>& stop);
 
   /// Waits a tenth of a second at most. A reserved topic has a negative `topic_index`.
-  std::optional<Delivery> receive();
+  std::optional<Delivery> receive(bool waits = true);
   bool is_over() const { return stop_ || dated_.is_over(); }
 
   /// The latest, with the sources' topics alone.
@@ -25,6 +25,15 @@ class Feed {
   /// Frames that the transport lost on the way here.
   std::uint64_t lost() const;
   void throw_if_run_failed() const { subscriber_.throw_if_run_failed(); }
+
+  /// For one that waits for something else: calls `take(delivery)` for all that has come, and says
+  /// whether the feed is then over.
+  template <class Take>
+  bool drain(Take take) {
+    for (std::optional<Delivery> delivery; !is_over() && (delivery = receive(false));)
+      take(*delivery);
+    return is_over();
+  }
 
   /// Calls `take(message, delivery)` for every frame.
   template <class Message, class Take>

@@ -1,12 +1,8 @@
 #include "sim/control/client.h"
 
-#include <fmt/format.h>
-
 #include "kernels/host_clock.h"
 #include "sim/errors.h"
 #include "sim/process/tuning.h"
-#include "sim/text/format.h"
-#include "sim/text/strings.h"
 #include "sim/transport/binding.h"
 #include "sim/transport/retry.h"
 #include "sim/wire/endpoint.h"
@@ -30,7 +26,7 @@ ControlClient::ControlClient(Contact contact)
   connect_to(socket_, contact_);
 }
 
-v1::Reply ControlClient::call(v1::Request request) {
+v1::Reply ControlClient::call(v1::Request request, const std::function<bool()>& gives_up) {
   constexpr std::uint64_t probe_id = UINT64_MAX;
   constexpr std::int64_t probe_interval_ns = 250 * millisecond;
   if (request.has_state()) {  // which has no reply of its own
@@ -54,6 +50,8 @@ v1::Reply ControlClient::call(v1::Request request) {
       throw contact_.silence();
     } else if (spins) {
       sched_yield();
+    } else if (gives_up && gives_up()) {
+      throw std::runtime_error("gave up waiting for " + contact_.endpoint);
     } else if (now_ns - sent_ns_ > probe_interval_ns) {
       v1::Request probe;
       probe.set_id(probe_id);

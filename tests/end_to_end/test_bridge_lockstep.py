@@ -1,6 +1,8 @@
 """PX4's lockstep handshake, with pymavlink as the autopilot."""
 
+import contextlib
 import select
+import signal
 import time
 from types import SimpleNamespace
 
@@ -22,6 +24,8 @@ from test_bridge_mavlink import (
 IMU_ONLY = "sensors: {imu: {type: imu, rate: 250}}"
 LOCKSTEP = ("--lockstep", "--control", ANY_PORT)
 PATIENT = ("--speed=max", "--step-timeout=60s")
+# Far longer than a test waits.
+ENDLESS = ("--speed=max", "--step-timeout=3600s", "--timeout=3600s")
 
 
 def is_waiting(autopilot):
@@ -109,13 +113,35 @@ def test_an_autopilot_that_falls_silent_costs_ten_timeouts(locked):
     assert "10 steps went on without the autopilot's answer" in loop.bridge.finish()[1]
 
 
-def test_a_stopped_run_ends_the_bridge_in_order(locked):
-    loop = locked(*PATIENT)
+@pytest.mark.parametrize("answers", [True, False])
+def test_a_stopped_run_ends_the_bridge_without_any_timeout(locked, answers):
+    loop = locked(*ENDLESS)
     loop.autopilot.next_of("HIL_SENSOR")
     loop.run.terminate()
     loop.run.finish()
-    loop.autopilot.control(0)
+    if answers:
+        with contextlib.suppress(OSError):  # it may have ended already
+            loop.autopilot.control(0)
     assert "messages sent" in loop.bridge.finish()[1]
+
+
+def test_ctrl_c_ends_a_bridge_whose_step_gets_no_reply(locked):
+    loop = locked(*ENDLESS)
+    loop.autopilot.next_of("HIL_SENSOR")
+    loop.run.send_signal(signal.SIGSTOP)
+    loop.autopilot.control(0)
+    while loop.actuators.next_of("actuators/", "Actuators").next_time_ns == 0:
+        pass
+    loop.bridge.send_signal(signal.SIGINT)
+    assert "messages sent" in loop.bridge.finish()[1]
+
+
+def test_a_step_may_send_more_than_the_queues_hold(locked, socket_folder):
+    wide = f"{{type: analog, rate: 10 kHz, count: 20000, publish: 'ipc://{socket_folder}/wide'}}"
+    rig = f"queue: 400 kB\nsensors: {{imu: {{type: imu, rate: 250}}, wide: {wide}}}"
+    loop = locked(*ENDLESS, rig=rig)
+    ticks = answer_until(loop.autopilot, 8000)
+    assert [tick.time_usec for tick in ticks] == [0, 4000, 8000]
 
 
 @pytest.mark.parametrize("who", ["autopilot", "bridge"])

@@ -26,11 +26,11 @@ bool Autopilot::is_locked() const {
 }
 
 void Autopilot::await_answer(std::uint64_t count, std::int64_t clock_ns, std::int64_t timeout_ns,
-                             const std::atomic<bool>& stop) {
+                             const std::function<bool()>& gives_up) {
   const auto clock_us = static_cast<std::uint64_t>(clock_ns / microsecond);
   const std::int64_t began_ns = host_now_ns();
   std::unique_lock lock(mutex_);
-  while (misses_left_ > 0 && !stop) {
+  while (misses_left_ > 0) {
     if (heard_.count > count) {
       echoes_clock_ |= heard_.controls.time_us == clock_us && clock_us > 0;
       if (!echoes_clock_ || heard_.controls.time_us >= clock_us) return;
@@ -42,7 +42,11 @@ void Autopilot::await_answer(std::uint64_t count, std::int64_t clock_ns, std::in
       echoes_clock_ &= misses_left_ > 0 && heard_.count == count;
       return;
     }
-    news_.wait_for(lock, std::chrono::nanoseconds(std::min(rest_ns, 100 * millisecond)));
+    const std::chrono::nanoseconds patience(std::min(rest_ns, 100 * millisecond));
+    if (news_.wait_for(lock, patience) == std::cv_status::no_timeout) continue;
+    lock.unlock();  // it may wait for the line's thread
+    if (gives_up()) return;
+    lock.lock();
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
 
 #include "sim/bridges/mavlink/messages.h"
@@ -25,9 +25,9 @@ class Autopilot {
   Heard latest() const;
   bool is_locked() const;
   /// While locked, waits for the controls that follow the first `count` and answer the HIL_SENSOR
-  /// of `clock_ns`.
+  /// of `clock_ns`. It asks `gives_up` after each tenth of a second.
   void await_answer(std::uint64_t count, std::int64_t clock_ns, std::int64_t timeout_ns,
-                    const std::atomic<bool>& stop);
+                    const std::function<bool()>& gives_up);
   std::uint64_t timeouts() const { return timeouts_; }
 
  private:

@@ -22,7 +22,7 @@ class RunClock {
   }
 
   /// A run that takes requests may be paused, so it has to be asked. Any other keeps its pace.
-  std::int64_t now_ns(const v1::Describe& run) {
+  std::int64_t now_ns(const v1::Describe& run, const std::function<bool()>& gives_up) {
     if (run.control_endpoint().empty()) {
       if (!run.has_time_zero_ns() || received_ns_ == 0) return 0;
       return time_ns_ +
@@ -31,7 +31,7 @@ class RunClock {
     v1::Request request;
     request.mutable_status();
     try {
-      if (control_) return control_->call(request).time_ns();
+      if (control_) return control_->call(request, gives_up).time_ns();
     } catch (const std::runtime_error&) {
       control_.reset();  // if the run is gone, the feed will say so
     }
@@ -50,23 +50,24 @@ class RunClock {
 void follow(const Session& session, Feed& feed, Translator& translator) {
   const std::string& imu_endpoint = translator.vehicle().imu.info.endpoint();
   RunClock clock(session);
-  std::int64_t suspected_ns = 0;
-  while (!feed.is_over()) {
-    const std::optional<Delivery> delivery = feed.receive();
-    const v1::Describe& run = feed.description();
-    if (!delivery && !feed.is_over()) {
-      // A frame that was on its way during the last silence would have ended this one.
-      translator.keep_time_until(suspected_ns, run);
-      suspected_ns = clock.now_ns(run);
-    }
-    if (!delivery) continue;
-    clock.note(*delivery);
-    if (delivery->topic_index < 0) continue;
-    translator.add(*delivery, feed);
+  const v1::Describe& run = feed.description();
+  const auto take = [&](const Delivery& delivery) {
+    clock.note(delivery);
+    if (delivery.topic_index < 0) return;
+    translator.add(delivery, feed);
     translator.flush();
     // An endpoint sends its frames in the order of their deadlines.
-    if (run.topics(delivery->topic_index).endpoint() == imu_endpoint)
-      translator.keep_time_until(delivery->header.time_ns, run);
+    if (run.topics(delivery.topic_index).endpoint() == imu_endpoint)
+      translator.keep_time_until(delivery.header.time_ns, run);
+  };
+  for (std::int64_t suspected_ns = 0; !feed.is_over();) {
+    if (const std::optional<Delivery> delivery = feed.receive()) {
+      take(*delivery);
+    } else if (!feed.is_over()) {
+      // A frame that was on its way during the last silence would have ended this one.
+      translator.keep_time_until(suspected_ns, run);
+      suspected_ns = clock.now_ns(run, [&] { return feed.drain(take); });
+    }
   }
 }
 

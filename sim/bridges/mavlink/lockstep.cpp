@@ -57,7 +57,7 @@ bool Lockstep::step() {
 
   v1::Request request;
   request.mutable_step()->set_duration_ns(step_ns);
-  const v1::Reply reply = control_.call(request);
+  const v1::Reply reply = call(request);
   time_ns_ = reply.time_ns();
   await_frames(reply.frames_sent());
 
@@ -65,7 +65,7 @@ bool Lockstep::step() {
   translator_.keep_time_until(time_ns_, feed_.description());
   if (reply.phase() == v1::Reply::ENDED) return false;
   autopilot_.await_answer(heard_before, translator_.clock_ns(), stepping_.timeout_ns,
-                          session_.stop);
+                          [this] { return has_ended(); });
   return true;
 }
 
@@ -77,7 +77,7 @@ void Lockstep::keep_pace(std::int64_t step_ns) {
   if (speed == 0) return;
   const std::int64_t real_ns = std::llround(static_cast<double>(step_ns) / speed);
   paced_ns_ = std::max(paced_ns_ + real_ns, host_now_ns() - real_ns);
-  while (!session_.stop && host_now_ns() < paced_ns_)
+  while (host_now_ns() < paced_ns_ && !has_ended())
     sleep_until(std::min(paced_ns_, host_now_ns() + 100 * millisecond));
 }
 
@@ -102,35 +102,49 @@ void Lockstep::await_vehicle(std::int64_t time_ns) {
 
 void Lockstep::await_frames(std::uint64_t sent) {
   const std::int64_t began_ns = host_now_ns();
-  const auto note = [this](int topic, std::uint64_t frames) {
-    std::uint64_t& known = frames_.at(static_cast<std::size_t>(topic));
-    total_frames_ += std::max(known, frames) - known;
-    known = std::max(known, frames);
-  };
   while (total_frames_ < sent && !feed_.is_over()) {
     const std::optional<Delivery> delivery = receive();
     if (!delivery) continue;
-    if (delivery->topic_index >= 0) note(delivery->topic_index, delivery->header.sequence + 1);
     // Frames that are still missing by now were sent before the bridge joined.
     v1::Stats stats;
     if (delivery->topic != topics::stats || delivery->received_ns - began_ns < second / 2 ||
         !delivery->parse_into(stats)) {
       continue;
     }
-    for (int i = 0; i < stats.topics_size(); ++i) note(i, stats.topics(i).sent());
+    for (int i = 0; i < stats.topics_size(); ++i) note_sent(i, stats.topics(i).sent());
   }
 }
 
 std::optional<Delivery> Lockstep::receive() {
   std::optional<Delivery> delivery = feed_.receive();
-  if (delivery && delivery->topic_index >= 0) translator_.add(*delivery, feed_);
+  if (delivery) take(*delivery);
   return delivery;
+}
+
+void Lockstep::take(const Delivery& delivery) {
+  if (delivery.topic_index < 0) return;
+  note_sent(delivery.topic_index, delivery.header.sequence + 1);
+  translator_.add(delivery, feed_);
+}
+
+void Lockstep::note_sent(int topic, std::uint64_t frames) {
+  std::uint64_t& known = frames_.at(static_cast<std::size_t>(topic));
+  total_frames_ += std::max(known, frames) - known;
+  known = std::max(known, frames);
+}
+
+bool Lockstep::has_ended() {
+  return feed_.drain([this](const Delivery& delivery) { take(delivery); });
+}
+
+v1::Reply Lockstep::call(const v1::Request& request) {
+  return control_.call(request, [this] { return has_ended(); });
 }
 
 v1::Reply Lockstep::status() {
   v1::Request request;
   request.mutable_status();
-  return control_.call(request);
+  return call(request);
 }
 
 void Lockstep::tell_counts() const {

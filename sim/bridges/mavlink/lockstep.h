@@ -32,6 +32,12 @@ class Lockstep {
   void await_vehicle(std::int64_t time_ns);
   void await_frames(std::uint64_t sent);
   std::optional<Delivery> receive();
+  void take(const Delivery& delivery);
+  void note_sent(int topic, std::uint64_t frames);
+  /// Every other wait asks this, since only the feed tells of the run's end, and since a step waits
+  /// for the feed to be read.
+  bool has_ended();
+  v1::Reply call(const v1::Request& request);
   v1::Reply status();
 
   const Session& session_;
