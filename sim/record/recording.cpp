@@ -4,6 +4,7 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include "sim/record/format.h"
+#include "sim/runtime/description.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
 #include "sim/wire/topic_info.h"
@@ -63,6 +64,10 @@ void Recording::read_description() {
         return parse_from(place, topics::describe, description_);
       }))
     fail(fmt::format("it has no message on {}, so 'record' did not write it", topics::describe));
+  if (description_.format_version() > wire_format_version) {
+    fail(fmt::format("its frames have wire format {}, and this program reads version {}",
+                     description_.format_version(), wire_format_version));
+  }
 
   std::map<std::string_view, std::size_t> indexes;
   std::map<std::string_view, std::uint64_t> largest_frames;  // by endpoint

@@ -3,6 +3,7 @@
 #include "kernels/host_clock.h"
 #include "sim/plan/plan.h"
 #include "sim/process/clock_id.h"
+#include "sim/runtime/description.h"
 
 namespace hilsense::recording {
 namespace {
@@ -54,6 +55,7 @@ v1::Describe describe(const v1::Describe& recorded, const Playlist& playlist,
                       const RunOptions& options) {
   v1::Describe description;
   *description.mutable_topics() = recorded.topics();
+  description.set_format_version(wire_format_version);
   description.set_schema(recorded.schema());
   description.set_seed(recorded.seed());
   description.set_start_time_unix_ns(recorded.start_time_unix_ns());

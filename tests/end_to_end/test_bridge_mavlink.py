@@ -84,7 +84,8 @@ def having(ticks, mask):
 def listen_to_actuators(bridge, subscribe):
     assert bridge.endpoint
     listener = subscribe(bridge.stdout.readline().strip(), "actuators/", DESCRIBE)
-    assert listener.next_of(DESCRIBE, "Describe").topics[0].topic == "actuators/"
+    description = listener.next_of(DESCRIBE, "Describe")
+    assert (description.topics[0].topic, description.format_version) == ("actuators/", 1)
     # The answer to a later subscription shows that the first has arrived.
     listener.socket.subscribe("hilsense/d")
     listener.next_of(DESCRIBE, "Describe")

@@ -202,6 +202,20 @@ def test_a_recording_that_another_program_edited_replays(recorded, played, tmp_p
     assert list(map(content, frames["imu/"])) == [content(imu) for _, imu in original["imu/"]]
 
 
+def test_a_replay_states_its_wire_version_and_refuses_a_newer(
+    recorded, replay, subscribe, tmp_path
+):
+    listener = subscribe(replay(recorded).endpoint, DESCRIBE)
+    assert listener.next_of(DESCRIBE, "Describe").format_version == 1
+    path = tmp_path / "newer.mcap"
+    time_ns, description = logged(recorded)[DESCRIBE][0]
+    description.format_version = 2
+    with path.open("wb") as file, Writer(file) as writer:
+        writer.write_message(DESCRIBE, description, log_time=time_ns)
+    told = hilsense("replay", path, "--publish", ANY_PORT, status=2).stderr
+    assert f"{path}: its frames have wire format 2" in told
+
+
 def test_faults_replay_as_they_happened(simulator, played, replay, tmp_path):
     text = """
 sensors:

@@ -5,6 +5,7 @@
 #include "kernels/host_clock.h"
 #include "sim/process/clock_id.h"
 #include "sim/process/unique_id.h"
+#include "sim/runtime/description.h"
 #include "sim/transport/retry.h"
 #include "sim/wire/schema.h"
 #include "sim/wire/topics.h"
@@ -54,6 +55,7 @@ ActuatorOutlet::ActuatorOutlet(const std::string& endpoint, const v1::Describe& 
   description_.add_endpoints()->set_endpoint(binding_.endpoint());
   description_.mutable_endpoints(0)->set_queue_messages(queue_messages);
   description_.set_endpoint(binding_.endpoint());
+  description_.set_format_version(wire_format_version);
   description_.set_schema(std::string(schema_bytes()));
   description_.set_clock_id(clock_id());
   description_.set_speed(run.speed());
