@@ -1,27 +1,18 @@
-// Rank 0.
+// Rank 0, which takes the others through a run.
 #include <algorithm>
 
 #include <fmt/core.h>
-#include <zmq_addon.hpp>
 
 #include "sim/errors.h"
 #include "sim/process/clock_id.h"
 #include "sim/process/unique_id.h"
+#include "sim/shards/meeting_point.h"
 #include "sim/shards/members.h"
 #include "sim/shards/team.h"
 #include "sim/text/strings.h"
-#include "sim/transport/listener.h"
-#include "sim/transport/retry.h"
-#include "sim/wire/endpoint.h"
 
 namespace hilsense {
 namespace {
-
-/// Only the holders of the run's own secret key are ranks. Its `clients` are not.
-std::optional<ServerKeys> keys_of(const Team::Terms& terms) {
-  if (!terms.secret_key) return std::nullopt;
-  return ServerKeys{*terms.secret_key, {public_key_of(*terms.secret_key)}};
-}
 
 void check_agreement(const v1::RankReport::Hello& hello, const std::vector<std::string>& own) {
   const auto [ours, theirs] = std::ranges::mismatch(own, hello.settings());
@@ -32,25 +23,11 @@ void check_agreement(const v1::RankReport::Hello& hello, const std::vector<std::
                   theirs == hello.settings().end() ? "" : printable(*theirs)));
 }
 
-/// As an endpoint, of which only the host counts.
-std::string sender_of(const zmq::message_t& message, const std::string& meeting) {
-  const char* host = zmq_msg_gets(message.handle(), "Peer-Address");
-  if (host == nullptr || is_local(meeting)) return meeting;
-  return meeting.starts_with("tcp://[") ? fmt::format("tcp://[{}]:0", host)
-                                        : fmt::format("tcp://{}:0", host);
-}
-
 class Leader final : public Team {
  public:
   explicit Leader(Terms terms)
-      : Team(std::move(terms)),
-        listener_(zmq::socket_type::router, terms_.meeting.endpoint, keys_of(terms_),
-                  [](zmq::socket_t& socket) {
-                    configure(socket);
-                    socket.set(zmq::sockopt::router_mandatory, true);
-                  }),
-        members_(terms_.meeting.shard.ranks) {
-    members_[0].address = listener_.endpoint();
+      : Team(std::move(terms)), point_(terms_), members_(terms_.meeting.shard.ranks) {
+    members_[0].address = point_.endpoint();
     members_[0].clock_id = clock_id();
     await_all([](const Member& member) { return !member.route.empty(); }, [] {});
     welcome_.set_run_id(unique_id());
@@ -110,7 +87,8 @@ class Leader final : public Team {
       keep_in_touch();
     *order.mutable_end() = end_of(members_);
     order.mutable_lost_ranks()->Add(lost_ranks_.begin(), lost_ranks_.end());
-    for (std::size_t rank = 1; rank < members_.size(); ++rank) send(members_[rank].route, order);
+    for (std::size_t rank = 1; rank < members_.size(); ++rank)
+      point_.send(members_[rank].route, order);
     return order.end();
   }
 
@@ -135,7 +113,7 @@ class Leader final : public Team {
       await(step, missing);
       then();
     } catch (const std::exception& problem) {
-      for (const Member& member : members_) turn_away(member.route, problem);
+      for (const Member& member : members_) point_.turn_away(member.route, problem);
       throw;
     }
   }
@@ -145,31 +123,11 @@ class Leader final : public Team {
     if (is_time_to_beat()) tell_all({});
   }
 
-  /// False if that connection is gone.
-  bool send(const std::string& route, v1::RankOrder order) {
-    order.set_sent_unix_ns(unix_now_ns());
-    const std::string bytes = order.SerializeAsString();
-    const std::array parts{zmq::buffer(route), zmq::buffer(bytes)};
-    try {
-      despite_signals([&] { return zmq::send_multipart(listener_.socket(), parts); });
-      return true;
-    } catch (const zmq::error_t&) {
-      return false;
-    }
-  }
-
   void tell_all(const v1::RankOrder& order) {
     for (std::uint32_t rank = 1; rank < members_.size(); ++rank) {
       const std::string& route = members_[rank].route;
-      if (!route.empty() && !send(route, order)) lose(rank, false);
+      if (!route.empty() && !point_.send(route, order)) lose(rank, false);
     }
-  }
-
-  void turn_away(const std::string& route, const std::exception& problem) {
-    v1::RankOrder order;
-    order.set_error(problem.what());
-    order.set_is_bad_input(dynamic_cast<const InputError*>(&problem) != nullptr);
-    if (!route.empty()) send(route, order);
   }
 
   void lose(std::uint32_t rank, bool is_silent) {
@@ -187,20 +145,12 @@ class Leader final : public Team {
   }
 
   void listen() {
-    std::vector<zmq::message_t> parts;
-    const auto receive = [&] {
-      parts.clear();
-      return zmq::recv_multipart(listener_.socket(), std::back_inserter(parts),
-                                 zmq::recv_flags::dontwait);
-    };
-    for (v1::RankReport report; despite_signals(receive);) {
-      if (parts.size() != 2 || !report.ParseFromString(parts[1].to_string())) continue;
-      const std::string route = parts[0].to_string();
-      const auto member = std::ranges::find(members_, route, &Member::route);
+    while (const std::optional<MeetingPoint::Arrival> arrival = point_.receive()) {
+      const auto member = std::ranges::find(members_, arrival->route, &Member::route);
       if (member != members_.end()) {
-        take(static_cast<std::uint32_t>(member - members_.begin()), report);
-      } else if (report.has_hello()) {
-        admit(route, report.hello(), sender_of(parts[1], listener_.endpoint()));
+        take(static_cast<std::uint32_t>(member - members_.begin()), arrival->report);
+      } else if (arrival->report.has_hello()) {
+        admit(arrival->route, arrival->report.hello(), arrival->address);
       }
     }
     for (std::uint32_t rank = 1; rank < members_.size() && gate_ != nullptr; ++rank) {
@@ -212,8 +162,8 @@ class Leader final : public Team {
   void admit(const std::string& route, const v1::RankReport::Hello& hello,
              const std::string& address) {
     if (run_id() != 0) {
-      return turn_away(route, InputError("another run meets on " + listener_.endpoint() +
-                                         "; give this one a --meet of its own"));
+      return point_.turn_away(route, InputError("another run meets on " + point_.endpoint() +
+                                                "; give this one a --meet of its own"));
     }
     try {
       check_agreement(hello, terms_.settings);
@@ -224,7 +174,7 @@ class Leader final : public Team {
       members_[rank].address = address;
       members_[rank].clock_id = hello.clock_id();
     } catch (const InputError& problem) {
-      turn_away(route, problem);
+      point_.turn_away(route, problem);
       throw;
     }
   }
@@ -246,7 +196,7 @@ class Leader final : public Team {
     if (report.has_end()) note_end(rank, report.end());
   }
 
-  Listener listener_;
+  MeetingPoint point_;
   std::vector<Member> members_;  // by rank
 };
 

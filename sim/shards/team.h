@@ -34,6 +34,9 @@ class Team : public Peers {
     const std::atomic<bool>& interrupted;
   };
 
+  /// For any socket between ranks.
+  static void configure(zmq::socket_t& socket);
+
   std::vector<std::uint32_t> ranks_on_this_host() const;
 
   std::uint64_t run_id() const final { return welcome_.run_id(); }
@@ -46,7 +49,6 @@ class Team : public Peers {
 
   explicit Team(Terms terms) : terms_(std::move(terms)) {}
 
-  static void configure(zmq::socket_t& socket);
   static std::string death_of(std::uint32_t rank, bool is_silent);
 
   std::uint32_t rank() const { return terms_.meeting.shard.rank; }
