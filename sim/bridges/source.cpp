@@ -8,13 +8,6 @@
 namespace hilsense::bridges {
 namespace {
 
-std::vector<std::string> names_of(const std::vector<Source>& sources) {
-  std::vector<std::string> names;
-  names.reserve(sources.size());
-  for (const Source& source : sources) names.push_back(source.name());
-  return names;
-}
-
 std::vector<Source> all_of_type(const v1::Describe& description, const Wanted& wanted) {
   std::vector<Source> sources;
   for (const v1::TopicInfo& info : description.topics()) {
@@ -43,6 +36,13 @@ std::vector<Sample> Source::samples(const v1::Header& header) const {
         {static_cast<int>(index), header.time_ns() + offset_ns, header.stamp_ns() + offset_ns});
   }
   return found;
+}
+
+std::vector<std::string> names_of(const std::vector<Source>& sources) {
+  std::vector<std::string> names;
+  names.reserve(sources.size());
+  for (const Source& source : sources) names.push_back(source.name());
+  return names;
 }
 
 std::vector<Source> find_sources(const v1::Describe& description, const Wanted& wanted) {

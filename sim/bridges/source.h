@@ -42,6 +42,8 @@ struct Source {
   std::vector<Sample> samples(const v1::Header& header) const;
 };
 
+std::vector<std::string> names_of(const std::vector<Source>& sources);
+
 struct Wanted {
   std::string type;
   std::string option;              // that names sensors, for messages

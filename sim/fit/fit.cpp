@@ -4,8 +4,6 @@
 #include <future>
 #include <numeric>
 
-#include <fmt/core.h>
-
 #include "sim/process/scratch_folder.h"
 #include "sim/runtime/simulation.h"
 #include "sim/wire/topics.h"

@@ -77,11 +77,6 @@ bool Line::has_peer() const {
   return peer_.is_open();
 }
 
-int Line::baud() const {
-  const std::scoped_lock lock(mutex_);
-  return outbox_.baud();
-}
-
 Line::Counts Line::counts() const {
   const std::scoped_lock lock(mutex_);
   return counts_;

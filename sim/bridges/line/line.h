@@ -40,11 +40,11 @@ class Line {
   Line(std::unique_ptr<Port> port, Settings settings, const std::atomic<bool>& stop, Tell tell);
   ~Line() { close(); }
 
-  /// Begins to serve the peer. Whatever the listener uses must last until `close`.
+  /// Begins to serve the peer. Whatever the listener uses must last until `finish`, or else outlive
+  /// the line.
   void open(Listener listener);
   /// Lets what is queued leave, unless the peer has stopped taking it, and then closes.
   void finish();
-  void close();
 
   /// Sends all of a message, no sooner than `earliest_ns`, or counts it as dropped.
   void send(Bytes message, std::int64_t earliest_ns = 0);
@@ -53,10 +53,10 @@ class Line {
 
   const Port& port() const { return *port_; }
   bool has_peer() const;
-  int baud() const;
   Counts counts() const;
 
  private:
+  void close();
   void serve();
   void meet_peer();
   void read_peer();

@@ -6,12 +6,6 @@
 namespace hilsense::bridges {
 namespace {
 
-void tell_sources(const Session& session, const mavlink::Vehicle& vehicle) {
-  std::vector<std::string> names;
-  for (const Source& source : vehicle.all()) names.push_back(source.name());
-  session.tell("sending " + joined(names, ", "));
-}
-
 std::vector<Source> every_topic(const Session& session) {
   std::vector<Source> sources;
   for (const v1::TopicInfo& info : session.description.topics()) sources.push_back({info});
@@ -40,7 +34,7 @@ void bridge_mavlink(const Session& session, const mavlink::Vehicle& vehicle,
             session.stop, session.tell);
   translator.send_to([&](Bytes frame) { line.send(std::move(frame)); });
   line.open({[&](ByteSpan bytes) { parser.feed(bytes, take); }, forget, [&] { outlet.serve(); }});
-  tell_sources(session, vehicle);
+  session.tell("sending " + joined(names_of(vehicle.all()), ", "));
   session.announce(line, outlet.endpoint());
 
   Feed feed = session.subscribe(settings.stepping ? every_topic(session) : vehicle.all());
