@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Fault::Kind;
 
-/// Four random words that no other fault, sample or record has.
+/// Four random words that no other sample or record has, nor a fault of another name.
 Words luck_of(const Edit& edit, std::uint32_t record, std::uint32_t draw = 0) {
   return Noise(edit.fault.noise_key, edit.instance).block({draw}, edit.sample_index, record);
 }
