@@ -1,6 +1,6 @@
 #include "sim/plan/rig_settings.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <sched.h>
 
 #include "sim/config/quantity.h"
@@ -28,7 +28,7 @@ Security Security::read(Section& root, const std::optional<std::string>& control
                       });
   Security security;
   security.covers_publishing = section.flag({"publish", "Subscribers need keys too"}, false);
-  const bool is_insecure =
+  security.is_insecure =
       section.flag({"insecure", "Let `control` listen beyond loopback without keys"}, false);
 
   const bool has_key = section.has("key");
@@ -37,8 +37,8 @@ Security Security::read(Section& root, const std::optional<std::string>& control
     security.keys = keys;
   }
   for (const char* key : {"clients", "publish"}) section.only_with(key, has_key, "'key'");
-  if (has_key && is_insecure) section.error("insecure", "give either 'key' or 'insecure'");
-  if (control && !is_local(*control) && !has_key && !is_insecure) {
+  if (has_key && security.is_insecure) section.error("insecure", "give either 'key' or 'insecure'");
+  if (control && !is_local(*control) && !has_key && !security.is_insecure) {
     root.error("control", "other hosts could steer the run on " + *control +
                               "; give 'security' a 'key' and 'clients', or 'insecure: true'");
   }

@@ -16,6 +16,7 @@ std::string endpoint_in(const Node& node);
 struct Security {
   std::optional<ServerKeys> keys;
   bool covers_publishing = false;
+  bool is_insecure = false;  // other hosts may steer or join the run without keys
 
   /// An error if `control` would be open to other hosts without anyone having asked for that.
   static Security read(Section& root, const std::optional<std::string>& control);

@@ -56,8 +56,7 @@ std::unique_ptr<Team> meet(const Meeting& meeting, const Plan& plan, const RunOp
                            const std::atomic<bool>& interrupted) {
   check_can_be_shared(plan, options);
   const std::optional<ServerKeys>& keys = plan.security.keys;
-  const bool is_insecure = std::ranges::count(plan.resolved, "security.insecure: true") > 0;
-  if (!is_local(meeting.endpoint) && !keys && !is_insecure) {
+  if (!is_local(meeting.endpoint) && !keys && !plan.security.is_insecure) {
     throw InputError("--meet: other hosts could join or stop the run on " + meeting.endpoint +
                      "; give 'security' a 'key' and 'clients', or 'insecure: true'");
   }
