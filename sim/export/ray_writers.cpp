@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <hilsense/v1/camera.pb.h>
 #include <hilsense/v1/lidar.pb.h>
 #include <png.h>

@@ -38,8 +38,7 @@ void for_each_cell(const RawFrame& frame, OutputFolder& folder, Write write) {
   }
 }
 
-}  // namespace
-
+/// NAME.csv: a row for each sample of each instance.
 FrameWriter csv_writer(const SensorPlan& sensor, OutputFolder& folder) {
   std::string& text = folder.text_of(sensor.name + ".csv");
   text = csv_header(sensor);
@@ -58,6 +57,7 @@ FrameWriter csv_writer(const SensorPlan& sensor, OutputFolder& folder) {
   };
 }
 
+/// NAME.tum, or NAME/0.tum and so on for a fleet: the time in seconds, then the pose.
 FrameWriter tum_writer(const SensorPlan& truth, OutputFolder& folder) {
   std::vector<std::string*> texts(truth.program.count);
   for (std::size_t i = 0; i < texts.size(); ++i) {
@@ -76,6 +76,8 @@ FrameWriter tum_writer(const SensorPlan& truth, OutputFolder& folder) {
                   });
   };
 }
+
+}  // namespace
 
 std::vector<FrameWriter> writers_for(const SensorPlan& sensor, OutputFolder& folder) {
   if (sensor.type->message.ends_with(".Image")) return {image_writer(sensor, folder)};

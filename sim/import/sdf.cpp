@@ -37,7 +37,7 @@ class SdfModel {
 
  private:
   void remark(pugi::xml_node element, const std::string& text) const {
-    imported_.remarks.emplace_back(file_.error(element, text).what());
+    imported_.remarks.push_back(file_.remark(element, text));
   }
 
   Pose written_pose(pugi::xml_node pose) const {
@@ -95,15 +95,14 @@ Imported import_sdf(const XmlFile& file) {
     const std::size_t before = imported.sensors.size();
     SdfModel(file, model, imported).carry_over({}, 0);
     if (imported.sensors.size() > before && ++models_with_sensors > 1) {
-      imported.remarks.emplace_back(file.error(model, "the sensors from " +
-                                                          imported.sensors[before].name +
-                                                          " on belong to another model")
-                                        .what());
+      imported.remarks.push_back(file.remark(
+          model,
+          "the sensors from " + imported.sensors[before].name + " on belong to another model"));
     }
   }
   if (!imported.sensors.empty()) return imported;
-  imported.remarks.emplace_back(
-      file.error(file.root(), "it holds no sensor that can be carried over").what());
+  imported.remarks.push_back(
+      file.remark(file.root(), "it holds no sensor that can be carried over"));
   throw InputError(joined(imported.remarks, "\n"));
 }
 

@@ -66,7 +66,7 @@ std::optional<double> SdfSensor::number(const std::string& path) {
 }
 
 void SdfSensor::remark(pugi::xml_node element, const std::string& text) {
-  imported_.remarks.emplace_back(file_.error(element, text).what());
+  imported_.remarks.push_back(file_.remark(element, text));
 }
 
 void SdfSensor::remark_on_unread(pugi::xml_node parent, const std::string& path) {

@@ -1,7 +1,5 @@
 #include "sim/plan/presets.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "sim/errors.h"

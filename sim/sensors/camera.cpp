@@ -62,6 +62,7 @@ void tabulate_lens(Section& sensor, Camera& camera, TableBuilder& tables) {
   if (camera.layout.records() > most_pixels)
     return sensor.error("lens", "a lens that distorts may have 100 million pixels at most");
   std::vector<Float3> directions;
+  directions.reserve(camera.layout.records());
   for (std::uint32_t row = 0; row < camera.layout.rows; ++row) {
     for (std::uint32_t column = 0; column < camera.layout.columns; ++column)
       directions.push_back(narrowed(camera.lens.direction(column, row)));
@@ -79,11 +80,8 @@ void read_response(Section& sensor, Camera& camera, World& world) {
   if (sees_light) camera.daylight = world.daylight();
   camera.exposure = read_float(
       sensor, {"exposure", "At 1, white facing the sun is full scale", "", {0, 1e6, true}}, 1);
-  camera.full_well = static_cast<float>(
-      sensor
-          .optional_number(
-              {"full_well", "Electrons at full scale, which gives shot noise", "", {1, 1e9}})
-          .value_or(0));
+  camera.full_well = read_optional_float(
+      sensor, {"full_well", "Electrons at full scale, which gives shot noise", "", {1, 1e9}});
   camera.read_deviation =
       read_float(sensor, {"read_noise", "Deviation in electrons", "", {0, 1e6}}, 0);
   camera.depth_deviation =

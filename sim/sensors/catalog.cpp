@@ -20,7 +20,6 @@ FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
     FieldLister lister;
     model.fields(typename Model::Sample{}, lister);
     program.state_bytes = sizeof(typename Model::State);
-
     return {lister.arrays};
   }
 }

@@ -110,9 +110,8 @@ void read_response(Section& sensor, Lidar& lidar) {
   lidar.range_deviation = read_float(sensor, {"range_noise", "Deviation", "m", {0, 1e3}}, 0);
   lidar.angle_deviation =
       read_float(sensor, {"angle_noise", "Deviation, each way", "rad", {0, 0.1}}, 0);
-  lidar.range_step = static_cast<float>(
-      sensor.optional_number({"resolution", "The step of its ranges", "m", {1e-6, 1e3}})
-          .value_or(0));
+  lidar.range_step =
+      read_optional_float(sensor, {"resolution", "The step of its ranges", "m", {1e-6, 1e3}});
   lidar.dropout = read_float(sensor, {"dropout", "The chance of losing any return", "", {0, 1}}, 0);
   const auto dark_range = sensor.optional_number(
       {"dark_range",

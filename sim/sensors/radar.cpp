@@ -48,14 +48,11 @@ Radar read_model<Radar>(Section& sensor, const Setup& setup) {
   radar.range_deviation = read_float(sensor, {"range_noise", "Deviation", "m", {0, 1e3}}, 0);
   radar.angle_deviation = read_float(sensor, {"angle_noise", "Deviation", "rad", {0, 1}}, 0);
   radar.speed_deviation = read_float(sensor, {"speed_noise", "Deviation", "m/s", {0, 1e3}}, 0);
-  radar.reference_range = static_cast<float>(
-      sensor
-          .optional_number(
-              {"reference_range",
+  radar.reference_range = read_optional_float(
+      sensor, {"reference_range",
                "Where 1 m^2 has an SNR of 13 dB, the threshold; if absent, everything is detected",
                "m",
-               {0, 1e6, true}})
-          .value_or(0));
+               {0, 1e6, true}});
   radar.miss_probability =
       read_float(sensor, {"dropout", "The chance of missing any detection", "", {0, 1}}, 0);
   const double cells = 1.0 * radar.layout.rows * radar.layout.columns;

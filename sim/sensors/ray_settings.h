@@ -9,6 +9,11 @@ inline float read_float(Section& section, const Setting& setting, double fallbac
   return static_cast<float>(section.number(setting, fallback));
 }
 
+/// Zero, which turns the effect off, if it is absent.
+inline float read_optional_float(Section& section, const Setting& setting) {
+  return static_cast<float>(section.optional_number(setting).value_or(0));
+}
+
 template <class Model>
 void read_reach(Section& sensor, Model& model, double usual_max_range) {
   model.min_range =

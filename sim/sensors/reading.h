@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <cstring>
 #include <functional>
 #include <limits>
 #include <span>
@@ -53,7 +52,8 @@ std::vector<Reading> readings_of(const std::vector<ArrayLayout>& arrays);
 /// Rounded, and kept within the range of an integer type.
 template <class Whole>
 Whole saturated(double value) {
-  constexpr double largest = std::min<double>(std::numeric_limits<Whole>::max(), 0x1p62);
+  constexpr double largest =
+      std::min(static_cast<double>(std::numeric_limits<Whole>::max()), 0x1p62);
   return static_cast<Whole>(
       std::rint(std::fmin(std::fmax(value, std::is_signed_v<Whole> ? -largest : 0), largest)));
 }

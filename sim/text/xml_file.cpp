@@ -27,8 +27,8 @@ int XmlFile::line_at(std::ptrdiff_t offset) const {
   return 1 + static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin());
 }
 
-InputError XmlFile::error(pugi::xml_node element, const std::string& cause) const {
-  return InputError(fmt::format("{}:{}: {}", name_, line_of(element), cause));
+std::string XmlFile::remark(pugi::xml_node element, const std::string& text) const {
+  return fmt::format("{}:{}: {}", name_, line_of(element), text);
 }
 
 double XmlFile::number(pugi::xml_node element, std::string_view text, std::string_view what) const {

@@ -21,7 +21,11 @@ class XmlFile {
   const std::string& name() const { return name_; }
   pugi::xml_node root() const { return document_.document_element(); }
   int line_of(pugi::xml_node element) const { return line_at(element.offset_debug()); }
-  InputError error(pugi::xml_node element, const std::string& cause) const;
+  /// "model.sdf:12: text"
+  std::string remark(pugi::xml_node element, const std::string& text) const;
+  InputError error(pugi::xml_node element, const std::string& cause) const {
+    return InputError(remark(element, cause));
+  }
 
   /// Throws unless `text`, which belongs to `element`, is a finite number.
   double number(pugi::xml_node element, std::string_view text, std::string_view what) const;
