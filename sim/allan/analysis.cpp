@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/runtime/offline.h"
+#include "sim/text/column_title.h"
 #include "sim/text/strings.h"
 #include "sim/text/time_column.h"
 #include "sim/text/units.h"

@@ -172,6 +172,11 @@ void Section::note(const std::string& assumption) {
   reader_->notes_.push_back(printable(fmt::format("{}: {}", scope_->path, assumption)));
 }
 
+void Section::give_up(const std::string& excess) const {
+  throw InputError(
+      fmt::format("{}: with {}, {}", scope_->location.text(), in_quotes(name()), excess));
+}
+
 void Section::guard(std::string_view key, const std::function<void()>& work) {
   try {
     work();

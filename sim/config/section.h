@@ -96,6 +96,8 @@ class Section {
   void note(const std::string& assumption);
   /// Gives up on this map after an error: its other keys cannot be judged.
   void abandon() { scope_->accepts_any_key = true; }
+  /// Ends the reading, where this map takes the file past a limit that each further one would too.
+  [[noreturn]] void give_up(const std::string& excess) const;
   /// Runs `work`, recording an InputError from it as an error at `key`.
   void guard(std::string_view key, const std::function<void()>& work);
 

@@ -5,53 +5,13 @@
 #include <fmt/core.h>
 
 #include "sim/faults/fault_settings.h"
+#include "sim/plan/names.h"
 #include "sim/plan/sensor_settings.h"
 #include "sim/text/format.h"
-#include "sim/text/strings.h"
 #include "sim/wire/endpoint.h"
-#include "sim/wire/topics.h"
 
 namespace hilsense {
 namespace {
-
-constexpr std::size_t longest_name = 200;
-
-/// Why `name` cannot be part of a topic, a `--set` key or a file's name, if it cannot.
-std::optional<std::string> problem_with_name(const std::string& name) {
-  if (name.size() > longest_name)
-    return fmt::format("a name may have {} bytes at most", longest_name);
-  if (name.find_first_of(".=") != std::string::npos) return "a name may not hold '.' or '='";
-  if (printable(name) != name) return "a name may not hold control or other unprintable characters";
-  if (std::ranges::count(split(name, '/'), "") > 0) {
-    return "a name may not be empty, begin or end with '/', or hold '//'";
-  }
-  return std::nullopt;
-}
-
-/// A subscription matches by prefix, so no name may be a path prefix of another.
-void check_prefixes(std::vector<Section>& named) {
-  std::set<std::string> names;
-  for (const Section& section : named) names.insert(section.name());
-  for (Section& section : named) {
-    const std::string name = section.name();
-    for (std::size_t slash = 0; (slash = name.find('/', slash + 1)) != std::string::npos;) {
-      if (!names.contains(name.substr(0, slash))) continue;
-      section.error("", fmt::format("subscribers to {} would receive this one too; rename either",
-                                    in_quotes(name.substr(0, slash))));
-    }
-  }
-}
-
-void check_sensor_names(std::vector<Section>& sensors) {
-  for (Section& sensor : sensors) {
-    if (const auto problem = problem_with_name(sensor.name())) sensor.error("", *problem);
-    for (const std::string_view prefix : {topics::reserved, topics::truth}) {
-      if ((sensor.name() + "/").starts_with(prefix))
-        sensor.error("", fmt::format("the topics under '{}' are reserved", prefix));
-    }
-  }
-  check_prefixes(sensors);
-}
 
 void add_truth_topics(std::vector<Section>& platforms, Surroundings& surroundings) {
   std::vector<Section> published;
@@ -141,8 +101,8 @@ Plan read_plan(const Node& document, Reader& reader) {
   Surroundings surroundings{plan, World(root.child({"world", "What all sensors share"}))};
   std::vector<Section> platforms = root.named({"platforms", "Bodies that carry sensors, by name"});
   for (Section& platform : platforms) {
-    if (const auto problem = problem_with_name(platform.name())) platform.error("", *problem);
-    const Platform& read = surroundings.plan.platforms[platform.name()] =
+    check_name(platform);
+    const Platform& read = plan.platforms[platform.name()] =
         read_platform(platform, surroundings.world, plan.tables);
     if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }

@@ -8,11 +8,9 @@
 #include "models/core/noise.h"
 #include "sim/config/common_settings.h"
 #include "sim/errors.h"
-#include "sim/faults/fault_settings.h"
 #include "sim/plan/presets.h"
-#include "sim/text/format.h"
+#include "sim/plan/sensor_topics.h"
 #include "sim/text/strings.h"
-#include "sim/wire/endpoint.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense {
@@ -21,17 +19,9 @@ namespace {
 constexpr double most_instances = 16'000'000;
 constexpr double most_samples_in_block = 16'000'000;
 constexpr double longest_frame_s = 1e6;
-constexpr std::size_t largest_frame_bytes = 1'000'000'000;  // Protobuf's own limit is 2 GiB
 constexpr std::size_t most_endpoints = 64;
-constexpr std::size_t most_topics = 65'000;  // a recording holds 65,535, the reserved ones included
 constexpr std::size_t most_preset_values = 2'000'000;
 constexpr Range delays{0, 1e8};
-
-/// Past a limit on the file as a whole, reading ends: each further sensor would only repeat it.
-[[noreturn]] void refuse_at(const Section& section, const std::string& excess) {
-  throw InputError(fmt::format("{}: with {}, {}", section.location_of("").text(),
-                               in_quotes(section.name()), excess));
-}
 
 const SensorType* read_type(Section& sensor) {
   std::vector<std::string> names;
@@ -125,45 +115,11 @@ void read_placement(Section& sensor, SensorPlan& plan, Surroundings& surrounding
   if (name) put_on_platform(sensor, plan, *name, surroundings);
 }
 
-void check_frame_size(Section& sensor, const SensorPlan& sensor_plan, const Plan& plan) {
-  const std::size_t bytes = sensor_plan.encoder.message_bytes();
-  const char* remedy = sensor_plan.program.rays.exists() ? "its resolution" : "'count' or 'block'";
-  if (bytes > largest_frame_bytes) {
-    sensor.error("", fmt::format("a frame would take {}, and the limit is {}; lower {}",
-                                 format_bytes(bytes), format_bytes(largest_frame_bytes), remedy));
-  } else if (2 * (bytes + message_overhead_bytes) > plan.queue_bytes) {
-    sensor.error(
-        "", fmt::format(
-                "a frame takes {}, and the queue of {} must hold two; raise 'queue', or lower {}",
-                format_bytes(bytes), format_bytes(plan.queue_bytes), remedy));
-  }
-}
-
 SensorPlan named(const std::string& name, const Plan& plan) {
   SensorPlan sensor;
   sensor.name = sensor.source = name;
   sensor.program.noise_key = sensor_noise_key(plan.seed, name);
   return sensor;
-}
-
-/// Splits the instances evenly into `parts` topics, and those evenly over the endpoints.
-void add_topics(Section& section, const SensorPlan& sensor, std::uint64_t parts,
-                const std::vector<std::size_t>& endpoints, Plan& plan) {
-  if (plan.sensors.size() + parts > most_topics)
-    refuse_at(section, fmt::format("there are over {} topics", most_topics));
-  plan.first_topics[sensor.source] = plan.sensors.size();
-  for (std::uint64_t i = 0; i < parts; ++i) {
-    const auto first = static_cast<std::uint32_t>(i * sensor.source_count / parts);
-    const auto end = static_cast<std::uint32_t>((i + 1) * sensor.source_count / parts);
-    SensorPlan part = part_of(sensor, first, end - first, i);
-    part.endpoint = endpoints[i * endpoints.size() / parts];
-    if (i + 1 == parts) {
-      check_frame_size(section, part, plan);
-      check_held_back(section, "link", part.link.latency_ns + 4 * part.link.jitter_ns, part, plan);
-    }
-    plan.endpoints[part.endpoint].sensors.push_back(plan.sensors.size());
-    plan.sensors.push_back(std::move(part));
-  }
 }
 
 bool sees_a_live_body(const SensorPlan& sensor, const Surroundings& surroundings) {
@@ -172,7 +128,6 @@ bool sees_a_live_body(const SensorPlan& sensor, const Surroundings& surroundings
 
 void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::size_t>& endpoints,
                     Surroundings& surroundings) {
-  constexpr std::uint32_t most_ray_topics = 10'000;
   Plan& plan = surroundings.plan;
   Program& program = sensor.program;
   const Setup setup{sensor.schedule.clock.rate().hz(), surroundings.world, plan.tables,
@@ -186,34 +141,10 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
   sensor.source_count = program.count;
   sensor.is_live = program.site.trajectory.is_live() || sees_a_live_body(sensor, surroundings);
 
-  if (endpoints.size() > program.count)
-    return section.error("publish", "it names more endpoints than the sensor has instances");
-  if (!program.rays.exists()) return add_topics(section, sensor, endpoints.size(), endpoints, plan);
-  // A ray model's frame holds one sample of one instance, so each instance has a topic of its own.
-  if (program.block > 1)
-    return section.error("block", "a frame of type " + sensor.type->name + " holds one sample");
-  if (program.count > most_ray_topics) {
-    return section.error("count",
-                         fmt::format("each of its {} instances is a topic, and the limit is {}",
-                                     program.count, most_ray_topics));
-  }
-  add_topics(section, sensor, program.count, endpoints, plan);
+  add_topics(section, sensor, endpoints, plan);
 }
 
 }  // namespace
-
-SensorPlan part_of(const SensorPlan& sensor, std::uint32_t first_instance, std::uint32_t count,
-                   std::size_t number) {
-  SensorPlan part = sensor;
-  part.name = sensor.source + (count < sensor.source_count ? "/" + std::to_string(number) : "");
-  part.release.topic = part.topic = part.name + "/";
-  Program& program = part.program;
-  program.first_instance = first_instance;
-  program.count = count;
-  if (!program.rays.exists()) program.frame_bytes = lay_out(part.arrays, program);
-  part.encoder = FrameEncoder(part.type->message, {part.arrays, part.constants}, program);
-  return part;
-}
 
 std::optional<Trajectory> find_platform(Section& section, const std::string& name,
                                         Surroundings& surroundings) {
@@ -234,7 +165,7 @@ void read_sensor(Section& sensor, Surroundings& surroundings) {
   if (!inherited) return sensor.abandon();
   surroundings.preset_values += *inherited;
   if (surroundings.preset_values > most_preset_values)
-    refuse_at(sensor, fmt::format("presets add over {} values", most_preset_values));
+    sensor.give_up(fmt::format("presets add over {} values", most_preset_values));
   result.type = read_type(sensor);
   read_sampling(sensor, result);
   read_placement(sensor, result, surroundings);

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "sim/plan/plan.h"
-#include "sim/world/platform.h"
 #include "sim/world/world.h"
 
 namespace hilsense {
@@ -20,10 +18,6 @@ struct Surroundings {
   bool has_live_bodies = false;
   std::size_t preset_values = 0;  // that the sensors so far have inherited
 };
-
-/// Some of a sensor's instances as a topic, which bears `number` unless they are all of them.
-SensorPlan part_of(const SensorPlan& sensor, std::uint32_t first_instance, std::uint32_t count,
-                   std::size_t number);
 
 /// The motion of the platform that a section's `platform` names. An error if there is none.
 std::optional<Trajectory> find_platform(Section& section, const std::string& name,

@@ -11,6 +11,7 @@
 #include <sndfile.h>
 
 #include "models/core/constants.h"
+#include "sim/text/column_title.h"
 #include "sim/text/strings.h"
 #include "sim/text/time_column.h"
 #include "sim/text/units.h"

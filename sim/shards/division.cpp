@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "sim/plan/load.h"
-#include "sim/plan/sensor_settings.h"
+#include "sim/plan/sensor_topics.h"
 
 namespace hilsense {
 namespace {

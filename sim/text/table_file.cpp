@@ -1,9 +1,11 @@
 #include "sim/text/table_file.h"
 
 #include <algorithm>
+#include <optional>
 
 #include <fmt/core.h>
 
+#include "sim/text/cells.h"
 #include "sim/text/files.h"
 #include "sim/text/strings.h"
 #include "sim/text/units.h"
@@ -13,83 +15,6 @@ namespace hilsense {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-constexpr std::string_view digits = "0123456789";
-
-bool is_comment(std::string_view line) {
-  line = trimmed(line);
-  if (line.starts_with('"')) line.remove_prefix(1);  // a spreadsheet quotes one that has a comma
-  // A spreadsheet's error value is a broken cell, which must not make its row vanish.
-  for (const char* error :
-       {"#DIV/", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#WERT!"}) {
-    if (line.starts_with(error)) return false;
-  }
-  return line.starts_with('#') || line.starts_with('%') || line.starts_with("//") ||
-         line.starts_with("```");
-}
-
-std::string_view unquoted(std::string_view cell) {
-  cell = trimmed(cell);
-  const bool is_quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
-  return is_quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
-}
-
-/// Empty cells at the end are left out.
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
-  cells.clear();
-  bool in_quote = false;
-  std::size_t start = 0;
-  for (std::size_t i = 0; i <= line.size(); ++i) {
-    if (i < line.size()) {
-      if (line[i] == '"') in_quote = !in_quote;
-      if (in_quote || !(line[i] == separator || (separator == ' ' && line[i] == '\t'))) continue;
-    }
-    if (separator != ' ' || i > start) cells.push_back(unquoted(line.substr(start, i - start)));
-    start = i + 1;
-  }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-}
-
-bool is_figure(std::string_view cell) {
-  const std::string word = lower_case(cell);
-  if (word == "nan" || word == "inf" || word == "-inf") return true;  // to be refused, not skipped
-  return word.find_first_of(digits) != npos &&
-         word.find_first_not_of("0123456789+-.,e:/tz' ") == npos &&
-         word.find_first_of("0123456789+-.,") == 0;
-}
-
-/// A title such as "Run, 3" or "2026-01-05" has fewer cells than the rows, which settles the rest.
-bool is_mostly_figures(const std::vector<std::string_view>& cells) {
-  const auto filled = cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
-  const auto figures = static_cast<std::size_t>(std::ranges::count_if(cells, is_figure));
-  return figures > 0 && 2 * figures >= filled;
-}
-
-/// Whether `mark` could be grouping the thousands of this whole number, as in 1,234,567.
-bool could_be_grouping(std::string_view whole, char mark) {
-  if (whole.find_first_of("+-") == 0) whole.remove_prefix(1);
-  const std::vector<std::string_view> groups = split(whole, mark);
-  if (groups[0].empty() || groups[0].size() > 3 || groups[0].starts_with('0')) return false;
-  return std::all_of(groups.begin() + 1, groups.end(), [](std::string_view group) {
-    return group.size() == 3 && group.find_first_not_of(digits) == npos;
-  });
-}
-
-/// As where tabs and spaces both separate. "1 234,5" and a date with its time are single figures.
-bool is_several_figures(std::string_view cell) {
-  return is_figure(cell) && cell.find(' ') != npos && cell.find(':') == npos &&
-         (cell.rfind(' ') > cell.find_first_of(".,") ||
-          !could_be_grouping(cell.substr(0, cell.find_first_of(".,")), ' '));
-}
-
-/// The decimal mark that a figure proves, or 0.
-char proven_decimal_mark(std::string_view cell) {
-  const std::size_t last = cell.find_last_of(".,");
-  if (last == npos || !is_figure(cell) || cell.find_first_of(":/") != npos) return 0;
-  const char mark = cell[last];
-  const char other = mark == '.' ? ',' : '.';
-  if (!could_be_grouping(cell, mark)) return mark;
-  return cell.find(mark) != last ? other : '\0';
-}
 
 }  // namespace
 
@@ -104,10 +29,11 @@ TableFile::TableFile(std::string name, std::string text, Dialect dialect)
 }
 
 std::string_view TableFile::next_line() {
-  const std::size_t end = std::min(text_.find('\n', position_), text_.size());
-  const std::string_view line = std::string_view(text_).substr(position_, end - position_);
-  position_ = end + 1;
-  ++line_;
+  const std::size_t end = std::min(text_.find('\n', place_.position), text_.size());
+  const std::string_view line =
+      std::string_view(text_).substr(place_.position, end - place_.position);
+  place_.position = end + 1;
+  ++place_.lines_above;
   return line;
 }
 
@@ -115,9 +41,9 @@ std::string_view TableFile::next_line() {
 void TableFile::detect_separator() {
   constexpr int sampled_lines = 200;
   std::vector<std::string_view> lines;
-  while (position_ < text_.size() && lines.size() < sampled_lines) {
+  while (place_.position < text_.size() && lines.size() < sampled_lines) {
     const std::string_view line = next_line();
-    if (!is_comment(line) && line.find_first_of(digits) != npos) lines.push_back(line);
+    if (!is_comment(line) && has_digit(line)) lines.push_back(line);
   }
   const auto splits_most_lines = [&](char separator, auto is_good) {
     const auto good = std::ranges::count_if(lines, [&](std::string_view line) {
@@ -131,8 +57,7 @@ void TableFile::detect_separator() {
              return cell.ends_with(',') || cell.starts_with(',') || cell.find(':') != npos;
            });
   };
-  position_ = 0;
-  line_ = 0;
+  place_ = {};
   for (const char separator : {';', '\t', '|', ' ', ','}) {
     dialect_.separator = separator;
     const auto has_separator = [&](std::string_view line) {
@@ -151,23 +76,22 @@ void TableFile::detect_separator() {
 void TableFile::find_header() {
   constexpr std::size_t sampled_rows = 20;
   struct Line {
-    std::size_t position;
-    int number;
+    Place start;
     std::vector<std::string_view> cells;
     bool is_figures;
     bool is_comment;
   };
   std::vector<Line> lines;
   std::vector<std::size_t> widths;
-  while (position_ < text_.size() && widths.size() < sampled_rows) {
-    const std::size_t start = position_;
+  while (place_.position < text_.size() && widths.size() < sampled_rows) {
+    const Place start = place_;
     std::string_view line = next_line();
     const bool commented = is_comment(line);
     if (commented && !line.starts_with('"'))
       line.remove_prefix(std::min(line.find_first_not_of("#%/ \t"), line.size()));
     split_cells(line, dialect_.separator, cells_);
     if (cells_.empty()) continue;
-    lines.push_back({start, line_, cells_, !commented && is_mostly_figures(cells_), commented});
+    lines.push_back({start, cells_, !commented && is_mostly_figures(cells_), commented});
     if (lines.back().is_figures) widths.push_back(cells_.size());
   }
   if (widths.empty()) throw InputError(name_ + ": it holds no rows of numbers");
@@ -180,8 +104,7 @@ void TableFile::find_header() {
     return line.is_figures && line.cells.size() > 1 && std::ranges::all_of(line.cells, is_figure);
   };
   while (first != lines.begin() && is_numbers(first[-1])) --first;
-  position_ = first->position;
-  line_ = first->number - 1;
+  place_ = first->start;
   title_lines_ = static_cast<int>(first - lines.begin());
   if (first == lines.begin()) return;
 
@@ -194,7 +117,7 @@ void TableFile::find_header() {
       title_lines_ >= 2 && is_units(first[-1]) && first[-2].cells.size() >= width_;
   const std::vector<std::string_view>& titles = first[has_units ? -2 : -1].cells;
   if (dialect_.separator == ',' && titles.size() == 1 && width_ == 2 && dialect_.decimal != '.') {
-    line_ = first->number;
+    next_line();
     throw error("this is either two columns or one with a decimal comma; state the separator");
   }
   if (titles.size() < width_ || (dialect_.separator == ' ' && titles.size() > width_)) return;
@@ -211,8 +134,7 @@ void TableFile::find_header() {
 }
 
 void TableFile::detect_decimal_mark() {
-  const std::size_t start = position_;
-  const int start_line = line_;
+  const Place start = place_;
   std::optional<InputError> doubt;
   while (dialect_.decimal == 0 && next_row()) {
     for (const std::string_view cell : cells_) {
@@ -227,8 +149,7 @@ void TableFile::detect_decimal_mark() {
   }
   if (dialect_.decimal == 0 && doubt) throw InputError(*doubt);
   if (dialect_.decimal == 0) dialect_.decimal = dialect_.separator == ';' ? ',' : '.';
-  position_ = start;
-  line_ = start_line;
+  place_ = start;
 }
 
 std::size_t TableFile::most_rows() const {
@@ -248,7 +169,7 @@ std::string TableFile::assumptions() const {
 }
 
 bool TableFile::next_row() {
-  while (position_ < text_.size()) {
+  while (place_.position < text_.size()) {
     const std::string_view line = next_line();
     if (is_comment(line)) continue;
     split_cells(line, dialect_.separator, cells_);
@@ -264,15 +185,13 @@ bool TableFile::next_row() {
 
 std::vector<std::size_t> TableFile::columns_of_figures() {
   constexpr int sampled_rows = 20;
-  const std::size_t start = position_;
-  const int start_line = line_;
+  const Place start = place_;
   std::vector<bool> has_figures(width_);
   for (int row = 0; row < sampled_rows && next_row(); ++row) {
     for (std::size_t i = 0; i < cells_.size(); ++i)
       has_figures[i] = has_figures[i] || is_figure(cells_[i]);
   }
-  position_ = start;
-  line_ = start_line;
+  place_ = start;
   std::vector<std::size_t> columns;
   for (std::size_t i = 0; i < width_; ++i) {
     if (has_figures[i]) columns.push_back(i);
@@ -312,18 +231,7 @@ double TableFile::number(std::size_t column) const {
 }
 
 InputError TableFile::error(const std::string& cause) const {
-  return InputError(fmt::format("{}:{}: {}", name_, line_, cause));
-}
-
-ColumnTitle::ColumnTitle(std::string_view cell) {
-  const std::size_t open = cell.find_first_of("[(");
-  const std::size_t close = cell.find_last_of("])");
-  if (open != npos && close != npos && open < close) {
-    unit = trimmed(cell.substr(open + 1, close - open - 1));
-    cell = cell.substr(0, open);
-  }
-  name = lower_case(cell);
-  std::erase_if(name, [](unsigned char c) { return c < 0x80 && std::isalnum(c) == 0; });
+  return InputError(fmt::format("{}:{}: {}", name_, line(), cause));
 }
 
 }  // namespace hilsense

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +18,12 @@ class TableFile {
   struct Dialect {
     char separator = 0;  // a space stands for any run of blanks
     char decimal = 0;
+  };
+
+  /// Between two lines.
+  struct Place {
+    std::size_t position = 0;
+    int lines_above = 0;
   };
 
   /// `text` has been through `decode_text`.
@@ -43,7 +48,10 @@ class TableFile {
 
   /// Moves to the next row of figures. The first call moves to the first.
   bool next_row();
-  int line() const { return line_; }
+  int line() const { return place_.lines_above; }
+  /// Where `next_row` goes on from.
+  Place place() const { return place_; }
+  void go_to(Place place) { place_ = place; }
   /// Empty if the row ends before it.
   std::string_view cell(std::size_t column) const;
   double number(std::size_t column) const;
@@ -62,21 +70,12 @@ class TableFile {
   std::string name_;
   std::string text_;
   Dialect dialect_;
-  std::size_t position_ = 0;
-  int line_ = 0;
+  Place place_;
   int title_lines_ = 0;
   bool is_header_a_comment_ = false;
   std::size_t width_ = 0;
   std::vector<std::string> header_;
   std::vector<std::string_view> cells_;
-};
-
-/// A header cell such as "Accel X [m/s^2]".
-struct ColumnTitle {
-  std::string name;  // lower case, letters and digits only: "accelx"
-  std::string unit;  // from brackets, if there are any
-
-  explicit ColumnTitle(std::string_view cell);
 };
 
 }  // namespace hilsense

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "models/core/constants.h"
+#include "sim/text/column_title.h"
 #include "sim/text/strings.h"
 #include "sim/text/utc.h"
 

@@ -1,0 +1,18 @@
+// The rules for the names of sensors and platforms. Each breach is an error of its section.
+#pragma once
+
+#include <vector>
+
+#include "sim/config/section.h"
+
+namespace hilsense {
+
+void check_name(Section& section);
+
+/// A subscription matches by prefix, so no name may be a path prefix of another.
+void check_prefixes(std::vector<Section>& named);
+
+/// Both of those, and that none is under a reserved topic.
+void check_sensor_names(std::vector<Section>& sensors);
+
+}  // namespace hilsense
