@@ -18,6 +18,8 @@ class ForeignMap {
 
   bool has(std::string_view key) const { return map_.find(key) != nullptr; }
   const Node& node(std::string_view key);
+  /// For one that the caller has found itself.
+  void mark_read(const Node& entry) { read_.insert(&entry); }
   std::string text(std::string_view key) { return node(key).scalar; }
   double number(std::string_view key);
   /// From a list, a list of rows, or OpenCV's matrix with its `data`. A size of 0 allows any.

@@ -107,7 +107,8 @@ Imported import_kalibr(const Node& document) {
   Pose optical_frame{{}, body_from_camera};
   for (const Node& entry : document.children) {
     if (!is_imu(entry) && entry.find("intrinsics") == nullptr) continue;
-    ForeignMap map(root.node(entry.key));
+    root.mark_read(entry);
+    ForeignMap map(entry);
     if (is_imu(entry)) {
       import_imu(map, entry.key, imported);
     } else {

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include <fmt/core.h>
 
@@ -21,26 +23,6 @@ Elements points_of(pugi::xml_node track) {
   return points;
 }
 
-pugi::xml_node choose_track(const XmlFile& file, const std::optional<std::string>& wanted) {
-  Elements tracks;
-  for (const char* kind : {"trk", "rte"}) {
-    if (tracks.empty()) tracks = children_named(file.root(), kind);
-    std::erase_if(tracks, [](pugi::xml_node track) { return points_of(track).empty(); });
-  }
-  if (tracks.empty()) throw file.error(file.root(), "it holds no track or route with points");
-  if (tracks.size() == 1 && !wanted) return tracks[0];
-  std::vector<std::string> names;
-  for (const pugi::xml_node track : tracks) {
-    const std::string number = std::to_string(names.size() + 1);
-    if (wanted == number || wanted == child_text(track, "name")) return track;
-    names.push_back(number + " " + in_quotes(child_text(track, "name")));
-  }
-  throw file.error(
-      tracks.back(),
-      fmt::format("it holds {} track(s); set 'track' to the number or the name of one: {}",
-                  tracks.size(), joined(names, ", ")));
-}
-
 Track::Point read_point(const XmlFile& file, pugi::xml_node element) {
   const std::string_view elevation = child_text(element, "ele");
   Track::Point point{Track::no_time,
@@ -56,23 +38,60 @@ Track::Point read_point(const XmlFile& file, pugi::xml_node element) {
   return point;
 }
 
+class GpxFile {
+ public:
+  GpxFile(const std::string& name, const std::string& text) : file_(name, text) {
+    const pugi::xml_node root = file_.root();
+    if (local_name(root) != "gpx") throw file_.error(root, "it is XML, but not GPX");
+    for (const char* kind : {"trk", "rte"}) {
+      if (tracks_.empty()) tracks_ = children_named(root, kind);
+      std::erase_if(tracks_, [](pugi::xml_node track) { return points_of(track).empty(); });
+    }
+    if (tracks_.empty()) throw file_.error(root, "it holds no track or route with points");
+    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+      by_name_.emplace(std::to_string(i + 1), tracks_[i]);
+      by_name_.emplace(child_text(tracks_[i], "name"), tracks_[i]);
+    }
+  }
+
+  Track read(const TrackName& wanted) const {
+    const pugi::xml_node chosen = choose(wanted);
+    Track track{.source = file_.name(), .is_on_map = true, .assumptions = {"GPX"}};
+    for (const pugi::xml_node element : points_of(chosen))
+      track.points.push_back(read_point(file_, element));
+    if (const std::size_t segments = children_named(chosen, "trkseg").size(); segments > 1)
+      track.assumptions.push_back(fmt::format("{} segments joined", segments));
+    return track;
+  }
+
+ private:
+  pugi::xml_node choose(const TrackName& wanted) const {
+    if (!wanted && tracks_.size() == 1) return tracks_[0];
+    if (wanted && by_name_.contains(*wanted)) return by_name_.at(*wanted);
+    std::vector<std::string> names(std::min(tracks_.size(), most_tracks_listed));
+    for (std::size_t i = 0; i < names.size(); ++i)
+      names[i] = fmt::format("{} {}", i + 1, in_quotes(child_text(tracks_[i], "name")));
+    throw file_.error(
+        tracks_.back(),
+        fmt::format("it holds {} track(s); set 'track' to the number or the name of one: {}",
+                    tracks_.size(), joined(names, ", ")));
+  }
+
+  XmlFile file_;
+  Elements tracks_;
+  std::map<std::string, pugi::xml_node> by_name_;  // and by number
+};
+
 }  // namespace
 
-Track read_gpx(const std::string& name, const std::string& text, const TrackOptions& options) {
-  const XmlFile file(name, text);
-  if (local_name(file.root()) != "gpx") throw file.error(file.root(), "it is XML, but not GPX");
+TrackReader open_gpx(const std::string& name, const std::string& text,
+                     const TrackOptions& options) {
+  const auto file = std::make_shared<const GpxFile>(name, text);
   if (options.axes || options.columns || options.time_unit || options.length_unit ||
       options.angle_unit) {
     throw InputError(name + ": GPX fixes its own axes, columns and units, so they cannot be set");
   }
-  const pugi::xml_node chosen = choose_track(file, options.track);
-  Track track{.source = name, .is_on_map = true, .assumptions = {"GPX"}};
-  for (const pugi::xml_node element : points_of(chosen))
-    track.points.push_back(read_point(file, element));
-  if (const std::size_t segments = children_named(chosen, "trkseg").size(); segments > 1) {
-    track.assumptions.push_back(fmt::format("{} segments joined", segments));
-  }
-  return track;
+  return std::bind_front(&GpxFile::read, file);
 }
 
 }  // namespace hilsense

@@ -1,6 +1,6 @@
 // TUM, EuRoC, KITTI and spreadsheet files: tables with a pose in each row.
 #include <algorithm>
-#include <set>
+#include <memory>
 
 #include <fmt/core.h>
 
@@ -26,34 +26,51 @@ struct Cell {
   double in(const TableFile& table) const { return index ? scale * table.number(*index) : scale; }
 };
 
+/// Moves to the first row, which may tell the format.
+TableFile& at_first_row(TableFile& table) {
+  if (!table.next_row()) throw InputError(table.name() + ": it holds no rows of numbers");
+  return table;
+}
+
 class PoseReader {
  public:
-  PoseReader(TableFile& table, const TrackOptions& options)
-      : table_(table), options_(options), columns_(table, options) {
+  PoseReader(const std::string& name, std::string text, const TrackOptions& options)
+      : table_(name, std::move(text), options.dialect),
+        start_(table_.place()),
+        options_(options),
+        columns_(at_first_row(table_), options) {
     choose_position_cells();
     for (const Role role : {Role::qx, Role::qy, Role::qz, Role::qw})
       quaternion_.push_back(cell(role, "", ""));
-    if (columns_.has(Role::time)) {
-      const PoseColumns::Column& column = columns_.by_role.at(Role::time);
-      time_.emplace(table, column.index,
-                    options.time_unit || column.unit.empty() ? options.time_unit : column.unit);
-    }
+    if (columns_.has(Role::track)) index_tracks();
   }
 
-  Track read() {
+  Track read(const TrackName& wanted) {
     Track track{.source = table_.name(),
                 .is_on_map = columns_.is_on_map(),
                 .assumptions = {columns_.description, table_.assumptions()}};
     track.has_attitude = columns_.has(Role::matrix) || columns_.has(Role::qw) || has_angles();
-    track.points.reserve(table_.most_rows());
+    if (columns_.has(Role::time)) {
+      const PoseColumns::Column& column = columns_.by_role.at(Role::time);
+      time_.emplace(table_, column.index,
+                    options_.time_unit || column.unit.empty() ? options_.time_unit : column.unit);
+    }
     std::vector<Vec3> angles;
-    do {
-      if (!is_wanted_track()) continue;
+    const auto add_row = [&] {
       track.points.push_back(read_point());
       if (has_angles())
         angles.push_back({angle(Role::roll), angle(Role::pitch), angle(yaw_role())});
-    } while (table_.next_row());
-    check_tracks(track);
+    };
+    if (!wanted && rows_by_track_.size() < 2) {
+      track.points.reserve(table_.most_rows());
+      for (table_.go_to(start_); table_.next_row();) add_row();
+    } else {
+      for (const TableFile::Place row : rows_of(wanted)) {
+        table_.go_to(row);
+        table_.next_row();
+        add_row();
+      }
+    }
     if (time_) track.assumptions.push_back(time_->assumption());
     const Axes axes = choose_axes(track);
     if (has_angles()) set_attitudes(track, angles, axes);
@@ -110,20 +127,23 @@ class PoseReader {
     }
   }
 
-  bool is_wanted_track() {
-    if (!columns_.has(Role::track)) return true;
-    const std::string name(table_.cell(columns_.by_role.at(Role::track).index));
-    if (track_names_.size() < 20) track_names_.insert(printable(name));
-    return options_.track.value_or(name) == name;
+  void index_tracks() {
+    const std::size_t column = columns_.by_role.at(Role::track).index;
+    table_.go_to(start_);
+    for (TableFile::Place row = start_; table_.next_row(); row = table_.place())
+      rows_by_track_[table_.cell(column)].push_back(row);
   }
 
-  void check_tracks(const Track& track) const {
-    if (options_.track && !columns_.has(Role::track))
-      throw InputError(track.source + ": 'track' has no effect without a column of that title");
-    if (!track.points.empty() && (options_.track || track_names_.size() < 2)) return;
-    const std::vector<std::string> names(track_names_.begin(), track_names_.end());
+  const std::vector<TableFile::Place>& rows_of(const TrackName& wanted) const {
+    if (!columns_.has(Role::track))
+      throw InputError(table_.name() + ": 'track' has no effect without a column of that title");
+    if (wanted && rows_by_track_.contains(*wanted)) return rows_by_track_.at(*wanted);
+    std::vector<std::string> names;
+    for (const auto& entry : rows_by_track_) {
+      if (names.size() < most_tracks_listed) names.push_back(printable(entry.first));
+    }
     throw InputError(fmt::format("{}: set 'track' to one of the tracks in it, such as: {}",
-                                 track.source, joined(names, ", ")));
+                                 table_.name(), joined(names, ", ")));
   }
 
   Track::Point read_point() {
@@ -203,20 +223,22 @@ class PoseReader {
     return is_degrees ? radians_per_degree : 1;
   }
 
-  TableFile& table_;
-  const TrackOptions& options_;
+  TableFile table_;
+  TableFile::Place start_;
+  TrackOptions options_;
   PoseColumns columns_;
   std::array<Cell, 3> position_;
   std::vector<Cell> quaternion_;
   std::optional<TimeColumn> time_;
-  std::set<std::string> track_names_;
+  std::map<std::string_view, std::vector<TableFile::Place>> rows_by_track_;
 };
 
 }  // namespace
 
-Track read_pose_table(TableFile& table, const TrackOptions& options) {
-  if (!table.next_row()) throw InputError(table.name() + ": it holds no rows of numbers");
-  return PoseReader(table, options).read();
+TrackReader open_pose_table(const std::string& name, std::string text,
+                            const TrackOptions& options) {
+  return std::bind_front(&PoseReader::read,
+                         std::make_shared<PoseReader>(name, std::move(text), options));
 }
 
 }  // namespace hilsense

@@ -1,7 +1,5 @@
 #include "sim/paths/track.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "sim/text/files.h"
@@ -45,17 +43,21 @@ void read_times(Track& track, const std::filesystem::path& path, const TrackOpti
   track.assumptions.push_back(fmt::format("{} of {}", column.assumption(), table.name()));
 }
 
+TrackReader open_tracks(const std::filesystem::path& path, const TrackOptions& options) {
+  std::string text = read_text(path, TableFile::most_bytes);
+  if (options.format ? options.format == TrackOptions::Format::gpx : XmlFile::is_xml(text))
+    return open_gpx(path.string(), text, options);
+  return open_pose_table(path.string(), std::move(text), options);
+}
+
 }  // namespace
 
-Track load_track(const std::filesystem::path& path, const TrackOptions& options) {
-  std::string text = read_text(path, TableFile::most_bytes);
-  Track track;
-  if (options.format ? options.format == TrackOptions::Format::gpx : XmlFile::is_xml(text)) {
-    track = read_gpx(path.string(), text, options);
-  } else {
-    TableFile table(path.string(), std::move(text), options.dialect);
-    track = read_pose_table(table, options);
-  }
+Track TrackFiles::load(const std::filesystem::path& path, const TrackOptions& options,
+                       const TrackName& wanted) {
+  OpenFile& file = open_[path];
+  if (!file.read || file.options != options) file = {options, open_tracks(path, options)};
+  Track track = file.read(wanted);
+  if (!wanted) open_.erase(path);
   if (track.points.size() < 2)
     throw InputError(track.source + ": a path needs at least two points");
   check_places(track);

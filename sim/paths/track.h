@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -41,20 +43,42 @@ struct TrackOptions {
   std::optional<Format> format;
   std::optional<Axes> axes;
   std::optional<std::string> columns;
-  std::optional<std::string> track;
   std::optional<std::string> time_unit;
   std::optional<std::string> length_unit;
   std::optional<std::string> angle_unit;
   std::optional<std::filesystem::path> times;
   TableFile::Dialect dialect;
+
+  bool operator==(const TrackOptions&) const = default;
 };
 
-/// Tells the format from the content. Unless it is on the map, the result is east, north, up, with
-/// a body that is forward, left, up. Throws InputError with the file and the line.
-Track load_track(const std::filesystem::path& path, const TrackOptions& options);
+/// A track's name or number. A file of only one needs none.
+using TrackName = std::optional<std::string>;
 
-// The readers behind it.
-Track read_gpx(const std::string& name, const std::string& text, const TrackOptions& options);
-Track read_pose_table(TableFile& table, const TrackOptions& options);
+inline constexpr std::size_t most_tracks_listed = 20;  // in a message
+
+/// Gives a track of one file, at a cost that does not grow with the others.
+using TrackReader = std::function<Track(const TrackName& wanted)>;
+
+// `text` has been through `decode_text`.
+TrackReader open_gpx(const std::string& name, const std::string& text, const TrackOptions& options);
+TrackReader open_pose_table(const std::string& name, std::string text, const TrackOptions& options);
+
+/// Keeps each file of several tracks open, so that it is read once for all the platforms in it.
+class TrackFiles {
+ public:
+  /// Tells the format from the content. Unless it is on the map, the result is east, north, up,
+  /// with a body that is forward, left, up. Throws InputError with the file and the line.
+  Track load(const std::filesystem::path& path, const TrackOptions& options,
+             const TrackName& wanted);
+
+ private:
+  struct OpenFile {
+    TrackOptions options;
+    TrackReader read;
+  };
+
+  std::map<std::filesystem::path, OpenFile> open_;
+};
 
 }  // namespace hilsense

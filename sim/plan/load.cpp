@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/faults/fault_settings.h"
+#include "sim/paths/track.h"
 #include "sim/plan/names.h"
 #include "sim/plan/sensor_settings.h"
 #include "sim/text/format.h"
@@ -12,6 +13,19 @@
 
 namespace hilsense {
 namespace {
+
+std::vector<Section> read_platforms(Section& root, World& world, Plan& plan) {
+  std::vector<Section> platforms = root.named({"platforms", "Bodies that carry sensors, by name"});
+  TrackFiles files;
+  for (Section& platform : platforms) {
+    check_name(platform);
+    const Platform& read = plan.platforms[platform.name()] =
+        read_platform(platform, world, files, plan.tables);
+    if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
+  }
+  root.guard("platforms", [&] { allocate_live_states(plan.platforms, plan.tables); });
+  return platforms;
+}
 
 void add_truth_topics(std::vector<Section>& platforms, Surroundings& surroundings) {
   std::vector<Section> published;
@@ -99,15 +113,7 @@ Plan read_plan(const Node& document, Reader& reader) {
   Section root = reader.root(document);
   read_run_settings(root, plan);
   Surroundings surroundings{plan, World(root.child({"world", "What all sensors share"}))};
-  std::vector<Section> platforms = root.named({"platforms", "Bodies that carry sensors, by name"});
-  for (Section& platform : platforms) {
-    check_name(platform);
-    const Platform& read = plan.platforms[platform.name()] =
-        read_platform(platform, surroundings.world, plan.tables);
-    if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
-  }
-  root.guard("platforms", [&] { allocate_live_states(plan.platforms, plan.tables); });
-
+  std::vector<Section> platforms = read_platforms(root, surroundings.world, plan);
   surroundings.world.load_scene(
       [&](Section& item, const std::string& name) {
         const std::optional<Trajectory> trajectory = find_platform(item, name, surroundings);

@@ -18,6 +18,8 @@ class TableFile {
   struct Dialect {
     char separator = 0;  // a space stands for any run of blanks
     char decimal = 0;
+
+    bool operator==(const Dialect&) const = default;
   };
 
   /// Between two lines.

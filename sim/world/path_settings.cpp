@@ -37,7 +37,6 @@ TrackOptions read_track_options(Section& section) {
           section, {"axes", "The file's axes; detected for KITTI, and otherwise `enu`"},
           {"enu", "ned", "camera"}),
       section.text({"columns", "Titles in place of the file's own, such as `time x y - yaw_deg`"}),
-      section.text({"track", "Which of several tracks, by name or number"}),
       read_unit(section, "time_unit",
                 "Of the file's times, where no title or size tells; otherwise `s`", "s"),
       read_unit(section, "length_unit", "Of its positions, where no title tells; otherwise `m`",
@@ -57,6 +56,7 @@ void PathSettings::read_waypoints() {
   };
   Track track{.source = section_.location_of("waypoints").source_name(),
               .has_attitude = any_has("rpy")};
+  const bool is_timed = any_has("time");
   bool is_whole = true;
   for (Section& waypoint : waypoints) {
     const auto time_ns = waypoint.optional_duration_ns(
@@ -66,7 +66,7 @@ void PathSettings::read_waypoints() {
     if (track.has_attitude && !waypoint.has("rpy"))
       waypoint.error("", "give 'rpy' for every waypoint or for none");
     const bool is_in_order = track.points.empty() || time_ns > track.points.back().time_ns;
-    if (any_has("time") && !(time_ns && is_in_order)) {
+    if (is_timed && !(time_ns && is_in_order)) {
       if (time_ns || !waypoint.has("time"))
         waypoint.error("time", "each waypoint needs a 'time' later than the one before");
       is_whole = false;
@@ -76,7 +76,7 @@ void PathSettings::read_waypoints() {
   }
   if (section_.documenting()) return;
   if (waypoints.size() < 2) return section_.error("waypoints", "a path needs at least two");
-  if (!any_has("time") && !section_.has("speed"))
+  if (!is_timed && !section_.has("speed"))
     return section_.error("waypoints", "give each a 'time', or set 'speed'");
   if (!is_whole) return;
   // Before a first waypoint that is not at time zero, the platform waits there.
@@ -88,9 +88,10 @@ void PathSettings::read_waypoints() {
   track_ = std::move(track);
 }
 
-void PathSettings::read_file() {
+void PathSettings::read_file(TrackFiles& files) {
   const auto file =
       section_.file({"file", "A TUM, EuRoC, KITTI, GPX or CSV file; time zero is its first stamp"});
+  const TrackName track = section_.text({"track", "Which of several tracks, by name or number"});
   const TrackOptions options = read_track_options(section_);
   rate_ = section_.rate({"rate", "Rows a second, for a file without times", "Hz"});
   options_.bandwidth_hz =
@@ -100,7 +101,7 @@ void PathSettings::read_file() {
                                 "Hz",
                                 {1e-3, 1e4}});
   section_.prefers("rate", "speed");
-  if (file) section_.guard("file", [&] { track_ = load_track(*file, options); });
+  if (file) section_.guard("file", [&] { track_ = files.load(*file, options, track); });
 }
 
 void PathSettings::put_in_world(Track& track) {

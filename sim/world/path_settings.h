@@ -13,7 +13,7 @@ class PathSettings {
   PathSettings(Section& trajectory, World& world) : section_(trajectory), world_(world) {}
 
   void read_waypoints();
-  void read_file();
+  void read_file(TrackFiles& files);
 
   /// Reads the keys that both share. Gives nothing for any other trajectory, or after an error.
   std::optional<Path> fit();

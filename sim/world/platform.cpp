@@ -79,7 +79,7 @@ std::size_t ring_numbers(const LiveTrack& track) {
 
 /// Gives the path's own time at which it stops the run, if it does.
 std::optional<double> read_trajectory(Section& platform, Platform& result, World& world,
-                                      TableBuilder& tables) {
+                                      TrackFiles& files, TableBuilder& tables) {
   Trajectory& trajectory = result.trajectory;
   const Setting setting{
       "trajectory",
@@ -109,7 +109,7 @@ std::optional<double> read_trajectory(Section& platform, Platform& result, World
                    result);
        }},
       {"waypoints", [&](Section& /*around*/) { path.read_waypoints(); }},
-      {"file", [&](Section& /*around*/) { path.read_file(); }},
+      {"file", [&](Section& /*around*/) { path.read_file(files); }},
   });
   const std::optional<Path> fitted = path.fit();
   if (!fitted) return std::nullopt;
@@ -159,10 +159,10 @@ Fleet read_fleet(Section& platform) {
 
 }  // namespace
 
-Platform read_platform(Section& section, World& world, TableBuilder& tables) {
+Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables) {
   Platform platform;
   Trajectory& trajectory = platform.trajectory;
-  const std::optional<double> stop_s = read_trajectory(section, platform, world, tables);
+  const std::optional<double> stop_s = read_trajectory(section, platform, world, files, tables);
   trajectory.place = read_pose(section, "the world of the path's origin: east, north, up");
   trajectory.lead_in = read_lead_in(section, trajectory, tables.tables());
   trajectory.fleet = read_fleet(section);

@@ -10,6 +10,8 @@
 
 namespace hilsense {
 
+class TrackFiles;
+
 /// What becomes of a frame that is taken from stale state.
 enum class OnStale { hold, drop, abort };
 
@@ -21,7 +23,7 @@ struct Platform {
   OnStale on_stale = OnStale::hold;
 };
 
-Platform read_platform(Section& section, World& world, TableBuilder& tables);
+Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables);
 
 /// Makes room for the states of the live ones. Throws InputError first if that is too much.
 void allocate_live_states(std::map<std::string, Platform>& platforms, TableBuilder& tables);

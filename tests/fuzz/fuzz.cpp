@@ -50,11 +50,10 @@ void trajectories(const std::string& bytes) {
   may_refuse([&] {
     std::string text = decode_text(bytes, "path");
     if (XmlFile::is_xml(text)) {
-      read_gpx("path", text, {});
+      open_gpx("path", text, {})({});
       return;
     }
-    TableFile table("path", std::move(text), {});
-    for (const Track::Point& point : read_pose_table(table, {}).points)
+    for (const Track::Point& point : open_pose_table("path", std::move(text), {})({}).points)
       require(std::isfinite(point.position.x) && std::isfinite(point.attitude.w));
   });
 }

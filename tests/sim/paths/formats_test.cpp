@@ -1,6 +1,7 @@
 #include <GeographicLib/LocalCartesian.hpp>
 #include <fmt/core.h>
 
+#include "sim/paths/track.h"
 #include "sim/text/strings.h"
 #include "sim/text/utc.h"
 #include "tests/support/catch.h"
@@ -156,6 +157,25 @@ TEST_CASE("several tracks in one file must be chosen from") {
   const std::string table = "t,vehicle,x,y\n0,a,0,0\n0,b,5,5\n1,a,1,0\n1,b,5,7\n";
   CHECK_THAT(Flight::refusal(table), contains("set 'track'") && contains("a, b"));
   CHECK(distance(Flight::along(table, "track: b").at(0.5).position, {5, 6, 0}) < 1e-6);
+}
+
+TEST_CASE("a file of several tracks is read once for all of them") {
+  const ScratchFolder folder;
+  const std::string text = GENERATE(
+      as<std::string>(), "t,vehicle,x,y\n0,a,0,1\n0,b,5,2\n# pause\n1,a,1,1\n1,b,5,2\n",
+      "<gpx><rte><name>a</name><rtept lat='1' lon='0'/><rtept lat='1' lon='1'/></rte>\n\n\n\n\n"
+      "<rte><name>b</name><rtept lat='2' lon='5'/><rtept lat='2' lon='5'/></rte></gpx>");
+  write_file(folder / "path", text);
+  TrackFiles files;
+  CHECK(files.load(folder / "path", {}, "a").points.at(1).position.y == 1);
+  std::filesystem::remove(folder / "path");
+  const Track other = files.load(folder / "path", {}, "b");
+  REQUIRE(other.points.size() == 2);
+  CHECK(other.points[1].position.y == 2);
+  CHECK(other.points[1].line == 6);
+  TrackOptions in_feet;
+  in_feet.length_unit = "ft";
+  CHECK_THROWS_WITH(files.load(folder / "path", in_feet, "b"), contains("cannot read it"));
 }
 
 TEST_CASE("a broken or ambiguous path is refused with its file and line") {
