@@ -123,6 +123,7 @@ void PoseColumns::assign(const std::vector<std::string>& titles, const TableFile
           in_quotes(by_role.at(known->second).title), in_quotes(titles[i])));
     }
     is_compass_named |= title.name.starts_with("north");
+    has_up |= title.name == "up";
   }
   description = "columns " + joined(used, ", ") +
                 (ignored.empty() ? "" : " (not used: " + joined(ignored, ", ") + ")");

@@ -43,6 +43,7 @@ struct PoseColumns {
 
   std::map<Role, Column> by_role;  // `matrix` is the first of the twelve of a 3 x 4 pose
   bool is_compass_named = false;   // north and east, in place of x and y
+  bool has_up = false;             // in place of z
   std::string description;
 
  private:

@@ -122,8 +122,10 @@ class PoseReader {
                           : columns_.has(Role::z)  ? Role::z
                                                    : Role::altitude;
       position_ = {length(Role::x), length(Role::y), length(height)};
-      if (columns_.is_compass_named && columns_.has(Role::down))
-        std::swap(position_[0], position_[1]);
+      if (stated_axes() != Axes::ned) return;
+      // Titles that name a direction mean it, whatever the axes.
+      if (columns_.is_compass_named) std::swap(position_[0], position_[1]);
+      if (height == Role::altitude || columns_.has_up) position_[2].scale *= -1;
     }
   }
 
@@ -175,9 +177,12 @@ class PoseReader {
     throw table_.error("this is not a 3 x 4 pose by rows: its left three columns are no rotation");
   }
 
+  std::optional<Axes> stated_axes() const {
+    return options_.axes || !columns_.has(Role::down) ? options_.axes : Axes::ned;
+  }
+
   Axes choose_axes(const Track& track) const {
-    if (options_.axes) return *options_.axes;
-    if (columns_.has(Role::down)) return Axes::ned;
+    if (const auto stated = stated_axes()) return *stated;
     return columns_.has(Role::matrix) ? detect_camera_axes(track) : Axes::enu;
   }
 

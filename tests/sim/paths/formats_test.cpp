@@ -119,6 +119,15 @@ TEST_CASE("other conventions in a table are converted") {
   check_is_the_turn(Flight::along(bare, "columns: time - x y z pitch yaw"));
 }
 
+TEST_CASE("titles that name a direction mean it with north, east, down axes too") {
+  const std::string height = GENERATE("up", "alt");
+  check_is_the_turn(Flight::along(
+      "t,north,east," + height + ",pitch_deg,yaw_deg\n" + rows([](const Row& r) {
+        return fmt::format("{},{},{},{},{},{}", r.t, r.p.y, r.p.x, r.p.z, -r.deg.y, 90 - r.deg.z);
+      }),
+      "axes: ned"));
+}
+
 TEST_CASE("KITTI takes its times from a second file") {
   const ScratchFolder folder;
   const std::string poses = rows([](const Row& r) { return kitti_line(r, true); });
