@@ -8,6 +8,7 @@
 #include "sim/errors.h"
 #include "sim/scene/surface.h"
 #include "sim/text/files.h"
+#include "sim/text/locate.h"
 #include "sim/text/strings.h"
 
 namespace hilsense {
@@ -18,8 +19,8 @@ constexpr std::size_t most_file_bytes = 2'000'000'000;
 /// Gathers a file's triangles into one surface for each material.
 class MeshReader {
  public:
-  MeshReader(const aiScene& scene, std::filesystem::path path, UpAxis up)
-      : scene_(scene), path_(std::move(path)), up_(up) {
+  MeshReader(const aiScene& scene, std::filesystem::path path, UpAxis up, PictureFiles& pictures)
+      : scene_(scene), path_(std::move(path)), up_(up), pictures_(pictures) {
     result_.surfaces.resize(scene.mNumMaterials);
   }
 
@@ -65,7 +66,7 @@ class MeshReader {
         mapping.u[i] = place.x;
         mapping.v[i] = 1 - place.y;
       }
-      if (!mesh.HasTextureCoords(0)) continue;
+      if (!mesh.HasTextureCoords(0) && surface.mappings.empty()) continue;
       surface.mappings.resize(surface.corners.size() / 3);
       surface.mappings.back() = mapping;
     }
@@ -79,14 +80,8 @@ class MeshReader {
     if (surface.mappings.empty() ||
         material.GetTexture(aiTextureType_DIFFUSE, 0, &name) != AI_SUCCESS)
       return;
-    surface.mappings.resize(surface.corners.size() / 3);
     try {
-      const aiTexture* inside = scene_.GetEmbeddedTexture(name.C_Str());
-      surface.texture = decode_picture(
-          inside != nullptr
-              ? std::string(reinterpret_cast<const char*>(inside->pcData), inside->mWidth)
-              : read_file(path_.parent_path() / replaced(name.C_Str(), "\\", "/"),
-                          most_file_bytes));
+      surface.texture = picture_named(name.C_Str());
       // Only glTF multiplies a texture by the colour; in the others it replaces it.
       if (!lower_case(path_.extension().string()).starts_with(".gl"))
         surface.colour = Float3{1, 1, 1};
@@ -96,9 +91,20 @@ class MeshReader {
     }
   }
 
+  std::shared_ptr<const Picture> picture_named(const char* name) {
+    const aiTexture* inside = scene_.GetEmbeddedTexture(name);
+    if (inside == nullptr) return pictures_.load(locate(path_.parent_path(), name));
+    std::shared_ptr<const Picture>& picture = embedded_[inside];
+    if (!picture)
+      picture = decode_picture({reinterpret_cast<const char*>(inside->pcData), inside->mWidth});
+    return picture;
+  }
+
   const aiScene& scene_;
   std::filesystem::path path_;
   UpAxis up_;
+  PictureFiles& pictures_;
+  std::map<const aiTexture*, std::shared_ptr<const Picture>> embedded_;
   LoadedMesh result_;
 };
 
@@ -111,7 +117,8 @@ UpAxis usual_up(std::string_view extension, std::string_view bytes) {
 
 }  // namespace
 
-LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up) {
+LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
+                     PictureFiles& pictures) {
   const std::vector<std::string> extensions{".gltf", ".glb", ".obj", ".stl", ".ply", ".dae"};
   const std::string extension = lower_case(path.extension().string());
   const std::string bytes = read_file(path, most_file_bytes);
@@ -129,7 +136,7 @@ LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up
     if (scene == nullptr)
       throw InputError("it is not a valid mesh: " + printable(importer.GetErrorString()));
     const UpAxis axis = up.value_or(usual_up(extension, bytes));
-    LoadedMesh mesh = MeshReader(*scene, path, axis).read();
+    LoadedMesh mesh = MeshReader(*scene, path, axis, pictures).read();
     mesh.assumptions = extension == ".dae" && !up
                            ? "up and units as it says"
                            : fmt::format("{} up", axis == UpAxis::y ? 'y' : 'z');

@@ -5,10 +5,11 @@
 
 #include "sim/errors.h"
 #include "sim/scene/surface.h"
+#include "sim/text/files.h"
 
 namespace hilsense {
 
-Picture decode_picture(std::string_view bytes) {
+std::shared_ptr<const Picture> decode_picture(std::string_view bytes) {
   constexpr std::int64_t most_texels = 300'000'000;
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(bytes.size());
@@ -24,7 +25,15 @@ Picture decode_picture(std::string_view bytes) {
   if (!pixels || width == 0 || height == 0)
     throw InputError("it is not a whole PNG, JPEG, BMP or TGA image");
   const auto* texels = reinterpret_cast<const Texel*>(pixels.get());
-  return {{texels, texels + std::int64_t{width} * height}, width};
+  return std::make_shared<const Picture>(
+      Picture{{texels, texels + std::int64_t{width} * height}, width});
+}
+
+std::shared_ptr<const Picture> PictureFiles::load(const std::filesystem::path& path) {
+  constexpr std::size_t most_bytes = 500'000'000;
+  std::shared_ptr<const Picture>& picture = loaded_[path];
+  if (!picture) picture = decode_picture(read_file(path, most_bytes));
+  return picture;
 }
 
 }  // namespace hilsense

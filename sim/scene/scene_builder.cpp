@@ -21,10 +21,15 @@ void SceneBuilder::add(Surface surface, Material material, const std::string& pl
                        const Trajectory& trajectory) {
   Group& group = groups_[platform];
   group.trajectory = trajectory;
-  group.has_textures |= !surface.texture.texels.empty();
-  material.texture = tables_.add(surface.texture.texels);
-  material.texture_width = surface.texture.width;
-  surface.texture = {};
+  if (surface.texture) {
+    const auto [stored, is_new] = textures_.try_emplace(surface.texture);
+    if (is_new) stored->second = tables_.add(surface.texture->texels);
+    material.texture = stored->second;
+    material.texture_width = surface.texture->width;
+    group.has_textures = true;
+  } else {
+    surface.mappings = std::vector<FaceMapping>();
+  }
   group.surfaces.emplace_back(std::move(surface), materials_.size());
   materials_.push_back(material);
 }

@@ -42,6 +42,7 @@ class SceneBuilder {
 
   TableBuilder& tables_;
   std::vector<Material> materials_;
+  std::map<std::shared_ptr<const Picture>, Table<Texel>> textures_;
   std::map<std::string, Group> groups_;
 };
 

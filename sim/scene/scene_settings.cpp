@@ -6,7 +6,6 @@
 
 #include "sim/config/common_settings.h"
 #include "sim/scene/scene_builder.h"
-#include "sim/text/files.h"
 
 namespace hilsense {
 namespace {
@@ -42,12 +41,30 @@ bool are_shapes_too_many(Section& world, const std::vector<Section>& items) {
   return true;
 }
 
+/// The files that entries name, which many of them may share.
+class SceneFiles {
+ public:
+  PictureFiles pictures;
+
+  LoadedMesh mesh(const std::filesystem::path& path, std::optional<UpAxis> up) {
+    const auto [kept, is_first_use] = meshes_.try_emplace({path, up});
+    if (is_first_use) return load_mesh(path, up, pictures);  // a whole town is not held twice
+    if (!kept->second) kept->second = load_mesh(path, up, pictures);
+    return *kept->second;
+  }
+
+ private:
+  std::map<std::pair<std::filesystem::path, std::optional<UpAxis>>, std::optional<LoadedMesh>>
+      meshes_;
+};
+
 /// One entry of the list.
 class Item {
  public:
-  explicit Item(Section& section) : section_(section) {
+  Item(Section& section, SceneFiles& files) : section_(section), files_(files) {
     const auto shape = [this](const char* name, auto read) {
-      return Section::Alternative{name, [this, read](Section&) { surfaces_ = {read(section_)}; }};
+      return Section::Alternative{name,
+                                  [this, read](Section&) { surfaces_.push_back(read(section_)); }};
     };
     section.one_of({
         {"mesh", [this](Section&) { read_mesh(); }},
@@ -92,14 +109,14 @@ class Item {
         section_,
         {"colour", "Red, green and blue in sRGB; if absent, the mesh's own, or grey", "", shares},
         {0.7F, 0.7F, 0.7F});
-    const std::optional<Picture> texture = read_texture();
+    const std::shared_ptr<const Picture> texture = read_texture();
     const auto platform =
         section_.text({"platform", "What it rides on, with each member of a fleet"});
     const Trajectory trajectory =
         (platform ? find_platform(section_, *platform) : std::nullopt).value_or(Trajectory{});
     for (Surface& surface : surfaces_) {
       if (texture) {
-        surface.texture = *texture;
+        surface.texture = texture;
         surface.colour = Float3{1, 1, 1};
         if (surface.mappings.empty())
           section_.error("texture", "the mesh has no texture coordinates");
@@ -119,27 +136,24 @@ class Item {
     if (!file) return;
     section_.guard("mesh", [&] {
       LoadedMesh mesh =
-          load_mesh(*file, up ? std::optional(static_cast<UpAxis>(*up)) : std::nullopt);
+          files_.mesh(*file, up ? std::optional(static_cast<UpAxis>(*up)) : std::nullopt);
       for (const std::string& warning : mesh.warnings) section_.warn("mesh", warning);
       surfaces_ = std::move(mesh.surfaces);
       origin_ = fmt::format("{}: {}; ", file->string(), mesh.assumptions);
     });
   }
 
-  std::optional<Picture> read_texture() {
-    constexpr std::size_t most_bytes = 500'000'000;
+  std::shared_ptr<const Picture> read_texture() {
     const auto file = section_.file({"texture", "An image to lay over it, in place of its own"});
     const auto repeats = static_cast<float>(section_.number(
         {"texture_repeat", "How often that image repeats each way", "", {0, 1e6, true}}, 1));
     section_.only_with("texture_repeat", section_.has("texture"), "'texture'");
-    std::optional<Picture> picture;
-    if (file)
-      section_.guard("texture", [&] { picture = decode_picture(read_file(*file, most_bytes)); });
+    std::shared_ptr<const Picture> picture;
+    if (file) section_.guard("texture", [&] { picture = files_.pictures.load(*file); });
     for (Surface& surface : surfaces_) {
       for (FaceMapping& mapping : surface.mappings) {
-        for (int i = 0; i < 3; ++i)
-          std::tie(mapping.u[i], mapping.v[i]) =
-              std::pair(repeats * mapping.u[i], repeats * mapping.v[i]);
+        for (float& u : mapping.u) u *= repeats;
+        for (float& v : mapping.v) v *= repeats;
       }
     }
     return picture;
@@ -178,6 +192,7 @@ class Item {
   }
 
   Section& section_;
+  SceneFiles& files_;
   std::vector<Surface> surfaces_;
   std::string origin_;
 };
@@ -195,7 +210,8 @@ Scene read_scene(Section& world, const PlatformFinder& find_platform, TableBuild
     for (Section& section : items) section.abandon();
     return {};
   }
-  for (Section& section : items) Item(section).add_to(builder, find_platform);
+  SceneFiles files;
+  for (Section& section : items) Item(section, files).add_to(builder, find_platform);
   if (builder.bodies() <= most_bodies) return builder.finish(geometry);
   world.error("scene", fmt::format("it has {} bodies that move on their own, and the limit is {}",
                                    builder.bodies(), most_bodies));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,7 +22,7 @@ struct Surface {
   std::vector<Vec3> corners;            // three for each triangle
   std::vector<FaceMapping> mappings{};  // one for each, or none
   std::optional<Float3> colour{};       // linear
-  Picture texture{};
+  std::shared_ptr<const Picture> texture{};
 };
 
 struct LoadedMesh {
@@ -29,17 +31,28 @@ struct LoadedMesh {
   std::vector<std::string> warnings{};
 };
 
+/// Decodes each file once, however many surfaces show it.
+class PictureFiles {
+ public:
+  /// Throws InputError.
+  std::shared_ptr<const Picture> load(const std::filesystem::path& path);
+
+ private:
+  std::map<std::filesystem::path, std::shared_ptr<const Picture>> loaded_;
+};
+
 enum class UpAxis { z, y };
 
 /// glTF, GLB, OBJ, STL, PLY or DAE, turned so that z is up. Throws InputError naming the file.
-LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up);
+LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
+                     PictureFiles& pictures);
 
 /// Assimp reads some files that were cut short without a word, and others without end.
 /// Throws InputError with the cause alone.
 void check_is_whole(std::string_view extension, std::string_view bytes);
 
 /// PNG, JPEG and the like. Throws InputError with the cause alone.
-Picture decode_picture(std::string_view bytes);
+std::shared_ptr<const Picture> decode_picture(std::string_view bytes);
 
 // Centred on the origin. Round ones are within 0.03% of their radius.
 Surface box_surface(Vec3 edges);
