@@ -1,6 +1,7 @@
 #include "sim/allan/analysis.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -155,8 +156,11 @@ AllanAnalysis analyse_log(TableFile& table, std::optional<Rate> rate,
   });
   std::vector<double> scales(columns.size(), 1);
   std::vector<AllanCurve> curves;
-  for (std::size_t i = 0; i < columns.size(); ++i)
-    curves.push_back(curve_for(title_of(columns[i]), scales[i], configured));
+  std::set<std::string> names;  // "Accel (X)" and "Accel (Y)" have one
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    AllanCurve& curve = curves.emplace_back(curve_for(title_of(columns[i]), scales[i], configured));
+    if (!names.insert(curve.name).second) curve.name += fmt::format(" (column {})", columns[i] + 1);
+  }
 
   std::vector<AllanDeviation> streams(columns.size());
   Steps steps;

@@ -86,6 +86,14 @@ def test_a_spreadsheet_log_is_converted_to_si(tmp_path):
     assert curves(log)["Gyro Z"]["noise_density"] == pytest.approx(np.radians(0.05), rel=0.03)
 
 
+def test_columns_of_one_name_each_keep_their_curve(tmp_path):
+    values = np.random.default_rng(1).normal(0, [1, 3], (20_000, 2))
+    np.savetxt(tmp_path / "log.csv", values, delimiter=",", header="Tilt (X),Tilt (Y)")
+    found = curves(tmp_path / "log.csv", "--rate=1")
+    densities = {name: curve["noise_density"] for name, curve in found.items()}
+    assert densities == pytest.approx({"Tilt": 1, "Tilt (column 2)": 3}, rel=0.05)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
