@@ -46,7 +46,15 @@ void Reader::add_error(const Location& location, const std::string& path,
                                                      path.empty() ? "" : ": ", cause))});
 }
 
+void Reader::allow_key(Scope& scope, const std::string& key) {
+  if (scope.node == nullptr) return;
+  const std::string* name = &*key_names_.insert(key).first;
+  if (std::ranges::count(scope.keys, name) == 0) scope.keys.push_back(name);
+}
+
 void Reader::check_keys(const Scope& scope) {
+  std::vector<std::string> allowed(scope.keys.size());
+  std::ranges::transform(scope.keys, allowed.begin(), [](const std::string* key) { return *key; });
   std::vector<std::vector<std::string>> missing = scope.missing;
   std::map<std::string_view, const Node*> seen;
   for (const Node& child : scope.node != nullptr ? scope.node->children : std::span<const Node>()) {
@@ -55,11 +63,11 @@ void Reader::check_keys(const Scope& scope) {
       add_error(child.location, scope.path,
                 fmt::format("duplicate key {}, first given on line {}", in_quotes(child.key),
                             first->second->location.line));
-    } else if (!scope.accepts_any_key && std::ranges::count(scope.keys, child.key) == 0) {
+    } else if (!scope.accepts_any_key && std::ranges::count(allowed, child.key) == 0) {
       add_error(child.location, scope.path,
-                "unknown key " + in_quotes(child.key) + hint_at_key(child, scope.keys));
+                "unknown key " + in_quotes(child.key) + hint_at_key(child, allowed));
       const std::string meant =
-          nearest(child.key.substr(0, child.key.find_first_of(":=")), scope.keys).value_or("");
+          nearest(child.key.substr(0, child.key.find_first_of(":=")), allowed).value_or("");
       std::erase_if(missing, [&](const auto& keys) { return std::ranges::count(keys, meant) > 0; });
     }
   }

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "sim/config/node.h"
@@ -62,19 +63,21 @@ class Reader {
     const Node* node = nullptr;  // null where the document leaves it out
     std::string path;
     Location location;
-    std::vector<std::string> keys;
-    std::vector<std::vector<std::string>>
-        missing;  // each a key that is required, or a choice of them
+    std::vector<const std::string*> keys;  // that it may have, among `key_names_`
+    /// Each is a key that is required, or a choice of them.
+    std::vector<std::vector<std::string>> missing;
     bool accepts_any_key = false;
     bool is_broken = false;  // already reported, so its missing keys are not
   };
 
   void add_error(const Location& location, const std::string& path, const std::string& cause);
+  void allow_key(Scope& scope, const std::string& key);
   void check_keys(const Scope& scope);
 
   Mode mode_;
   std::deque<Node> merged_;  // maps with their presets beneath them
   std::deque<Scope> scopes_;
+  std::unordered_set<std::string> key_names_;  // each once, however many sensors have it
   std::deque<Declaration> declarations_;
   Declaration unused_;  // stands in for those that are not kept
   std::vector<Error> errors_;

@@ -1,8 +1,6 @@
 // A section's structure and rules. Its typed values are in section_values.cpp.
 #include "sim/config/section.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "sim/errors.h"
@@ -66,7 +64,7 @@ const Location& Section::location_of(std::string_view key) const {
 }
 
 Declaration& Section::declare(const Setting& setting, std::string fallback) {
-  if (std::ranges::count(scope_->keys, setting.key) == 0) scope_->keys.push_back(setting.key);
+  reader_->allow_key(*scope_, setting.key);
   const Node* node = find(setting.key);
   // A file with thousands of sensors would otherwise keep every unused setting of each.
   if (node == nullptr && !documenting()) return reader_->unused_;
@@ -128,7 +126,7 @@ void Section::one_of(const std::vector<Alternative>& alternatives) {
   int chosen = 0;
   for (const Alternative& alternative : alternatives) {
     names.push_back(alternative.name);
-    scope_->keys.push_back(alternative.name);
+    reader_->allow_key(*scope_, alternative.name);
     if (has(alternative.name)) ++chosen;
     if (has(alternative.name) || documenting()) alternative.read(*this);
   }

@@ -127,6 +127,7 @@ Plan read_plan(const Node& document, Reader& reader) {
   root.require("sensors");
   if (sensors.empty() && root.has("sensors")) root.error("sensors", "it names no sensor");
   check_sensor_names(sensors);
+  plan.sensors.reserve(sensors.size());
   for (Section& sensor : sensors) read_sensor(sensor, surroundings);
   add_truth_topics(platforms, surroundings);
   read_faults(root, sensors, surroundings);

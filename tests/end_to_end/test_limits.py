@@ -118,3 +118,8 @@ def test_a_thousand_spheres_run_under_the_cap(rig):
     file = rig(scene + "sensors: {lidar: {type: lidar, rate: 10}}")
     run = capped("run", file, "--backend=cpu", "--threads=2", "--duration=100ms")
     assert "completed: 1 frames sent" in run.stderr
+
+
+def test_the_most_sensors_load_under_the_cap(rig):
+    sensors = "sensors:\n" + numbered(50_000, "  s#: {preset: adis16470, rate: 1}")
+    assert "s49999" in capped("check", rig(sensors)).stdout
