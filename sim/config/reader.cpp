@@ -48,7 +48,7 @@ void Reader::add_error(const Location& location, const std::string& path,
 
 void Reader::allow_key(Scope& scope, const std::string& key) {
   if (scope.node == nullptr) return;
-  const std::string* name = &*key_names_.insert(key).first;
+  const std::string* name = &kept(key);
   if (std::ranges::count(scope.keys, name) == 0) scope.keys.push_back(name);
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <string>
+#include <string_view>
 #include <unordered_set>
 #include <vector>
 
@@ -11,19 +12,21 @@ namespace hilsense {
 
 class Section;
 
-/// One setting as it was declared and as it was resolved.
+/// One setting as it was declared and as it was resolved. It lives as long as its reader.
 struct Declaration {
-  std::string section;  // "sensors.car/imu.gyro"
-  std::string key;
-  std::string help;
-  std::string unit;
-  std::string allowed;
-  std::string fallback;  // the default, as a user would write it
-  std::string value;     // in SI; empty for a section, and where the setting is absent
+  std::string_view section;  // "sensors.car/imu.gyro"
+  std::string_view key;
+  std::string_view help;
+  std::string_view unit;
+  std::string_view allowed;
+  std::string_view fallback;  // the default, as a user would write it
+  std::string value;          // in SI; empty for a section, and where the setting is absent
   bool is_section = false;
   const Node* node = nullptr;  // where it was given
 
-  std::string path() const { return section.empty() ? key : section + "." + key; }
+  std::string path() const {
+    return std::string(section).append(section.empty() ? "" : ".").append(key);
+  }
 };
 
 /// Collects what one pass over a document declares and finds. Reading a setting is what declares
@@ -63,7 +66,7 @@ class Reader {
     const Node* node = nullptr;  // null where the document leaves it out
     std::string path;
     Location location;
-    std::vector<const std::string*> keys;  // that it may have, among `key_names_`
+    std::vector<const std::string*> keys;  // that it may have, among `texts_`
     /// Each is a key that is required, or a choice of them.
     std::vector<std::vector<std::string>> missing;
     bool accepts_any_key = false;
@@ -71,13 +74,15 @@ class Reader {
   };
 
   void add_error(const Location& location, const std::string& path, const std::string& cause);
+  /// Each text is kept once, however many sensors declare it.
+  const std::string& kept(const std::string& text) { return *texts_.insert(text).first; }
   void allow_key(Scope& scope, const std::string& key);
   void check_keys(const Scope& scope);
 
   Mode mode_;
   std::deque<Node> merged_;  // maps with their presets beneath them
   std::deque<Scope> scopes_;
-  std::unordered_set<std::string> key_names_;  // each once, however many sensors have it
+  std::unordered_set<std::string> texts_;
   std::deque<Declaration> declarations_;
   Declaration unused_;  // stands in for those that are not kept
   std::vector<Error> errors_;

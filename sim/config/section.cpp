@@ -63,19 +63,21 @@ const Location& Section::location_of(std::string_view key) const {
   return has(key) ? find(key)->location : scope_->location;
 }
 
-Declaration& Section::declare(const Setting& setting, std::string fallback) {
+Declaration& Section::declare(const Setting& setting, const std::string& fallback) {
   reader_->allow_key(*scope_, setting.key);
   const Node* node = find(setting.key);
   // A file with thousands of sensors would otherwise keep every unused setting of each.
   if (node == nullptr && !documenting()) return reader_->unused_;
-  reader_->declarations_.push_back({scope_->path, setting.key, setting.help, setting.unit,
-                                    describe(setting.range), std::move(fallback), "", false, node});
+  reader_->declarations_.push_back({scope_->path, reader_->kept(setting.key),
+                                    reader_->kept(setting.help), reader_->kept(setting.unit),
+                                    reader_->kept(describe(setting.range)), reader_->kept(fallback),
+                                    "", false, node});
   return reader_->declarations_.back();
 }
 
-void Section::read(const Setting& setting, std::string fallback,
+void Section::read(const Setting& setting, const std::string& fallback,
                    const std::function<std::string(const Node&)>& parse) {
-  Declaration& declaration = declare(setting, std::move(fallback));
+  Declaration& declaration = declare(setting, fallback);
   const Node* node = find(setting.key);
   if (node == nullptr) return;
   guard(setting.key, [&] {

@@ -108,9 +108,9 @@ class Section {
 
  private:
   std::string path_of(std::string_view key) const;
-  Declaration& declare(const Setting& setting, std::string fallback);
+  Declaration& declare(const Setting& setting, const std::string& fallback);
   /// Declares a setting and, if it is given, hands its node to `parse`.
-  void read(const Setting& setting, std::string fallback,
+  void read(const Setting& setting, const std::string& fallback,
             const std::function<std::string(const Node&)>& parse);
 
   Reader* reader_;

@@ -106,7 +106,8 @@ std::optional<std::int64_t> Section::optional_duration_ns(const Setting& setting
 
 std::int64_t Section::duration_ns(const Setting& setting, std::int64_t fallback) {
   const std::optional<std::int64_t> value = optional_duration_ns(setting);
-  if (documenting()) reader_->declarations_.back().fallback = fmt::format("{}", seconds(fallback));
+  if (documenting())
+    reader_->declarations_.back().fallback = reader_->kept(fmt::format("{}", seconds(fallback)));
   return value.value_or(fallback);
 }
 
@@ -180,7 +181,7 @@ std::optional<std::size_t> Section::choice(const Setting& setting,
     fallback = found - names.begin();
     return *found;
   });
-  if (documenting()) reader_->declarations_.back().allowed = joined(names, ", ");
+  if (documenting()) reader_->declarations_.back().allowed = reader_->kept(joined(names, ", "));
   return fallback;
 }
 

@@ -13,15 +13,26 @@
 namespace hilsense {
 namespace {
 
-using Declarations = std::deque<Declaration>;
-
-Declarations common_declarations() {
-  Reader reader(Reader::Mode::document);
-  read_plan(Node{}, reader);
-  return reader.declarations();
+/// The declarations whose paths start with `prefix`, without it, down to the next named level.
+std::string table_of(const Reader& reader, const std::string& prefix) {
+  const auto as_code = [](std::string_view text) {
+    return text.empty() || text == "required" ? std::string(text) : fmt::format("`{}`", text);
+  };
+  Grid grid{{"Key", "Meaning", "Unit", "Allowed", "Default"}};
+  for (const Declaration& setting : reader.declarations()) {
+    const std::string path = setting.path();
+    if (!path.starts_with(prefix) || path.find("<name>", prefix.size()) != std::string::npos)
+      continue;
+    const bool explains_default = setting.help.find("if absent") != std::string::npos;
+    grid.push_back({as_code(path.substr(prefix.size())), std::string(setting.help),
+                    std::string(setting.unit), std::string(setting.allowed),
+                    explains_default ? "" : as_code(setting.fallback)});
+  }
+  return format_markdown(grid);
 }
 
-Declarations model_declarations(const SensorType& type) {
+/// Empty for a model without settings.
+std::string model_section(const SensorType& type) {
   const Node empty;
   Reader world_reader;
   World world(world_reader.root(empty));
@@ -32,30 +43,16 @@ Declarations model_declarations(const SensorType& type) {
   Reader reader(Reader::Mode::document);
   Section sensor = reader.root(empty);
   type.compile(sensor, {1, world, tables, noise, readings}, program);
-  return reader.declarations();
-}
-
-/// The declarations whose paths start with `prefix`, without it, down to the next named level.
-std::string table_of(const Declarations& declarations, const std::string& prefix) {
-  const auto as_code = [](const std::string& text) {
-    return text.empty() || text == "required" ? text : "`" + text + "`";
-  };
-  Grid grid{{"Key", "Meaning", "Unit", "Allowed", "Default"}};
-  for (const Declaration& setting : declarations) {
-    const std::string path = setting.path();
-    if (!path.starts_with(prefix) || path.find("<name>", prefix.size()) != std::string::npos)
-      continue;
-    const bool explains_default = setting.help.find("if absent") != std::string::npos;
-    grid.push_back({as_code(path.substr(prefix.size())), setting.help, setting.unit,
-                    setting.allowed, explains_default ? "" : as_code(setting.fallback)});
-  }
-  return format_markdown(grid);
+  if (reader.declarations().empty()) return "";
+  return fmt::format("\n## `{}`\n\n{}", type.name, table_of(reader, ""));
 }
 
 }  // namespace
 
 std::string settings_reference() {
-  const Declarations common = common_declarations();
+  const Node empty;
+  Reader common(Reader::Mode::document);
+  read_plan(empty, common);
   std::string page =
       "# Settings\n\n"
       "Every key of the [rate file](rate-file.md). `hilsense init --reference` prints this "
@@ -66,10 +63,7 @@ std::string settings_reference() {
   page += "\n## The file\n\n" + table_of(common, "");
   page += "\n## Each platform\n\n" + table_of(common, "platforms.<name>.");
   page += "\n## Each sensor\n\n" + table_of(common, "sensors.<name>.");
-  for (const SensorType& type : sensor_types()) {
-    const Declarations own = model_declarations(type);
-    if (!own.empty()) page += fmt::format("\n## `{}`\n\n{}", type.name, table_of(own, ""));
-  }
+  for (const SensorType& type : sensor_types()) page += model_section(type);
   return page;
 }
 
