@@ -10,7 +10,15 @@ namespace hilsense::bridges {
 Contact Session::control() const {
   Contact control = contact;
   control.endpoint = reachable_endpoint(description.control_endpoint(), contact.endpoint);
+  control.keys = control_keys;
   return control;
+}
+
+std::string Session::explain_control(const std::runtime_error& silence) const {
+  return fmt::format("the run's control endpoint is silent: {}{}", silence.what(),
+                     control_keys ? ""
+                                  : "; with 'security' it needs --key, --server-key and "
+                                    "--control-keys-only");
 }
 
 void Session::announce(const Line& line, const std::string& other_address) const {

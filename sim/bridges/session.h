@@ -13,12 +13,15 @@ struct Session {
   Tell tell;
   Tell give;  // a line of data for scripts
   bool waits_for_peer = false;
+  std::optional<ClientKeys> control_keys{};  // which a run may ask for on control alone
 
   /// A run that waits for its subscribers loses nothing to a slow peer either.
   bool is_lossless() const { return description.speed() == 0; }
 
   /// Of the run's control endpoint.
   Contact control() const;
+  /// For when that endpoint is silent, with the likely cause.
+  std::string explain_control(const std::runtime_error& silence) const;
 
   /// Gives the line's address and any other, and waits for the peer if asked to.
   void announce(const Line& line, const std::string& other_address = {}) const;

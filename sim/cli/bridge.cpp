@@ -23,15 +23,31 @@ constexpr const char* velodyne_address = "udp://127.0.0.1:2368";
 constexpr const char* mavlink_address = "tcp://127.0.0.1:4560";
 constexpr const char* actuator_endpoint = "tcp://127.0.0.1:5560";
 
-bridges::Session begin_session(const Arguments& arguments) {
-  const Contact contact = read_contact(arguments);
-  const std::atomic<bool>& stop = stop_signal();
+v1::Describe find_run(const Contact& contact, bool uses_control) try {
+  return discover(contact, stop_signal());
+} catch (const InputError&) {
+  throw;
+} catch (const std::runtime_error& silence) {
+  if (!contact.keys || stop_signal()) throw;
+  throw std::runtime_error(
+      fmt::format("{}; if its 'security' lacks 'publish: true', {}", silence.what(),
+                  uses_control ? "add --control-keys-only" : "leave out the keys"));
+}
+
+bridges::Session begin_session(const Arguments& arguments, bool uses_control = false) {
+  Contact contact = read_contact(arguments);
+  const std::optional<ClientKeys> control_keys = contact.keys;
+  if (arguments.has("control-keys-only")) {
+    if (!contact.keys) throw InputError("--control-keys-only needs --key and --server-key");
+    contact.keys.reset();
+  }
   return {contact,
-          discover(contact, stop),
-          stop,
+          find_run(contact, uses_control),
+          stop_signal(),
           tell,
           [](std::string_view line) { print(std::string(line) + "\n"); },
-          arguments.has("wait-for-peer")};
+          arguments.has("wait-for-peer"),
+          control_keys};
 }
 
 bridges::Wanted wanted(const Arguments& arguments, const std::string& type,
@@ -114,7 +130,7 @@ void run_mavlink(const Arguments& arguments) {
   bridges::mavlink::Stepping stepping{read_run_options(arguments).speed};
   stepping.timeout_ns = arguments.duration_ns("step-timeout").value_or(stepping.timeout_ns);
   std::unique_ptr<Port> port = bridges::open_port(address, settings.baud);
-  const bridges::Session session = begin_session(arguments);
+  const bridges::Session session = begin_session(arguments, true);
   if (session.description.is_lockstep() && !arguments.has("no-step")) settings.stepping = stepping;
   for (const std::string option : {"speed", "step-timeout"}) {
     if (arguments.has(option) && !settings.stepping)
@@ -155,7 +171,9 @@ Options protocol_options() {
       {"step-timeout", "T",
        "mavlink: In lockstep, how long a step waits for the autopilot, and for a vehicle model; by "
        "default 100ms"},
-      {"no-step", "", "mavlink: Leave the steps of a lockstep run to another program"}};
+      {"no-step", "", "mavlink: Leave the steps of a lockstep run to another program"},
+      {"control-keys-only", "",
+       "mavlink: Subscribe without the keys, for a run whose 'security' lacks 'publish: true'"}};
 }
 
 void refuse_foreign_options(const Arguments& arguments, const std::string& protocol) {

@@ -68,7 +68,7 @@ Options client_options() {
           {"timeout", "T",
            "Give up on a simulator that is silent this long; by default 5s. One that is running "
            "may be silent for 1s"},
-          {"key", "F", "Your secret key, for a simulator with CURVE keys"},
+          {"key", "F", "Your secret key, if that endpoint has CURVE keys"},
           {"server-key", "F", "And its public key"},
           {"spin", "T", "Poll this long after each message, in place of sleeping"}};
 }

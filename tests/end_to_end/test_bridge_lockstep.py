@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 import zmq
-from harness import ANY_PORT, DESCRIBE, message_class
+from harness import ANY_PORT, DESCRIBE, hilsense, message_class
 from peers import connect, start_bridge, wait_for_news
 from pytest import approx
 from test_bridge_mavlink import (
@@ -190,3 +190,42 @@ def test_a_recorder_that_joins_the_actuators_late_reports_no_loss(simulator, spa
         pass
     recorder.terminate()
     assert "; 0 lost" in recorder.finish()[1]
+
+
+@pytest.fixture
+def keys(tmp_path):
+    for name in "rig", "laptop":
+        hilsense("keygen", tmp_path / name)
+    return f"--key={tmp_path}/laptop.key", f"--server-key={tmp_path}/rig.pub"
+
+
+def secured(publish):
+    return f"\nsecurity: {{key: rig.key, clients: [laptop.pub], publish: {publish}}}"
+
+
+@pytest.mark.parametrize(("publish", "options"), [(True, []), (False, ["--control-keys-only"])])
+def test_it_steps_a_run_with_keys(simulator, spawn, keys, publish, options):
+    run = simulator(IMU_ONLY + secured(publish), *LOCKSTEP, "--duration=0.1s")
+    bridge = start_bridge(spawn, run, "mavlink", *PATIENT, *keys, *options)
+    assert len(Autopilot(connect(bridge.endpoint)).until_end()["HIL_SENSOR"]) == 25
+    bridge.finish()
+
+
+def test_keys_that_do_not_suit_the_run_are_explained_and_never_dropped(simulator, spawn, keys):
+    run = simulator(IMU_ONLY + secured(False), *LOCKSTEP)
+    bridges = {
+        "add --control-keys-only": start_bridge(spawn, run, "mavlink", "--timeout=1s", *keys),
+        "leave out the keys": start_bridge(spawn, run, "nmea", "--timeout=1s", *keys),
+        "it needs --key": start_bridge(spawn, run, "mavlink", "--timeout=3s"),
+    }
+    for advice, bridge in bridges.items():
+        assert advice in bridge.finish(status=1)[1]
+    assert "needs --key" in start_bridge(spawn, run, "mavlink", "--control-keys-only").finish(2)[1]
+
+
+def test_a_bridge_that_only_follows_warns_if_control_is_shut_to_it(simulator, spawn, keys):
+    run = simulator(IMU_ONLY + secured(False), *LOCKSTEP)
+    bridge = start_bridge(spawn, run, "mavlink", "--no-step", "--timeout=3s")
+    wait_for_news(bridge, "it needs --key")
+    run.terminate()
+    bridge.finish()

@@ -11,7 +11,7 @@ namespace {
 class RunClock {
  public:
   explicit RunClock(const Session& session)
-      : is_description_fresh_(!session.description.has_time_zero_ns()) {
+      : session_(session), is_description_fresh_(!session.description.has_time_zero_ns()) {
     if (!session.description.control_endpoint().empty()) control_.emplace(session.control());
   }
 
@@ -32,13 +32,18 @@ class RunClock {
     request.mutable_status();
     try {
       if (control_) return control_->call(request, gives_up).time_ns();
-    } catch (const std::runtime_error&) {
-      control_.reset();  // if the run is gone, the feed will say so
+    } catch (const std::runtime_error& silence) {
+      control_.reset();
+      // If the run is gone, the feed will say so.
+      if (!gives_up())
+        session_.tell("warning: HIL_SENSOR will pause whenever frames do, because " +
+                      session_.explain_control(silence));
     }
     return 0;
   }
 
  private:
+  const Session& session_;
   bool is_description_fresh_;  // one that is sent to a latecomer has an old time
   std::optional<ControlClient> control_;
   std::int64_t time_ns_ = 0;

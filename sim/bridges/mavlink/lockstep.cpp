@@ -26,7 +26,7 @@ void Lockstep::run(const Line& line) {
         delivery && delivery->topic == topics::describe && feed_.description().has_time_zero_ns();
   }
   try {
-    if (!feed_.is_over()) time_ns_ = status().time_ns();
+    if (!feed_.is_over()) time_ns_ = first_status().time_ns();
     for (bool goes_on = true; goes_on && !feed_.is_over();) {
       if (line.has_peer()) {
         goes_on = step();
@@ -145,6 +145,14 @@ v1::Reply Lockstep::status() {
   v1::Request request;
   request.mutable_status();
   return call(request);
+}
+
+v1::Reply Lockstep::first_status() {
+  try {
+    return status();
+  } catch (const std::runtime_error& silence) {
+    throw std::runtime_error(session_.explain_control(silence));
+  }
 }
 
 void Lockstep::tell_counts() const {

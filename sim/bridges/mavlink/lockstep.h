@@ -39,6 +39,7 @@ class Lockstep {
   bool has_ended();
   v1::Reply call(const v1::Request& request);
   v1::Reply status();
+  v1::Reply first_status();
 
   const Session& session_;
   Stepping stepping_;
