@@ -19,7 +19,8 @@
 namespace hilsense {
 
 struct ClientOptions {
-  /// For the simulator's first answer, and for any silence after it.
+  /// For the simulator's first answer, and for any silence after it. Between slow frames, a Client
+  /// may hear nothing for 1 s.
   std::chrono::nanoseconds timeout = std::chrono::seconds(5);
   /// Your secret key and the simulator's public one, if it has CURVE keys.
   std::string key_file{};
