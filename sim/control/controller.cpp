@@ -88,7 +88,7 @@ bool Controller::advance(const Request& request, const Answer& answer, bool& has
   if (reply.error().empty() && (request.has_pause() || request.has_step()) && !is_settled())
     return false;
   reply.set_id(request.id());
-  if (request.has_step()) reply.set_frames_sent(broadcast_.frames_sent());
+  if (!request.has_state()) reply.set_frames_sent(broadcast_.frames_sent());
   add_status(reply);
   answer(reply);
   return true;

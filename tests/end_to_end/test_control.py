@@ -151,8 +151,10 @@ def test_states_stream_in_real_time_and_only_refusals_are_answered(start):
 def test_pause_step_speed_and_resume_lose_nothing(start):
     run = start(IMU)
     frames = [run.frame()]
-    paused_ns = run.do(pause={}).time_ns
+    paused = run.do(pause={})
+    paused_ns = paused.time_ns
     frames += [run.frame() for _ in range(-(-paused_ns // (4 * MS)) - 1)]
+    assert paused.frames_sent == run.do(status={}).frames_sent == len(frames)
     assert not run.subscriber.socket.poll(200)
     assert run.step(40 * MS).frames_sent == len(frames) + 10
     run.do(speed=4)
