@@ -3,9 +3,23 @@
 #include <fmt/core.h>
 
 #include "kernels/host_clock.h"
+#include "sim/process/unique_id.h"
 #include "sim/wire/endpoint.h"
+#include "sim/wire/topics.h"
 
 namespace hilsense::bridges {
+namespace {
+
+/// A subscriber whose one topic is reserved does not count for --wait-for.
+v1::Describe statistics_of(v1::Describe run) {
+  run.clear_topics();
+  v1::TopicInfo& info = *run.add_topics();
+  info.set_topic(std::string(topics::stats));
+  info.set_endpoint(run.endpoint());
+  return run;
+}
+
+}  // namespace
 
 Contact Session::control() const {
   Contact control = contact;
@@ -24,9 +38,18 @@ std::string Session::explain_control(const std::runtime_error& silence) const {
 void Session::announce(const Line& line, const std::string& other_address) const {
   give(line.port().address());
   if (!other_address.empty()) give(other_address);
-  if (!waits_for_peer || line.has_peer()) return;
+}
+
+bool Session::await_peer(const Line& line) const {
+  if (!waits_for_peer || line.has_peer()) return true;
+  Subscriber watch(contact, statistics_of(description), "", std::to_string(unique_id()));
   tell("waiting for a peer");
-  while (!stop && !line.has_peer()) sleep_for(5 * millisecond);
+  while (!stop && !line.has_peer() && !watch.is_over()) {
+    if (!watch.receive(false)) sleep_for(5 * millisecond);
+  }
+  watch.throw_if_run_failed();
+  if (watch.is_over()) tell("the run ended before a peer came");
+  return !watch.is_over();
 }
 
 void Session::tell_count(std::uint64_t count, std::string_view what) const {

@@ -23,8 +23,10 @@ struct Session {
   /// For when that endpoint is silent, with the likely cause.
   std::string explain_control(const std::runtime_error& silence) const;
 
-  /// Gives the line's address and any other, and waits for the peer if asked to.
+  /// Gives the line's address and any other.
   void announce(const Line& line, const std::string& other_address = {}) const;
+  /// Waits only if asked to. False if the run ends first, and throws if it fails or goes away.
+  [[nodiscard]] bool await_peer(const Line& line) const;
   Feed subscribe(const std::vector<Source>& sources) const {
     return {contact, description, sources, stop};
   }

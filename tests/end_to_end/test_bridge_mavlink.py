@@ -7,7 +7,7 @@ import re
 import time
 
 import pytest
-from harness import ANY_PORT, DESCRIBE, hilsense, json_lines
+from harness import ANY_PORT, DESCRIBE, STATS, hilsense, json_lines
 from peers import ORIGIN, connect, read_some, start_bridge, udp_peer, wait_for_news
 from pymavlink.dialects.v20 import common as mavlink
 from pytest import approx
@@ -252,3 +252,22 @@ def test_the_benchmarks_print_their_baselines():
     assert len(reports) == len(cases)
     for report in reports:
         assert "plain subscriber" in report and re.search(r"messages +[1-9]", report)
+
+
+@pytest.mark.parametrize("protocol", ["nmea", "mavlink"])
+@pytest.mark.parametrize(
+    ("ending", "status", "news"),
+    [("terminate", 0, "ended before a peer came"), ("kill", 1, "went away")],
+)
+def test_a_bridge_that_waits_for_its_peer_ends_with_the_run(
+    simulator, spawn, subscribe, protocol, ending, status, news
+):
+    rig = "sensors: {imu: {type: imu, rate: 250}, gnss: {type: gnss, rate: 10}}"
+    run = simulator(rig, "--wait-for=1")
+    bridge = start_bridge(spawn, run, protocol, "--wait-for-peer", "--timeout=3s")
+    wait_for_news(bridge, "waiting for a peer")
+    watcher = subscribe(run.endpoint, STATS)
+    for _ in range(2):  # by when the bridge's subscriptions have arrived, and started nothing
+        assert not any(topic.produced for topic in watcher.next_of(STATS, "Stats").topics)
+    getattr(run, ending)()
+    assert news in bridge.finish(status)[1]

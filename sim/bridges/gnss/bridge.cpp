@@ -18,6 +18,7 @@ Line::Settings line_settings(const Session& session, int baud) {
 void send_epochs(const Session& session, const Source& receiver, Line& line,
                  Bytes (*encode)(const Fix&)) {
   session.announce(line);
+  if (!session.await_peer(line)) return line.finish();
   Feed feed = session.subscribe({receiver});
   feed.for_each<v1::Gnss>([&](const v1::Gnss& frame, const Delivery& /*delivery*/) {
     for (const Sample& sample : receiver.samples(frame.header()))

@@ -36,6 +36,7 @@ void bridge_mavlink(const Session& session, const mavlink::Vehicle& vehicle,
   line.open({[&](ByteSpan bytes) { parser.feed(bytes, take); }, forget, [&] { outlet.serve(); }});
   session.tell("sending " + joined(names_of(vehicle.all()), ", "));
   session.announce(line, outlet.endpoint());
+  if (!session.await_peer(line)) return line.finish();
 
   Feed feed = session.subscribe(settings.stepping ? every_topic(session) : vehicle.all());
   if (settings.stepping) {
