@@ -22,7 +22,7 @@ Surface turned(const std::vector<Vec3>& outline, int sides) {
   const auto at = [&](std::size_t point, int side) {
     return Rotation::about_up(two_pi * (side % sides) / sides) * outline[point];
   };
-  const auto u = [&](int side) { return static_cast<float>(side) / sides; };
+  const auto u = [&](int side) { return static_cast<float>(side) / static_cast<float>(sides); };
   const auto v = [&](std::size_t point) {
     return 1 - static_cast<float>(point) / static_cast<float>(outline.size() - 1);
   };
