@@ -53,6 +53,11 @@ int export_files(const Arguments& arguments) {
     throw;
   }
   folder.flush();
+  for (const auto& [path, names] : folder.leftovers()) {
+    if (names.empty()) continue;
+    tell(fmt::format("warning: {} still holds {} older file(s), such as {}",
+                     printable(path.string()), names.size(), *names.begin()));
+  }
   tell(fmt::format("wrote {} in {} file(s) to {}", format_duration(*options.duration_ns),
                    folder.files(), *out));
   return success;

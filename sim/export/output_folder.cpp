@@ -6,6 +6,16 @@
 #include "sim/text/files.h"
 
 namespace hilsense {
+namespace {
+
+/// Of a frame or an instance.
+bool is_numbered(const std::filesystem::path& file) {
+  const std::filesystem::path kind = file.extension();
+  return (kind == ".ply" || kind == ".png" || kind == ".tum" || kind == ".csv") &&
+         file.stem().string().find_first_not_of("0123456789") == std::string::npos;
+}
+
+}  // namespace
 
 OutputFolder::OutputFolder(std::filesystem::path folder, bool may_replace)
     : folder_(std::move(folder)), may_replace_(may_replace) {
@@ -15,11 +25,22 @@ OutputFolder::OutputFolder(std::filesystem::path folder, bool may_replace)
     throw InputError(folder_.string() + ": cannot make this folder: " + problem.message());
 }
 
-void OutputFolder::claim(const std::string& name) const {
+void OutputFolder::claim(const std::string& name) {
   check_way_to(name);
   std::error_code unknown;
   if (!may_replace_ && std::filesystem::exists(folder_ / name, unknown)) {
     throw InputError((folder_ / name).string() + " exists already; --force replaces it");
+  }
+  const std::filesystem::path path = folder_ / name;
+  if (may_replace_) note_numbered_files(is_numbered(path) ? path.parent_path() : path);
+}
+
+void OutputFolder::note_numbered_files(const std::filesystem::path& folder) {
+  std::error_code unknown;
+  if (leftovers_.contains(folder) || !std::filesystem::is_directory(folder, unknown)) return;
+  std::set<std::string>& names = leftovers_[folder];
+  for (const auto& entry : std::filesystem::directory_iterator(folder, unknown)) {
+    if (is_numbered(entry.path())) names.insert(entry.path().filename());
   }
 }
 
@@ -64,10 +85,12 @@ void OutputFolder::check_way_to(const std::string& name) const {
   }
 }
 
-std::filesystem::path OutputFolder::prepared(const std::string& name) const {
+std::filesystem::path OutputFolder::prepared(const std::string& name) {
   check_way_to(name);
   std::filesystem::path path = folder_ / name;
   std::filesystem::create_directories(path.parent_path());
+  if (const auto older = leftovers_.find(path.parent_path()); older != leftovers_.end())
+    older->second.erase(path.filename());
   return path;
 }
 

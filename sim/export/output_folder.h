@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 namespace hilsense {
@@ -14,7 +15,7 @@ class OutputFolder {
 
   /// Names a file or a folder that will be written. Throws InputError if it exists already and
   /// may not be replaced, or lies beyond a link. Nothing is written before every name is claimed.
-  void claim(const std::string& name) const;
+  void claim(const std::string& name);
 
   /// Valid as long as the folder is. Whatever is added to it reaches the file.
   std::string& text_of(const std::string& name);
@@ -25,6 +26,10 @@ class OutputFolder {
   void flush();
 
   std::size_t files() const { return texts_.size() + whole_files_; }
+  /// For each folder of numbered files, the older ones that have not been replaced.
+  const std::map<std::filesystem::path, std::set<std::string>>& leftovers() const {
+    return leftovers_;
+  }
 
  private:
   struct Text {
@@ -33,11 +38,13 @@ class OutputFolder {
   };
 
   void check_way_to(const std::string& name) const;
-  std::filesystem::path prepared(const std::string& name) const;
+  void note_numbered_files(const std::filesystem::path& folder);
+  std::filesystem::path prepared(const std::string& name);
 
   std::filesystem::path folder_;
   bool may_replace_;
   std::map<std::string, Text> texts_;
+  std::map<std::filesystem::path, std::set<std::string>> leftovers_;
   std::size_t pending_bytes_ = 0;
   std::size_t whole_files_ = 0;
 };

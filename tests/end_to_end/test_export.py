@@ -110,6 +110,32 @@ def test_an_export_replaces_files_only_when_told(rig, tmp_path):
     assert "needs --duration" in hilsense("export", rig(CIRCLE), "--out", tmp_path, status=2).stderr
 
 
+def test_files_that_remain_from_an_earlier_export_are_counted_and_kept(rig, tmp_path):
+    file = rig("""
+world: {scene: [{box: [1, 9, 9], position: [5, 0, 0]}]}
+platforms: {fleet: {count: 5}}
+sensors:
+  car/lidar: {type: lidar, rate: 10, columns: 8}
+  eye: {type: camera, rate: 5, width: 8, height: 8}
+  imu: {type: imu, rate: 10, platform: fleet}
+""")
+    out = tmp_path / "out"
+
+    def warnings(*options):
+        news = hilsense("export", file, "--out", out, "--force", *options).stderr
+        return [line for line in news.splitlines() if "older" in line]
+
+    assert warnings("--duration=2s") == []
+    (out / "eye/notes.png").touch()
+    assert warnings("--duration=2s") == []
+    assert warnings("--duration=1s", "--set=platforms.fleet.count=2") == [
+        f"warning: {out}/car/lidar still holds 10 older file(s), such as 000010.ply",
+        f"warning: {out}/eye still holds 5 older file(s), such as 000005.png",
+        f"warning: {out}/truth/fleet still holds 3 older file(s), such as 2.tum",
+    ]
+    assert len(list(out.glob("car/lidar/*.ply"))) == 20
+
+
 def test_a_terminal_shows_progress_and_an_interrupted_export_is_whole(rig, tmp_path):
     screen, terminal = pty.openpty()
     export = subprocess.Popen(
