@@ -33,6 +33,24 @@ Node& step_into(Node& node, std::string_view step, const Location& location) {
   return node.children.back();
 }
 
+/// An override may add a sensor or a platform, so a wrong name shows only in what the new one
+/// lacks.
+std::string hint_at_new_name(const Node& root, const std::vector<std::string_view>& steps) {
+  const Node* group = root.find(steps[0]);
+  if (steps.size() < 3 || group == nullptr || group->kind != Node::Kind::map ||
+      group->children.empty() || group->find(steps[1]) != nullptr)
+    return "";
+  std::vector<std::string> names;
+  std::optional<std::string> meant;
+  for (const Node& entry : group->children) {
+    names.push_back(entry.key);
+    if (!meant && entry.key.ends_with("/" + std::string(steps[1]))) meant = entry.key;
+  }
+  if (!meant) meant = nearest(steps[1], names);
+  return "; this adds a new " + in_quotes(steps[1]) +
+         (meant ? "; did you mean " + in_quotes(*meant) + "?" : " beside " + joined(names, ", "));
+}
+
 }  // namespace
 
 std::string Location::text() const {
@@ -78,11 +96,12 @@ void apply_override(Node& root, std::string_view assignment, const std::string& 
   if (equals == 0 || equals == std::string_view::npos) {
     throw InputError(option + ": expected KEY=VALUE, as in sensors.imu.rate=2kHz");
   }
-  Node value = parse_yaml(assignment.substr(equals + 1), {option, {}}, false);
   constexpr std::size_t most_steps = 64;
   const std::vector<std::string_view> steps = split(trimmed(assignment.substr(0, equals)), '.');
   if (steps.size() > most_steps)
     throw InputError(fmt::format("{}: nested over {} deep", option, most_steps));
+  Node value =
+      parse_yaml(assignment.substr(equals + 1), {option, {}, hint_at_new_name(root, steps)}, false);
   Node* target = &root;
   for (const std::string_view step : steps) target = &step_into(*target, step, value.location);
   value.key = target->key;

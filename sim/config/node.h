@@ -12,6 +12,7 @@ namespace hilsense {
 struct Source {
   std::string name;              // a file's path, or a command-line option
   std::filesystem::path folder;  // where its relative paths start
+  std::string hint{};            // for the error if a map that it makes lacks a key
 };
 
 struct Location {

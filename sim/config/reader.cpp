@@ -14,13 +14,27 @@ namespace {
 
 constexpr std::size_t most_errors = 100;
 
+bool lacks_space(const Node& entry) {
+  return entry.kind == Node::Kind::empty && entry.key.find_first_of(":=") != std::string::npos;
+}
+
 /// Two slips make a key out of what was meant as a value.
 std::string hint_at_key(const Node& entry, std::span<const std::string> keys) {
-  if (entry.kind == Node::Kind::empty && entry.key.find_first_of(":=") != std::string::npos)
-    return "; write `key: value`, with a space after the colon";
+  if (lacks_space(entry)) return "; write `key: value`, with a space after the colon";
   if (entry.kind == Node::Kind::empty && entry.key.find_first_of("0123456789") == 0)
     return "; a comma ends a value here, so use a decimal point and no thousands separator";
   return suggestion(entry.key, keys);
+}
+
+/// Keys that could not be judged. One of them may stand where a missing one was meant.
+std::string hint_at_others(const std::vector<const Node*>& entries) {
+  constexpr std::size_t most_shown = 8;
+  std::vector<std::string> shown;
+  for (const Node* entry : std::span(entries).first(std::min(entries.size(), most_shown))) {
+    shown.push_back(in_quotes(entry->kind == Node::Kind::scalar ? entry->key + ": " + entry->scalar
+                                                                : entry->key));
+  }
+  return shown.empty() ? "" : "; it has " + joined(shown, ", ");
 }
 
 template <class Error>
@@ -57,13 +71,18 @@ void Reader::check_keys(const Scope& scope) {
   std::ranges::transform(scope.keys, allowed.begin(), [](const std::string* key) { return *key; });
   std::vector<std::vector<std::string>> missing = scope.missing;
   std::map<std::string_view, const Node*> seen;
+  std::vector<const Node*> unjudged;
   for (const Node& child : scope.node != nullptr ? scope.node->children : std::span<const Node>()) {
     const auto [first, is_new] = seen.emplace(child.key, &child);
     if (!is_new) {
       add_error(child.location, scope.path,
                 fmt::format("duplicate key {}, first given on line {}", in_quotes(child.key),
                             first->second->location.line));
-    } else if (!scope.accepts_any_key && std::ranges::count(allowed, child.key) == 0) {
+    } else if (std::ranges::count(allowed, child.key) > 0) {
+      continue;
+    } else if (scope.accepts_any_key && (scope.missing.empty() || !lacks_space(child))) {
+      unjudged.push_back(&child);
+    } else {
       add_error(child.location, scope.path,
                 "unknown key " + in_quotes(child.key) + hint_at_key(child, allowed));
       const std::string meant =
@@ -73,8 +92,10 @@ void Reader::check_keys(const Scope& scope) {
   }
   for (const std::vector<std::string>& keys : missing) {
     add_error(scope.location, scope.path,
-              keys.size() == 1 ? "'" + keys[0] + "' is missing"
-                               : "it needs one of: " + joined(keys, ", "));
+              (keys.size() == 1 ? "'" + keys[0] + "' is missing"
+                                : "it needs one of: " + joined(keys, ", ")) +
+                  hint_at_others(unjudged) +
+                  (scope.location.source ? scope.location.source->hint : ""));
   }
 }
 

@@ -42,8 +42,10 @@ Section::Section(Reader& reader, const Node* node, std::string path, const Locat
     scope_->node = node;
     return;
   }
-  error("", fmt::format("expected `key: value` settings, not {}",
-                        node->kind == Node::Kind::list ? "a list" : in_quotes(node->scalar)));
+  error("",
+        fmt::format("expected `key: value` settings, not {}",
+                    node->kind == Node::Kind::list ? "a list" : in_quotes(node->scalar)) +
+            (node->scalar.find(':') == std::string::npos ? "" : "; put a space after each colon"));
   scope_->is_broken = true;
 }
 

@@ -109,7 +109,8 @@ void fill_altitudes(Track& track, double fallback) {
 }
 
 void settle_times(Track& track, std::optional<Rate> rate, std::optional<double> speed) {
-  if (std::ranges::none_of(track.points, has_time)) {
+  const bool has_stamps = std::ranges::any_of(track.points, has_time);
+  if (!has_stamps) {
     invent_times(track, rate, speed);
   } else if (rate || speed) {
     throw InputError(fmt::format("{}: it has times of its own, so '{}' has no effect", track.source,
@@ -120,6 +121,9 @@ void settle_times(Track& track, std::optional<Rate> rate, std::optional<double> 
   fill_times(track);
   const Point& last = track.points.back();
   const double duration_s = seconds(last.time_ns - track.points.front().time_ns);
+  if (duration_s == 0 && !has_stamps)
+    throw track.error(last,
+                      "the path does not advance from here, since its points are at one place");
   if (duration_s == 0)
     throw track.error(last,
                       "time does not advance from here; a spreadsheet may have rounded the stamps");

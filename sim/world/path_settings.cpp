@@ -62,7 +62,10 @@ void PathSettings::read_waypoints() {
     const auto time_ns = waypoint.optional_duration_ns(
         {"time", "When it is there; leave all out to go by `speed`", "s", {0, 1e8}});
     const Pose pose = read_pose(waypoint, "the path's frame");
-    if (!waypoint.has("position")) waypoint.error("", "'position' is missing");
+    if (!waypoint.has("position")) {
+      waypoint.error("", "'position' is missing; a waypoint is `{position: [x, y, z]}`");
+      is_whole = false;
+    }
     if (track.has_attitude && !waypoint.has("rpy"))
       waypoint.error("", "give 'rpy' for every waypoint or for none");
     const bool is_in_order = track.points.empty() || time_ns > track.points.back().time_ns;

@@ -7,6 +7,7 @@
 #include "sim/config/common_settings.h"
 #include "sim/errors.h"
 #include "sim/text/format.h"
+#include "sim/text/strings.h"
 #include "sim/world/path_settings.h"
 
 namespace hilsense {
@@ -74,6 +75,19 @@ std::size_t ring_numbers(const LiveTrack& track) {
   return static_cast<std::size_t>(track.depth * track.start_of(LiveTrack::member_numbers));
 }
 
+std::string hint_at_trajectory(const std::string& given) {
+  const std::vector<std::string> words{"still",        "live",      "line",      "circle",
+                                       "figure_eight", "turntable", "waypoints", "file"};
+  const std::optional<std::string> meant = nearest(given, words);
+  const std::string unknown = "unknown value " + in_quotes(given);
+  if (meant == "still" || meant == "live") return unknown + suggestion(given, words);
+  if (meant)
+    return fmt::format("{} needs its settings, as in `{{{}: ...}}`", in_quotes(given), *meant);
+  return unknown +
+         "; expected `still`, `live`, a shape such as `{circle: {radius: 10, speed: 5}}`, or "
+         "`{file: PATH}`";
+}
+
 /// Gives the path's own time at which it stops the run, if it does.
 std::optional<double> read_trajectory(Section& platform, Platform& result, World& world,
                                       TrackFiles& files, TableBuilder& tables) {
@@ -83,8 +97,12 @@ std::optional<double> read_trajectory(Section& platform, Platform& result, World
       "How it moves: `still`, `live`, or one of `line`, `circle`, `figure_eight`, "
       "`turntable`, `waypoints` and `file`"};
   if (platform.has_scalar(setting.key)) {
-    if (platform.choice(setting, {"still", "live"}, 0) == 1U)
-      read_live(platform.defaults(), result);
+    platform.custom(setting, "still", [&](const Node& node) {
+      std::string word = lower_case(trimmed(node.scalar));
+      if (word != "still" && word != "live") throw InputError(hint_at_trajectory(node.scalar));
+      if (word == "live") read_live(platform.defaults(), result);
+      return word;
+    });
     return std::nullopt;
   }
   Section section = platform.child(setting);

@@ -50,6 +50,40 @@ def test_a_bad_argument_is_named(rig, arguments, cause):
     assert cause in refusal("run", rig(IMU), *arguments.split())
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sensors: {a: {type:imu, rate: 100}}", "'type:imu'; write `key: value`, with a space"),
+        ("sensors:\n  a:\n    type:imu\n    rate:100", "put a space after each colon"),
+        ("sensors: {a: {typ: imu, rate: 100}}", "'type' is missing; it has 'typ: imu'"),
+        (IMU + "\nfaults: [{sensor: imu, kind:dropout}]", "with a space after the colon"),
+        (
+            IMU + "\nfaults: [{sensor: imu, type: dropout, start: 1}]",
+            "'kind' is missing; it has 'type: dropout', 'start: 1'",
+        ),
+        (IMU + "\nplatforms: {p: {trajectory: circle}}", "as in `{circle: ...}`"),
+        (IMU + "\nplatforms: {p: {trajectory: path.csv}}", "or `{file: PATH}`"),
+        (IMU + "\nplatforms: {p: {trajectory: stil}}", "did you mean 'still'?"),
+    ],
+)
+def test_a_slip_is_shown_with_its_remedy(rig, text, cause):
+    assert cause in refusal("check", rig(text))
+
+
+@pytest.mark.parametrize(
+    ("assignment", "cause"),
+    [
+        ("sensors.imu.rate=2kHz", "this adds a new 'imu'; did you mean 'car/imu'?"),
+        ("sensors.cat/imu.rate=2kHz", "did you mean 'car/imu'?"),
+        ("sensors.gps.rate=5", "this adds a new 'gps' beside car/imu"),
+        ("platforms.cr.trajectory.circle.speed=3", "did you mean 'car'?"),
+    ],
+)
+def test_an_override_of_a_wrong_name_is_told_the_right_one(rig, assignment, cause):
+    file = rig("platforms: {car: {}}\nsensors: {car/imu: {type: imu, rate: 1, platform: car}}")
+    assert cause in refusal("check", file, "--set", assignment)
+
+
 def test_commands_need_their_operands(rig):
     assert "did you mean 'check'" in refusal("chek")
     assert "needs FILE" in refusal("run")

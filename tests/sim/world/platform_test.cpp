@@ -91,7 +91,9 @@ TEST_CASE("bad waypoints are refused") {
   };
   CHECK_THAT(error("waypoints: [{position: [0, 0, 0]}], speed: 1"), contains("at least two"));
   CHECK_THAT(error("waypoints: [{position: [0, 0, 0]}, {position: [0, 0, 0]}], speed: 1"),
-             contains("does not advance"));
+             contains("does not advance from here, since its points are at one place"));
+  CHECK_THAT(error("waypoints: [[0, 0, 0], [1, 0, 0]], speed: 1"),
+             contains("a waypoint is `{position: [x, y, z]}`") && !contains("does not advance"));
   CHECK_THAT(error("waypoints: [{position: [0, 0, 0]}, {position: [1, 0, 0]}]"),
              contains("or set 'speed'"));
   CHECK_THAT(error("waypoints: [{time: 1, position: [0, 0, 0]}, {time: 1, position: [1, 0, 0]}]"),
