@@ -7,8 +7,9 @@ namespace hilsense {
 void FrameQueue::push(Batch batch, std::int64_t horizon_ns) {
   for (const Frame& frame : batch) pushed_bytes_ += frame.bytes;
   if (!batch.empty()) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     incoming_.push_back(std::move(batch));
+    lock.unlock();  // first, or a spinning releaser would find it locked and go to sleep
     has_incoming_ = true;
   }
   horizon_ns_ = horizon_ns;
