@@ -7,7 +7,6 @@
 #include "sim/library/contact.h"
 #include "sim/library/run_search.h"
 #include "sim/process/unique_id.h"
-#include "sim/runtime/description.h"
 #include "sim/text/strings.h"
 #include "sim/transport/loss_counter.h"
 #include "sim/transport/subscriber.h"
@@ -52,8 +51,6 @@ struct Client::Parts {
     if (!search) search = std::make_unique<RunSearch>(contact, description.header().run_id());
     if (!waits && !search->is_done()) return false;
     v1::Describe found = std::exchange(search, nullptr)->result();
-    if (found.format_version() > wire_format_version)
-      throw InputError(contact.endpoint + " has a newer wire format than this library reads");
     const auto is_taken = [this](const v1::TopicInfo& info) {
       return info.topic().starts_with(prefix);
     };

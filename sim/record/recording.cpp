@@ -4,11 +4,11 @@
 #include <google/protobuf/io/coded_stream.h>
 
 #include "sim/record/format.h"
-#include "sim/runtime/description.h"
 #include "sim/text/format.h"
 #include "sim/text/strings.h"
 #include "sim/wire/topic_info.h"
 #include "sim/wire/topics.h"
+#include "sim/wire/version.h"
 
 namespace hilsense::recording {
 namespace {

@@ -3,7 +3,7 @@
 #include "kernels/host_clock.h"
 #include "sim/plan/plan.h"
 #include "sim/process/clock_id.h"
-#include "sim/runtime/description.h"
+#include "sim/wire/version.h"
 
 namespace hilsense::recording {
 namespace {

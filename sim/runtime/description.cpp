@@ -2,6 +2,7 @@
 
 #include "sim/process/clock_id.h"
 #include "sim/wire/schema.h"
+#include "sim/wire/version.h"
 
 namespace hilsense {
 namespace {

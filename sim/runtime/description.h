@@ -10,8 +10,6 @@
 
 namespace hilsense {
 
-inline constexpr std::uint32_t wire_format_version = 1;
-
 /// A run as it stands before time zero. `bound` holds the address of each of the plan's endpoints.
 v1::Describe describe(const Plan& plan, const RunOptions& options, const Backend& backend,
                       const std::vector<std::string>& bound);

@@ -14,6 +14,7 @@
 #include "sim/transport/start_gate.h"
 #include "sim/wire/endpoint.h"
 #include "sim/wire/topics.h"
+#include "sim/wire/version.h"
 #include "sim/wire/waking.h"
 
 namespace hilsense {
@@ -59,8 +60,11 @@ v1::Describe discover(const Contact& contact, const std::atomic<bool>& stop) {
   for (const std::int64_t began_ns = host_now_ns();
        host_now_ns() - began_ns < contact.timeout_ns;) {
     if (stop) throw std::runtime_error("interrupted while waiting for " + contact.endpoint);
-    if (receive_pair(socket, topic, body) && description.ParseFromString(body.to_string()))
-      return description;
+    if (!receive_pair(socket, topic, body) || !description.ParseFromString(body.to_string()))
+      continue;
+    if (description.format_version() > wire_format_version)
+      throw InputError(contact.endpoint + " has a newer wire format than this release reads");
+    return description;
   }
   throw contact.silence();
 }

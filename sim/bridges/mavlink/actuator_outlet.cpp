@@ -5,10 +5,10 @@
 #include "kernels/host_clock.h"
 #include "sim/process/clock_id.h"
 #include "sim/process/unique_id.h"
-#include "sim/runtime/description.h"
 #include "sim/transport/retry.h"
 #include "sim/wire/schema.h"
 #include "sim/wire/topics.h"
+#include "sim/wire/version.h"
 
 namespace hilsense::bridges::mavlink {
 namespace {
