@@ -102,28 +102,25 @@ v1::End Broadcast::finish(FrameSource& source) {
     end.set_reason(v1::End::FAILED);
     end.set_error(*error);
   }
-  if (peers_ != nullptr) {
-    end = peers_->conclude(end);
-    end_for_the_lost(end);
-  }
-  for (std::size_t i = 0; Lane & lane : lanes_) {
-    end.set_endpoint(name_of(i++));
-    lane.publisher().post(topics::end, encode(end));
-    lane.close();
-  }
+  if (peers_ != nullptr) end = peers_->conclude(end);
+  post_end(end);
   return end;
 }
 
 /// A subscriber waits for an end message from each of its endpoints, so the living speak for the
-/// dead. A lane keeps only the latest that was posted, so each gets several turns.
-void Broadcast::end_for_the_lost(v1::End end) {
-  constexpr int turns = 3;
-  for (int turn = 0; turn < turns; ++turn) {
-    for (const std::string& endpoint : peers_->lost_endpoints()) {
+/// dead.
+void Broadcast::post_end(v1::End end) {
+  for (std::size_t i = 0; Lane & lane : lanes_) {
+    std::vector<std::string> endpoints;
+    if (peers_ != nullptr) endpoints = peers_->lost_endpoints();
+    endpoints.push_back(name_of(i++));
+    std::vector<std::string> messages;
+    for (const std::string& endpoint : endpoints) {
       end.set_endpoint(endpoint);
-      for (Lane& lane : lanes_) lane.publisher().post(topics::end, encode(end));
-      sleep_for(watch_interval_ns);
+      messages.push_back(encode(end));
     }
+    lane.publisher().post(topics::end, std::move(messages));
+    lane.close();
   }
 }
 
@@ -213,14 +210,14 @@ std::string Broadcast::encode(const google::protobuf::Message& body) const {
 void Broadcast::post_description() {
   for (std::size_t i = 0; Lane & lane : lanes_) {
     description_.set_endpoint(name_of(i++));
-    lane.publisher().post(topics::describe, encode(description_));
+    lane.publisher().post(topics::describe, {encode(description_)});
   }
 }
 
 void Broadcast::post_stats(const FrameSource& source) {
   const v1::Stats own = own_stats(source);
   const std::string message = encode(peers_ != nullptr ? peers_->gather(own) : own);
-  for (Lane& lane : lanes_) lane.publisher().post(topics::stats, message);
+  for (Lane& lane : lanes_) lane.publisher().post(topics::stats, {message});
 }
 
 }  // namespace hilsense

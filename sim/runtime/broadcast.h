@@ -55,7 +55,7 @@ class Broadcast {
   std::optional<Instant> time_zero(const FrameSource& source);
   void start(FrameSource& source, Instant zero);
   v1::End finish(FrameSource& source);
-  void end_for_the_lost(v1::End end);
+  void post_end(v1::End end);
   bool are_lanes_done() const;
   bool is_complete() const;
   Counts counts() const;

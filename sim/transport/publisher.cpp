@@ -48,34 +48,39 @@ bool Publisher::send(std::string_view topic, zmq::message_t& message) {
 }
 
 void Publisher::wake() {
-  // Each takes a frame's place in a stalled subscriber's queue, so that must be a long one.
   if (!has_wake_subscriber_ || !is_light(settings_)) return;
   zmq::message_t nothing;
   send(topics::wake, nothing);
 }
 
-void Publisher::post(std::string_view topic, std::string message) {
+void Publisher::post(std::string_view topic, std::vector<std::string> messages) {
   const std::scoped_lock lock(posts_mutex_);
-  posts_[topic] = std::move(message);
+  posts_[topic] = std::move(messages);
 }
 
 void Publisher::serve() {
   take_posts();
   take_subscriptions();
   for (auto& [topic, notice] : notices_) {
-    if (!notice.is_owed || notice.message.empty()) continue;
-    zmq::message_t copy(notice.message);
+    if (notice.is_owed) notice.is_owed = !send(topic, notice);
+  }
+}
+
+bool Publisher::send(std::string_view topic, Notice& notice) {
+  for (const std::string& message : notice.messages) {
+    zmq::message_t copy(message);
     const std::int64_t now_ns = host_now_ns();
     stamp_release(copy.data<std::byte>(), notice.sequence, now_ns, now_ns);
-    notice.is_owed = !send(topic, copy);
-    if (!notice.is_owed) ++notice.sequence;
+    if (!send(topic, copy)) return false;
+    ++notice.sequence;
   }
+  return true;
 }
 
 void Publisher::take_posts() {
   const std::scoped_lock lock(posts_mutex_);
-  for (auto& [topic, message] : posts_) {
-    notices_[topic].message = std::move(message);
+  for (auto& [topic, messages] : posts_) {
+    notices_[topic].messages = std::move(messages);
     notices_[topic].is_owed = true;
   }
   posts_.clear();

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "sim/transport/listener.h"
 #include "sim/transport/outlet.h"
@@ -36,8 +37,8 @@ class Publisher final : public Outlet {
   /// Rouses the subscribers that have asked for it.
   void wake();
 
-  /// Has the next `serve` send a message of a reserved topic, in place of any earlier one.
-  void post(std::string_view topic, std::string message);
+  /// Has the next `serve` send messages of a reserved topic, in place of any earlier ones.
+  void post(std::string_view topic, std::vector<std::string> messages);
 
   /// Takes in subscriptions, and sends what was posted or asked for.
   void serve();
@@ -47,13 +48,14 @@ class Publisher final : public Outlet {
   void linger(const std::atomic<bool>& impatient);
 
  private:
-  /// The latest message of a reserved topic.
+  /// What was last posted on a reserved topic.
   struct Notice {
-    std::string message;
+    std::vector<std::string> messages;
     std::uint64_t sequence = 0;
     bool is_owed = false;
   };
 
+  bool send(std::string_view topic, Notice& notice);
   void take_subscriptions();
   void take_posts();
   bool is_drained() const;
@@ -67,7 +69,7 @@ class Publisher final : public Outlet {
   std::set<int> connections_;                   // file descriptors
   std::map<std::string_view, Notice> notices_;  // by topic
   std::mutex posts_mutex_;
-  std::map<std::string_view, std::string> posts_;
+  std::map<std::string_view, std::vector<std::string>> posts_;
 };
 
 }  // namespace hilsense
