@@ -7,20 +7,16 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "kernels/cpu/thread_pool.h"
+#include "sim/process/tuning.h"
 
 namespace hilsense {
 
-AwakeCore::AwakeCore(std::int64_t spin_ns, std::optional<int> core) {
+AwakeCore::AwakeCore(std::int64_t spin_ns, Cores core) {
   constexpr std::int64_t least_spin_ns = 100 * microsecond;
-  constexpr int least_cores = 8;
   if (spin_ns < least_spin_ns) return;
-  if (core) {
-    pinning_.cores = {*core};
-  } else if (usable_cores() >= least_cores) {
-    claim_free_core();
-  }
-  if (!pinning_.cores.empty())
+  core_ = std::move(core);
+  if (core_.empty()) claim_free_core();
+  if (!core_.empty())
     keeper_ =
         host([this] { return std::jthread([this](const std::stop_token& stop) { keep(stop); }); });
 }
@@ -34,17 +30,16 @@ AwakeCore::~AwakeCore() {
 /// A claim is an abstract socket's name, which other processes see and which ends with this one.
 /// Half of the cores are never claimed.
 void AwakeCore::claim_free_core() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  const Cores allowed = allowed_cores();
+  if (allowed.size() < least_cores_to_spare) return;
   claim_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  for (int core = CPU_SETSIZE - 1, left = CPU_COUNT(&allowed) / 2; left > 0; --core) {
-    if (!CPU_ISSET(core, &allowed)) continue;
-    --left;
+  for (std::size_t i = 1; i <= allowed.size() / 2; ++i) {
+    const int core = allowed[allowed.size() - i];
     sockaddr_un address{AF_UNIX, {}};
     ("hilsense-core-" + std::to_string(core))
         .copy(address.sun_path + 1, sizeof address.sun_path - 1);
     if (bind(claim_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) continue;
-    pinning_.cores = {core};
+    core_ = {core};
     return;
   }
 }

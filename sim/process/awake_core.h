@@ -2,10 +2,9 @@
 
 #include <atomic>
 #include <cstdint>
-#include <optional>
 #include <thread>
 
-#include "sim/process/tuning.h"
+#include "sim/process/cores.h"
 #include "sim/runtime/bell.h"
 
 namespace hilsense {
@@ -17,16 +16,18 @@ class AwakeCore {
  public:
   /// Takes `core` if it is given. Otherwise it takes one that no other has, if `spin_ns` is long
   /// enough to be of use and there are cores to spare; without one, it does nothing.
-  explicit AwakeCore(std::int64_t spin_ns, std::optional<int> core = std::nullopt);
+  explicit AwakeCore(std::int64_t spin_ns, Cores core = {});
   AwakeCore(const AwakeCore&) = delete;
   AwakeCore& operator=(const AwakeCore&) = delete;
   ~AwakeCore();
+
+  const Cores& core() const { return core_; }
 
   /// Calls `make`, and puts the threads that it starts on the core. A context's first socket starts
   /// its own.
   template <class Make>
   auto host(Make make) const {
-    const TunedThread pinned(pinning_, 0, [](const std::string& /*warning*/) {});
+    const OnCores pinned(core_);
     return make();
   }
 
@@ -40,7 +41,7 @@ class AwakeCore {
   void claim_free_core();
   void keep(const std::stop_token& stop);
 
-  Tuning pinning_;
+  Cores core_;  // one or none
   int claim_ = -1;
   std::atomic<std::int64_t> until_ns_ = 0;
   Bell bell_;

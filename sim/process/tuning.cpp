@@ -29,15 +29,10 @@ void Tuning::lock_memory(const Warn& warn) const {
                    std::strerror(errno)));
 }
 
-TunedThread::TunedThread(const Tuning& tuning, std::size_t place, const Warn& warn) {
-  if (place < tuning.cores.size()) {
-    cpu_set_t cores;
-    sched_getaffinity(0, sizeof cores, &former_cores_.emplace());
-    CPU_ZERO(&cores);
-    CPU_SET(tuning.cores[place], &cores);
-    if (sched_setaffinity(0, sizeof cores, &cores) != 0)
-      warn(fmt::format("core {} is not one that this process may use", tuning.cores[place]));
-  }
+TunedThread::TunedThread(const Tuning& tuning, std::size_t place, const Warn& warn)
+    : on_core_(tuning.core_at(place)) {
+  if (on_core_.is_refused())
+    warn(fmt::format("core {} is not one that this process may use", tuning.cores[place]));
   if (tuning.priority == 0) return;
   former_policy_ = sched_getscheduler(0);
   sched_getparam(0, &former_priority_);
@@ -50,8 +45,11 @@ TunedThread::TunedThread(const Tuning& tuning, std::size_t place, const Warn& wa
 }
 
 TunedThread::~TunedThread() {
-  if (former_cores_) sched_setaffinity(0, sizeof(cpu_set_t), &*former_cores_);
   if (former_policy_) pthread_setschedparam(pthread_self(), *former_policy_, &former_priority_);
+}
+
+std::int64_t next_quiet_instant(std::int64_t host_ns) {
+  return (host_ns / millisecond + 1) * millisecond + 50 * microsecond;
 }
 
 void set_up_thread(const char* name) {

@@ -5,9 +5,8 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include <sched.h>
+#include "sim/process/cores.h"
 
 namespace hilsense {
 
@@ -15,10 +14,14 @@ using Warn = std::function<void(const std::string&)>;
 
 struct Tuning {
   std::optional<std::int64_t> spin_ns;
-  std::vector<int> cores;
+  Cores cores;
   int priority = 0;
   bool locks_memory = false;
 
+  /// That one, or none.
+  Cores core_at(std::size_t place) const {
+    return place < cores.size() ? Cores{cores[place]} : Cores{};
+  }
   void lock_memory(const Warn& warn) const;
 };
 
@@ -36,10 +39,14 @@ class TunedThread {
   ~TunedThread();
 
  private:
-  std::optional<cpu_set_t> former_cores_;
+  OnCores on_core_;
   std::optional<int> former_policy_;
   sched_param former_priority_{};
 };
+
+/// The kernel's timer interrupts come on whole milliseconds, and so miss a grid of deadlines that
+/// starts at this later instant.
+std::int64_t next_quiet_instant(std::int64_t host_ns);
 
 /// Names the calling thread, and makes its sleeps end on time.
 void set_up_thread(const char* name);

@@ -64,12 +64,8 @@ std::optional<Instant> Broadcast::time_zero(const FrameSource& source) {
   const std::int64_t delay_ns = run_.options.is_paced() ? source.lead_ns() + start_margin_ns : 0;
   if (peers_ != nullptr) return peers_->time_zero(delay_ns);
   if (!run_.gate.is_open()) return std::nullopt;
-  // The kernel's timer interrupts come on whole milliseconds, and so miss a grid that starts
-  // between.
-  constexpr std::int64_t phase_ns = 50 * microsecond;
   Instant zero = Instant::after(delay_ns);
-  const std::int64_t shift_ns =
-      delay_ns > 0 ? millisecond - zero.host_ns % millisecond + phase_ns : 0;
+  const std::int64_t shift_ns = delay_ns > 0 ? next_quiet_instant(zero.host_ns) - zero.host_ns : 0;
   zero.host_ns += shift_ns;
   zero.unix_ns += shift_ns;
   return zero;

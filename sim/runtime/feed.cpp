@@ -1,6 +1,7 @@
 #include "sim/runtime/feed.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/runtime/offline.h"
 
@@ -35,7 +36,14 @@ Feed::Feed(const Plan& plan, RunState& run, Inputs& inputs, Backend backend, Lan
   for (auto& entry : inputs.live) entry.second.listeners.bells.push_back(&bell_);
 }
 
+/// None for live sensors, which cannot wait, nor if there are more threads than would fit.
+Cores Feed::cores() const {
+  const bool fits = backend_.gpu || std::cmp_less_equal(backend_.threads, run_.background.size());
+  return fits && !planner_.is_live() ? run_.background : Cores{};
+}
+
 void Feed::prepare() {
+  const OnCores out_of_the_way(cores());
   executor_ = backend_.make_executor(planner_.workload(plan_));
   const Window window = planner_.rehearsal();
   const std::int64_t began_ns = host_now_ns();
@@ -47,6 +55,7 @@ void Feed::prepare() {
 }
 
 void Feed::start() {
+  const OnCores out_of_the_way(cores());
   producing_ = std::jthread([this] {
     set_up_thread("produce");
     run_.halt.on_failure_of([this] { produce(); });

@@ -27,6 +27,7 @@ class Feed {
   v1::Pacing pacing() const;
 
  private:
+  Cores cores() const;
   void produce();
 
   const Plan& plan_;

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "sim/process/awake_core.h"
+#include "sim/runtime/placement.h"
 #include "sim/runtime/releaser.h"
 #include "sim/runtime/run_state.h"
 #include "sim/transport/publisher.h"
@@ -38,21 +38,20 @@ class Lane {
   const Releaser& releaser() const { return releaser_; }
 
  private:
+  void work();
   void release();
   void idle(std::uint64_t heard, std::int64_t next_ns, std::int64_t now_ns);
 
   RunState& run_;
-  std::size_t index_;
   Bell bell_;
-
-  std::int64_t spin_ns_;
-  AwakeCore io_core_;
+  Placement placement_;
   Publisher publisher_;
   std::deque<FrameQueue> queues_;
   Releaser releaser_;
   std::int64_t served_ns_ = 0;
   std::int64_t busy_ns_ = 0;  // when it last took in or dealt with a frame
-  std::int64_t sent_ns_ = 0;  // or sent anything
+  std::int64_t woke_ns_ = 0;  // when it last sent a wake message
+  std::int64_t yielded_ns_ = 0;
   std::atomic<bool> is_done_ = false;
   std::atomic<bool> is_closing_ = false;
   std::jthread releasing_;

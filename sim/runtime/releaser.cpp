@@ -29,7 +29,7 @@ std::int64_t Releaser::poll(std::int64_t now_ns) {
   if (!timeline.is_paced() && front_ns > horizon_ns_) return never;
   const std::int64_t due_ns = timeline.is_paced() ? timeline.host_ns(front_ns) : now_ns;
   if (now_ns < due_ns) return due_ns;
-  if (release(first->front(), due_ns, now_ns)) {
+  if (release(first->front(), course, due_ns, now_ns)) {
     first->pop();
     latest_frame_ns_.store(front_ns, std::memory_order_relaxed);
   }
@@ -43,9 +43,9 @@ std::int64_t Releaser::expected_ns() {
                                                                 : never;
 }
 
-bool Releaser::release(Frame& frame, std::int64_t due_ns, std::int64_t now_ns) {
+bool Releaser::release(Frame& frame, const Course& course, std::int64_t due_ns,
+                       std::int64_t now_ns) {
   using Fate = Frame::Fate;
-  const Course& course = course_.latest();
   const ReleaseRule& rule = rules_[frame.topic];
   Tally& tally = tallies_[frame.topic];
   const std::int64_t limit_ns = rule.lateness_limit_ns(course.at(frame.due_ns).speed);
@@ -68,6 +68,7 @@ bool Releaser::release(Frame& frame, std::int64_t due_ns, std::int64_t now_ns) {
                   course.changes_before(frame.due_ns));
     if (!outlet_.send(rule.topic, frame.message)) return false;
     ++tally.sent;
+    sent_at_ns_ = now_ns;
     if (is_late) ++tally.late;
     if (frame.fate == Fate::duplicate) ++tally.duplicated;
   }

@@ -49,6 +49,8 @@ class Releaser {
   std::int64_t poll(std::int64_t now_ns);
   /// The host time at which a frame that has not been queued yet could be due.
   std::int64_t expected_ns();
+  /// The host time at which it last sent one.
+  std::int64_t sent_at_ns() const { return sent_at_ns_; }
 
   // For any thread
   const std::vector<ReleaseRule>& rules() const { return rules_; }
@@ -59,7 +61,7 @@ class Releaser {
   bool is_finished() const { return done_before_ns() == never; }
 
  private:
-  bool release(Frame& frame, std::int64_t due_ns, std::int64_t now_ns);
+  bool release(Frame& frame, const Course& course, std::int64_t due_ns, std::int64_t now_ns);
 
   std::vector<ReleaseRule> rules_;
   SharedCourse::View course_;
@@ -67,6 +69,7 @@ class Releaser {
   Outlet& outlet_;
   std::vector<Tally> tallies_;
   std::int64_t horizon_ns_ = 0;
+  std::int64_t sent_at_ns_ = 0;
   std::atomic<std::int64_t> done_before_ns_ = 0;
   std::atomic<std::int64_t> latest_frame_ns_ = 0;
 };

@@ -48,6 +48,8 @@ struct RunState {
   const std::atomic<bool>& interrupted;
   const std::size_t endpoints = 1;
   const Tuning tuning{};
+  /// For heavy lanes and for work that is done ahead, if there is a light lane to make way for.
+  const Cores background{};
   const std::int64_t spin_ns = spin_for(tuning.spin_ns, endpoints);
   const std::uint64_t run_id = unique_id();
   /// Its zero is set before the first frame is produced.

@@ -7,6 +7,7 @@
 #include "sim/errors.h"
 #include "sim/runtime/description.h"
 #include "sim/text/strings.h"
+#include "sim/wire/waking.h"
 
 namespace hilsense {
 namespace {
@@ -19,6 +20,14 @@ const Plan& runnable(const Plan& plan, const RunOptions& options) {
   if (plan.control && options.pacer == Pacer::device_sleep)
     throw InputError("--pacer device-sleep follows no clock, and so cannot be controlled");
   return plan;
+}
+
+Cores background_of(const Plan& plan, const RunOptions& options) {
+  const bool has_light_lane = std::ranges::any_of(plan.endpoints, [](const EndpointPlan& endpoint) {
+    return !endpoint.sensors.empty() && waking::is_light(endpoint.queue_messages);
+  });
+  if (!has_light_lane || !options.is_paced()) return {};
+  return background_cores(allowed_cores(), plan.tuning.cores);
 }
 
 }  // namespace
@@ -42,6 +51,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backen
            .interrupted = interrupted,
            .endpoints = plan.endpoints.size(),
            .tuning = plan.tuning,
+           .background = background_of(plan, options),
            .run_id = peers != nullptr ? peers->run_id() : unique_id()},
       inputs_(plan),
       broadcast_(run_, peers) {

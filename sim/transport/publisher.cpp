@@ -10,6 +10,7 @@
 #include "sim/transport/retry.h"
 #include "sim/wire/header.h"
 #include "sim/wire/topics.h"
+#include "sim/wire/waking.h"
 
 namespace hilsense {
 namespace {
@@ -48,7 +49,7 @@ bool Publisher::send(std::string_view topic, zmq::message_t& message) {
 }
 
 void Publisher::wake() {
-  if (!has_wake_subscriber_ || !is_light(settings_)) return;
+  if (!has_wake_subscriber_ || !waking::is_light(settings_.queue_messages)) return;
   zmq::message_t nothing;
   send(topics::wake, nothing);
 }

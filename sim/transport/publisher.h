@@ -29,9 +29,6 @@ class Publisher final : public Outlet {
 
   const std::string& endpoint() const { return listener_.endpoint(); }
 
-  /// Whether its queue is long, because its frames are small.
-  static bool is_light(const Settings& settings) { return settings.queue_messages >= 10'000; }
-
   bool send(std::string_view topic, zmq::message_t& message) override;
 
   /// Rouses the subscribers that have asked for it.

@@ -47,6 +47,22 @@ bool receive_pair(zmq::socket_t& socket, std::string& topic, zmq::message_t& bod
   return parts == 2;
 }
 
+/// Whether it takes large frames from a run in which small ones could be held up by them.
+bool is_in_the_way(const v1::Describe& description, std::string_view prefix) {
+  std::set<std::string_view> light;
+  for (const v1::EndpointInfo& info : description.endpoints()) {
+    if (waking::is_light(info.queue_messages())) light.insert(info.endpoint());
+  }
+  bool has_light = false;
+  bool takes_heavy = false;
+  for (const v1::TopicInfo& info : description.topics()) {
+    const bool is_light = light.contains(info.endpoint());
+    has_light |= is_light;
+    takes_heavy |= !is_light && info.topic().starts_with(prefix);
+  }
+  return has_light && takes_heavy;
+}
+
 }  // namespace
 
 v1::Describe discover(const Contact& contact, const std::atomic<bool>& stop) {
@@ -85,7 +101,9 @@ Subscriber::Subscriber(Contact contact, const v1::Describe& description, std::st
   context_ =
       context_for(contact_.endpoint, std::min(static_cast<int>(unended_.size()), most_io_threads));
   const int io_threads = context_->get(zmq::ctxopt::io_threads);
-  io_core_.emplace(io_threads == 1 && !is_inproc(contact_.endpoint) ? spin_ns_ : 0);
+  const bool makes_way = is_in_the_way(description, prefix);
+  io_core_.emplace(io_threads == 1 && !makes_way && !is_inproc(contact_.endpoint) ? spin_ns_ : 0);
+  const OnCores out_of_the_way(makes_way ? background_cores(allowed_cores()) : Cores{});
   socket_ = io_core_->host([this] { return make_socket(*context_); });
   for (int connections = 0; const v1::EndpointInfo& info : description.endpoints()) {
     if (!unended_.contains(info.endpoint())) continue;

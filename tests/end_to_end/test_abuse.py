@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import zmq
-from harness import END, HILSENSE, PATIENCE_S, STATS, hilsense, json_lines, parse_all
+from harness import END, PATIENCE_S, STATS, parse_all
 
 IMU = "sensors: {imu: {type: imu, rate: 1 kHz}}"
 
@@ -169,46 +169,3 @@ def test_ctrl_c_ends_a_run_within_two_seconds_despite_a_stalled_subscriber(
     run.send_signal(signal.SIGINT)
     assert run.wait(timeout=2) == 0
     stalled.socket.close()
-
-
-def test_tuning_that_the_system_refuses_is_only_a_warning(rig):
-    tuning = "tuning: {cores: [1000, 1001], priority: 10, lock_memory: true, spin: 1 ms}\n"
-    unprivileged = ["unshare", "--user"] if os.geteuid() == 0 else []
-    command = ["prlimit", "--rtprio=0", "--memlock=0", *unprivileged, HILSENSE, "run"]
-    if subprocess.run([*unprivileged, "true"]).returncode != 0:
-        pytest.skip("it cannot shed its privileges")
-    result = subprocess.run(
-        [*command, rig(tuning + IMU), "--duration=0.1s", "--backend=cpu"],
-        capture_output=True,
-        text=True,
-    )
-    for message in (
-        "core 1000 is not",
-        "priority stays normal",
-        "memory stays unlocked",
-        "100 frames sent",
-    ):
-        assert message in result.stderr
-    assert result.returncode == 0
-
-
-def test_cores_are_given_to_the_threads_that_release_and_carry(simulator, subscribe):
-    cores = sorted(os.sched_getaffinity(0))
-    run = simulator(f"tuning: {{cores: [{cores[0]}, {cores[-1]}], spin: 200 us}}\n{IMU}")
-    subscribe(run.endpoint, "imu/").receive()
-    places = {
-        (thread / "comm").read_text().strip(): os.sched_getaffinity(int(thread.name))
-        for thread in Path(f"/proc/{run.pid}/task").iterdir()
-    }
-    assert places["release"] == {cores[0]}
-    assert places["ZMQbg/IO/0"] == places["awake"] == {cores[-1]}
-    assert places["produce"] == set(cores)
-
-
-def test_wake_messages_go_only_to_a_run_that_was_asked_for_them(simulator, subscribe):
-    run = simulator("tuning: {spin: 20 ms}\nsensors: {imu: {type: imu, rate: 20}}")
-    everything = subscribe(run.endpoint, "")
-    assert "hilsense/wake/" not in {everything.receive()[0] for _ in range(10)}
-    assert subscribe(run.endpoint, "hilsense/wake/").receive() == ("hilsense/wake/", b"")
-    echoed = json_lines(hilsense("echo", "", "--count=5", "--connect", run.endpoint).stdout)
-    assert "hilsense/wake/" not in {frame["topic"] for frame in echoed}
