@@ -1,7 +1,12 @@
 // How exactly one small sensor keeps time, and what that costs.
+#include <future>
+
 #include <fmt/core.h>
 
 #include "bench/cases.h"
+#include "kernels/host_clock.h"
+#include "sim/process/stop_signal.h"
+#include "sim/process/tuning.h"
 
 namespace hilsense::bench {
 namespace {
@@ -11,7 +16,21 @@ Verdict run_fast_imu(const std::string& pacer, std::int64_t duration_ns) {
       duration_ns);
 }
 
+/// How late a thread sees each deadline if it does nothing but read the clock.
+Histogram bare_spin(std::int64_t period_ns, std::int64_t duration_ns) {
+  Histogram lateness;
+  std::int64_t due_ns = next_quiet_instant(host_now_ns());
+  for (std::int64_t i = duration_ns / period_ns; i > 0 && !stop_signal(); --i, due_ns += period_ns) {
+    std::int64_t now_ns = host_now_ns();
+    while (now_ns < due_ns) now_ns = host_now_ns();
+    lateness.add(now_ns - due_ns);
+  }
+  return lateness;
+}
+
 void fast_imu(Scorecard& card, const Settings& settings) {
+  std::future<Histogram> spin =
+      std::async(std::launch::async, bare_spin, 100 * microsecond, settings.duration_ns);
   const Verdict verdict = run_fast_imu("hybrid", settings.duration_ns);
   const TopicTiming& imu = verdict.measurement.topics.front();
   require_real_time(card, verdict);
@@ -20,6 +39,7 @@ void fast_imu(Scorecard& card, const Settings& settings) {
                std::abs(error_ppm) <= 1);
   card.at_most("release p99", imu.release.quantile(0.99), 10 * microsecond);
   card.at_most("release p99.9", imu.release.quantile(0.999), 2 * microsecond);
+  card.note("a thread that only spins, meanwhile", spread(spin.get()));
   const Histogram floor = note_bare_socket(card, imu, settings.duration_ns / 3);
   card.at_most("arrival p99, against 1.25 x bare", imu.arrival.quantile(0.99),
                floor.quantile(0.99) * 5 / 4);
