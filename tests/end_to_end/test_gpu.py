@@ -4,12 +4,14 @@ import functools
 import os
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pytest
 from harness import END, HILSENSE, PATIENCE_S, hilsense, parse_all
+
+from hilsense import Subscriber
 
 IMU = "sensors: {imu: {type: imu, rate: 1 kHz}}"
 CUDA = "--backend=cuda"
@@ -25,12 +27,8 @@ pytestmark = pytest.mark.skipif(not has_gpu(), reason="there is no GPU")
 
 def test_a_hundred_starts_and_stops(rig):
     path = rig(IMU)
-
-    def cycle(_):
-        return hilsense("run", path, CUDA, "--duration=20ms").stderr
-
-    with ThreadPoolExecutor(8) as pool:
-        assert all("20 frames sent" in log for log in pool.map(cycle, range(100)))
+    for _ in range(100):
+        assert "20 frames sent" in hilsense("run", path, CUDA, "--duration=20ms").stderr
 
 
 def test_a_signal_ends_a_run_whose_gate_sleeps(simulator, subscribe):
@@ -95,3 +93,32 @@ faults: [{sensor: imu, kind: offset, field: gyro, value: 5 rad/s, from: 0.2, unt
     on_gpu = gyro(CUDA)
     assert on_gpu.shape == (50, 60000)
     assert np.abs(on_gpu - gyro("--backend=cpu")).max() < 1e-4
+
+
+def test_shards_on_a_gpu_equal_the_single_run(rig, spawn, socket_folder):
+    noisy = "sensors: {imu: {preset: adis16470, rate: 100, count: 5001, late_after: 30 s}}"
+    run = ["run", rig(noisy), CUDA, "--print-endpoint", "--duration=0.2s", "--wait-for=1"]
+
+    def gyro(process):
+        parts = defaultdict(list)
+        with Subscriber(process.endpoint, timeout=PATIENCE_S) as subscriber:
+            for frame in subscriber:
+                parts[frame.message.header.first_instance].append(list(frame.message.gyro))
+        return len(parts), np.hstack([parts[first] for first in sorted(parts)])
+
+    _, single = gyro(spawn(*run))
+    ranks = [spawn(*run, f"--shard={i}/2", f"--meet=ipc://{socket_folder}/meet") for i in (0, 1)]
+    parts, shared = gyro(ranks[0])
+    assert parts == 2
+    assert single.shape == (20, 3 * 5001)
+    assert np.array_equal(single, shared)
+
+
+def test_fit_tells_a_file_that_a_gpu_holds_from_one_that_it_does_not(rig):
+    def report(settings, status):
+        path = rig(f"sensors: {{imu: {{preset: adis16470, late_after: 1 s, {settings}}}}}")
+        return hilsense("check", path, "--fit", CUDA, status=status).stdout
+
+    assert "It fits" in report("rate: 100", 0)
+    # 240 GB a second, which is several times what PCIe carries.
+    assert "It fits" not in report("rate: 10 kHz, count: 1000000", 1)

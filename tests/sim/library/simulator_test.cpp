@@ -1,8 +1,13 @@
+#include <filesystem>
+#include <fstream>
+
 #include <hilsense/v1/analog.pb.h>
 #include <hilsense/v1/imu.pb.h>
+#include <unistd.h>
 #include <zmq.hpp>
 
 #include "tests/sim/library/rig.h"
+#include "tests/support/availability.h"
 #include "tests/support/catch.h"
 
 namespace hilsense::test {
@@ -67,6 +72,35 @@ TEST_CASE("stopping or destroying a simulator ends its run", "[library]") {
   }
   drain(client);
   CHECK(client.end().value().reason() == v1::End::INTERRUPTED);
+}
+
+TEST_CASE("a hundred runs on a GPU in one process leave nothing behind", "[library][gpu]") {
+  if (!gpu_or_skip()) return;
+  const auto cycle = [] {
+    const Simulator simulator = Simulator::from_text(
+        "{publish: 'inproc://cycled', sensors: {imu: {type: imu, rate: 1 kHz, count: 20000}}}",
+        {.duration = 5ms, .backend = "cuda", .wait_for = 1});
+    Client client(simulator.endpoint(), "", patient);
+    REQUIRE(drain(client).size() == 5);
+  };
+  const auto entries = [](const char* folder) {
+    return std::distance(std::filesystem::directory_iterator(folder), {});
+  };
+  const auto resident_bytes = [] {
+    std::int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * sysconf(_SC_PAGESIZE);
+  };
+  for (int i = 0; i < 10; ++i) cycle();
+  const auto threads = entries("/proc/self/task");
+  const auto files = entries("/proc/self/fd");
+  const auto bytes = resident_bytes();
+  for (int i = 0; i < 90; ++i) cycle();
+  // ZeroMQ closes sockets in the background, so a few may be on their way out.
+  CHECK(entries("/proc/self/task") <= threads + 10);
+  CHECK(entries("/proc/self/fd") <= files + 10);
+  // One frame of each run would be 43 MB, and one ring of each 170 MB or more.
+  CHECK(resident_bytes() < bytes + 40'000'000);
 }
 
 TEST_CASE("a failed run throws, to its owner and to its client", "[library]") {
