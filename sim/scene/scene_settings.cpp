@@ -20,32 +20,25 @@ Float3 read_colour(Section& section, const Setting& setting, Float3 fallback_srg
   return {linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z)};
 }
 
-/// A few bytes of text make a round shape of many triangles, so a crowd of them is made coarser.
-/// Gives the sides to a circle, or nothing after an error.
-std::optional<int> choose_sides(Section& world, const std::vector<Section>& items) {
-  constexpr std::int64_t ample_triangles = 2'000'000;
-  constexpr std::int64_t most_triangles = 50'000'000;
-  constexpr int coarsest_sides = 24;
-  const auto count = [&](const char* shape) {
-    return std::ranges::count_if(items, [&](const Section& item) { return item.has(shape); });
+/// A few bytes of text make a round shape of many triangles, so they are counted before any is
+/// made.
+bool are_shapes_too_many(Section& world, const std::vector<Section>& items) {
+  constexpr std::size_t most_triangles = 50'000'000;
+  std::size_t triangles = 0;
+  const auto count = [&](const char* shape, auto make) {
+    const auto given =
+        std::ranges::count_if(items, [&](const Section& item) { return item.has(shape); });
+    if (given > 0) triangles += static_cast<std::size_t>(given) * make().corners.size() / 3;
   };
-  const std::int64_t spheres = count("sphere");
-  const std::int64_t cylinders = count("cylinder");
-  int sides = finest_sides;
-  const auto triangles = [&] { return (spheres * sides + cylinders * 6) * sides; };
-  while (sides > coarsest_sides && triangles() > ample_triangles) sides -= 4;
-  if (triangles() > most_triangles) {
-    world.error("scene", fmt::format("its spheres and cylinders take {} triangles, and the limit "
-                                     "is {}; use a coarser mesh",
-                                     triangles(), most_triangles));
-    return std::nullopt;
-  }
-  if (sides < finest_sides) {
-    world.warn("scene", fmt::format("its {} spheres and cylinders are so many that they get {} "
-                                    "sides, and lie within {:.2g}% of their radius",
-                                    spheres + cylinders, sides, 100 * std::pow(pi / sides, 2)));
-  }
-  return sides;
+  count("sphere", [] { return sphere_surface(1); });
+  count("cylinder", [] { return cylinder_surface(1, 1); });
+  if (triangles <= most_triangles) return false;
+  world.error(
+      "scene",
+      fmt::format(
+          "its spheres and cylinders take {} triangles, and the limit is {}; use a coarser mesh",
+          triangles, most_triangles));
+  return true;
 }
 
 /// The files that entries name, which many of them may share.
@@ -68,7 +61,7 @@ class SceneFiles {
 /// One entry of the list.
 class Item {
  public:
-  Item(Section& section, SceneFiles& files, int sides) : section_(section), files_(files) {
+  Item(Section& section, SceneFiles& files) : section_(section), files_(files) {
     const auto shape = [this](const char* name, auto read) {
       return Section::Alternative{name,
                                   [this, read](Section&) { surfaces_.push_back(read(section_)); }};
@@ -81,16 +74,16 @@ class Item {
                     item.vector({"box", "Edge lengths, about its centre", "m", lengths}));
               }),
         shape("sphere",
-              [sides](Section& item) {
+              [](Section& item) {
                 return sphere_surface(
-                    item.optional_number({"sphere", "Radius", "m", lengths}).value_or(1), sides);
+                    item.optional_number({"sphere", "Radius", "m", lengths}).value_or(1));
               }),
         shape("cylinder",
-              [sides](Section& item) {
+              [](Section& item) {
                 Section cylinder = item.child({"cylinder", "Upright, about its centre"});
                 const double radius = cylinder.required_number({"radius", "Radius", "m", lengths});
                 return cylinder_surface(
-                    radius, cylinder.required_number({"height", "Height", "m", lengths}), sides);
+                    radius, cylinder.required_number({"height", "Height", "m", lengths}));
               }),
         shape("ground",
               [](Section& item) {
@@ -99,6 +92,7 @@ class Item {
                         .value_or(1));
               }),
     });
+
     place();
   }
 
@@ -212,13 +206,12 @@ Scene read_scene(Section& world, const PlatformFinder& find_platform, TableBuild
       world.items({"scene",
                    "What rays can meet: a list, each one of `mesh`, `box`, "
                    "`sphere`, `cylinder` and `ground`"});
-  const std::optional<int> sides = choose_sides(world, items);
-  if (!sides) {
+  if (are_shapes_too_many(world, items)) {
     for (Section& section : items) section.abandon();
     return {};
   }
   SceneFiles files;
-  for (Section& section : items) Item(section, files, *sides).add_to(builder, find_platform);
+  for (Section& section : items) Item(section, files).add_to(builder, find_platform);
   if (builder.bodies() <= most_bodies) return builder.finish(geometry);
   world.error("scene", fmt::format("it has {} bodies that move on their own, and the limit is {}",
                                    builder.bodies(), most_bodies));

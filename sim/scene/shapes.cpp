@@ -3,6 +3,8 @@
 namespace hilsense {
 namespace {
 
+constexpr int sides_of_a_circle = 192;
+
 /// A patch of a texture: its left, top, right and bottom.
 using Patch = std::array<float, 4>;
 
@@ -16,18 +18,18 @@ void add_quad(Surface& surface, const std::array<Vec3, 4>& corners,
 }
 
 /// Turns an outline of (radius, 0, height) points, from the bottom up, about z.
-Surface turned(const std::vector<Vec3>& outline, int sides) {
+Surface turned(const std::vector<Vec3>& outline) {
   Surface surface;
-  surface.corners.reserve(6 * (outline.size() - 1) * sides);
   const auto at = [&](std::size_t point, int side) {
-    return Rotation::about_up(two_pi * (side % sides) / sides) * outline[point];
+    return Rotation::about_up(two_pi * (side % sides_of_a_circle) / sides_of_a_circle) *
+           outline[point];
   };
-  const auto u = [&](int side) { return static_cast<float>(side) / static_cast<float>(sides); };
+  const auto u = [](int side) { return static_cast<float>(side) / sides_of_a_circle; };
   const auto v = [&](std::size_t point) {
     return 1 - static_cast<float>(point) / static_cast<float>(outline.size() - 1);
   };
   for (std::size_t i = 0; i + 1 < outline.size(); ++i) {
-    for (int side = 0; side < sides; ++side) {
+    for (int side = 0; side < sides_of_a_circle; ++side) {
       add_quad(surface, {at(i, side), at(i, side + 1), at(i + 1, side + 1), at(i + 1, side)},
                {u(side), v(i + 1), u(side + 1), v(i)});
     }
@@ -54,19 +56,18 @@ Surface box_surface(Vec3 edges) {
   return surface;
 }
 
-Surface sphere_surface(double radius, int sides) {
-  const int rings = sides / 2;
+Surface sphere_surface(double radius) {
+  constexpr int rings = sides_of_a_circle / 2;
   std::vector<Vec3> outline{{0, 0, -radius}};
   for (int i = 1; i < rings; ++i)
     outline.push_back(radius * Vec3{std::sin(pi * i / rings), 0, -std::cos(pi * i / rings)});
   outline.push_back({0, 0, radius});
-  return turned(outline, sides);
+  return turned(outline);
 }
 
-Surface cylinder_surface(double radius, double height, int sides) {
+Surface cylinder_surface(double radius, double height) {
   return turned(
-      {{0, 0, -height / 2}, {radius, 0, -height / 2}, {radius, 0, height / 2}, {0, 0, height / 2}},
-      sides);
+      {{0, 0, -height / 2}, {radius, 0, -height / 2}, {radius, 0, height / 2}, {0, 0, height / 2}});
 }
 
 Surface ground_surface(double edge) {

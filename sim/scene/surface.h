@@ -54,12 +54,10 @@ void check_is_whole(std::string_view extension, std::string_view bytes);
 /// PNG, JPEG and the like. Throws InputError with the cause alone.
 std::shared_ptr<const Picture> decode_picture(std::string_view bytes);
 
-inline constexpr int finest_sides = 192;
-
-// Centred on the origin. A round one has an even number of `sides` to a circle.
+// Centred on the origin. Round ones are within 0.03% of their radius.
 Surface box_surface(Vec3 edges);
-Surface sphere_surface(double radius, int sides = finest_sides);
-Surface cylinder_surface(double radius, double height, int sides = finest_sides);
+Surface sphere_surface(double radius);
+Surface cylinder_surface(double radius, double height);
 Surface ground_surface(double edge);
 
 }  // namespace hilsense

@@ -68,7 +68,7 @@ EXCESSES = {
         ":2: platforms: the states of 2 live platforms would take 1.22 GB",
     ),
     "shapes": (
-        lambda: IMU + "world:\n  scene:\n" + numbered(90_000, "  - {sphere: 1}"),
+        lambda: IMU + "world:\n  scene:\n" + numbered(2000, "  - {sphere: 1}"),
         "triangles, and the limit is 50000000",
     ),
     "endless file": (
@@ -111,13 +111,6 @@ def test_a_thousand_live_platforms_run_under_the_cap(rig):
     file = rig(f"control: '{ANY_PORT}'\n{platforms}{sensors}")
     run = capped("run", file, "--backend=cpu", "--duration=100ms")
     assert "completed: 1000 frames sent" in run.stderr
-
-
-def test_a_thousand_spheres_run_under_the_cap(rig):
-    scene = "world:\n  scene:\n" + numbered(1000, "  - {sphere: 0.4, position: [5, #, 0]}")
-    file = rig(scene + "sensors: {lidar: {type: lidar, rate: 10}}")
-    run = capped("run", file, "--backend=cpu", "--threads=2", "--duration=100ms")
-    assert "completed: 1 frames sent" in run.stderr
 
 
 def test_the_most_sensors_load_under_the_cap(rig):

@@ -45,13 +45,4 @@ TEST_CASE("a mesh with texture coordinates for some triangles has a mapping for 
   CHECK(mesh.surfaces[0].mappings.size() == 2);
 }
 
-TEST_CASE("a crowd of spheres is as round as its warning says") {
-  const Plan plan = plan_of(Stage{times(199, "{sphere: 1, position: [50, 0, 0]}") + "{sphere: 10}",
-                                  "type: lidar, rate: 1"}
-                                .yaml());
-  CHECK_THAT(plan.warnings.at(0), contains("100 sides, and lie within 0.099% of their radius"));
-  const std::vector<Vec3> points = points_of(frames_of<v1::PointCloud>(plan, 1e-9).at(0));
-  CHECK(worst_of(points.size(), [&](std::size_t i) { return norm(points[i]) - 10; }) < 0.0099);
-}
-
 }  // namespace hilsense::test
