@@ -16,7 +16,6 @@ namespace {
 using Shape = Trajectory::Shape;
 
 constexpr Range speeds{-1e5, 1e5};
-constexpr std::uint32_t most_live_members = 1'000'000;
 
 void read_line(Section line, Trajectory& trajectory) {
   trajectory.shape = Shape::line;
@@ -62,13 +61,17 @@ void read_live(Section live, Platform& platform) {
                                   std::min(0.002, track.max_age_s));
 }
 
-/// As many states as fit, because a sweep or a block of samples reaches back over many.
-std::uint32_t ring_depth(const LiveTrack& track, std::int64_t live_platforms) {
-  constexpr std::int64_t own_numbers = 4'000'000;
-  constexpr std::int64_t shared_numbers = 16'000'000;
-  const std::int64_t states = std::min(own_numbers, shared_numbers / live_platforms) /
-                              track.start_of(LiveTrack::member_numbers);
-  return std::bit_floor(static_cast<std::uint32_t>(std::clamp<std::int64_t>(states, 4, 4096)));
+/// Keeps as many states as fit: a sweep or a block of samples reaches back over many.
+void size_ring(Trajectory& trajectory, Section& platform) {
+  constexpr std::int64_t budget_numbers = 4'000'000;
+  constexpr std::uint32_t most_members = 1'000'000;
+  LiveTrack& track = trajectory.live;
+  if (trajectory.fleet.members > most_members)
+    return platform.error("count", "a live fleet may have 1,000,000 members at most");
+  track.members = trajectory.fleet.members;
+  const std::int64_t numbers = track.start_of(LiveTrack::member_numbers);
+  track.depth = std::bit_floor(
+      static_cast<std::uint32_t>(std::clamp<std::int64_t>(budget_numbers / numbers, 4, 4096)));
 }
 
 std::size_t ring_numbers(const LiveTrack& track) {
@@ -181,11 +184,7 @@ Platform read_platform(Section& section, World& world, TrackFiles& files, TableB
   trajectory.place = read_pose(section, "the world of the path's origin: east, north, up");
   trajectory.lead_in = read_lead_in(section, trajectory, tables.tables());
   trajectory.fleet = read_fleet(section);
-  if (trajectory.is_live() && trajectory.fleet.members > most_live_members) {
-    section.error("count", "a live fleet may have 1,000,000 members at most");
-  } else {
-    trajectory.live.members = trajectory.fleet.members;
-  }
+  if (trajectory.is_live()) size_ring(trajectory, section);
   platform.truth_rate =
       section.rate({"truth_rate", "Publish its true motion on `truth/<name>/` at this rate", "Hz"});
   if (stop_s) {
@@ -201,17 +200,15 @@ Platform read_platform(Section& section, World& world, TrackFiles& files, TableB
 void allocate_live_states(std::map<std::string, Platform>& platforms, TableBuilder& tables) {
   constexpr std::size_t most_bytes = 1'000'000'000;
   std::vector<LiveTrack*> tracks;
-  for (auto& entry : platforms) {
-    if (entry.second.trajectory.is_live()) tracks.push_back(&entry.second.trajectory.live);
-  }
   std::size_t bytes = 0;
-  for (LiveTrack* track : tracks) {
-    track->depth = ring_depth(*track, std::ssize(tracks));
-    bytes += sizeof(double) * ring_numbers(*track);
+  for (auto& entry : platforms) {
+    if (!entry.second.trajectory.is_live()) continue;
+    bytes += sizeof(double) * ring_numbers(*tracks.emplace_back(&entry.second.trajectory.live));
   }
   if (bytes > most_bytes) {
     throw InputError(
-        fmt::format("the states of {} live platforms would take {}, and the limit is {}",
+        fmt::format("the states of {} live platforms would take {}, and the limit is {}; "
+                    "a fleet, with 'count', takes less for each member",
                     tracks.size(), format_bytes(bytes), format_bytes(most_bytes)));
   }
   for (LiveTrack* track : tracks) {

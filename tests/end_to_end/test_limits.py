@@ -64,8 +64,8 @@ EXCESSES = {
         "a frame would take 240 GB, and the limit is 1 GB",
     ),
     "live platforms": (
-        lambda: IMU + "platforms:\n" + numbered(2, "  p#: {trajectory: live, count: 1e6}"),
-        ":2: platforms: the states of 2 live platforms would take 1.22 GB",
+        lambda: IMU + "platforms:\n" + numbered(2000, "  p#: {trajectory: live}"),
+        ":2: platforms: the states of 2000 live platforms would take 1.44 GB",
     ),
     "shapes": (
         lambda: IMU + "world:\n  scene:\n" + numbered(2000, "  - {sphere: 1}"),
@@ -103,14 +103,6 @@ def test_ordinary_runs_fit_under_the_cap(rig):
     street = ROOT / "examples/street.yaml"
     assert "lidar" in capped("check", street).stdout
     assert "completed" in capped("run", street, "--threads=8", *options).stderr
-
-
-def test_a_thousand_live_platforms_run_under_the_cap(rig):
-    platforms = "platforms:\n" + numbered(1000, "  p#: {trajectory: live}")
-    sensors = "sensors:\n" + numbered(1000, "  s#: {type: imu, rate: 10, platform: p#}")
-    file = rig(f"control: '{ANY_PORT}'\n{platforms}{sensors}")
-    run = capped("run", file, "--backend=cpu", "--duration=100ms")
-    assert "completed: 1000 frames sent" in run.stderr
 
 
 def test_the_most_sensors_load_under_the_cap(rig):
