@@ -1,6 +1,7 @@
 #include "sim/process/stop_signal.h"
 
 #include <csignal>
+#include <initializer_list>
 
 #include <unistd.h>
 
