@@ -8,9 +8,9 @@
 namespace hilsense {
 
 std::runtime_error Contact::silence() const {
-  return std::runtime_error(fmt::format("no simulator answered on {} within {}{}", endpoint,
-                                        format_duration(timeout_ns),
-                                        keys ? "; it also stays silent if a key is wrong" : ""));
+  return std::runtime_error(fmt::format(
+      "no simulator answered on {} within {}{}", endpoint, format_duration(timeout_ns),
+      keys ? "; it also stays silent if a key is wrong, or if that endpoint takes none" : ""));
 }
 
 void connect_to(zmq::socket_t& socket, const Contact& contact, const std::string& endpoint) {

@@ -173,9 +173,13 @@ std::optional<Delivery> Subscriber::receive(bool waits) {
 }
 
 void Subscriber::throw_if_run_failed() const {
-  if (is_gone_)
+  if (is_gone_) {
     throw std::runtime_error(
-        "the simulator went away without its end message, so the tail is unknown");
+        fmt::format("the simulator went away without its end message, so the tail is unknown{}",
+                    contact_.timeout_ns <= second
+                        ? "; a running one may be silent for 1 s, so raise the timeout"
+                        : ""));
+  }
   if (end_ && end_->reason() == v1::End::FAILED)
     throw std::runtime_error("the simulator failed: " + printable(end_->error()));
 }

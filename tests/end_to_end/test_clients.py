@@ -69,3 +69,9 @@ def test_echo_reports_a_publisher_that_vanished(simulator, spawn):
     assert echo.stdout.readline()
     run.kill()
     assert "the tail is unknown" in echo.finish(status=1)[1]
+
+
+def test_a_timeout_too_short_for_a_slow_run_is_named_as_a_cause(simulator):
+    run = simulator("sensors: {g: {type: gnss, rate: 0.01}}")
+    result = hilsense("echo", "g", "--timeout=0.8s", "--connect", run.endpoint, status=1)
+    assert "raise the timeout" in result.stderr
