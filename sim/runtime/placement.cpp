@@ -15,8 +15,11 @@ std::int64_t spin_of(RunState& run, bool is_light) {
   return is_light ? spin_for(run.tuning.spin_ns, ++run.light_lanes) : run.spin_ns;
 }
 
-bool has_io_to_hurry(const RunOptions& options, const Publisher::Settings& settings) {
-  return !is_inproc(settings.endpoint) && (options.is_paced() || options.is_lockstep);
+/// A heavy lane leaves the free cores to the light ones, if there are any.
+bool wants_awake_core(const RunState& run, std::size_t lane, const std::string& endpoint,
+                      bool is_light) {
+  if (is_inproc(endpoint) || !(run.options.is_paced() || run.options.is_lockstep)) return false;
+  return is_light || run.background.empty() || !run.tuning.core_at(2 * lane + 1).empty();
 }
 
 /// Whether each frame can be carried off before the next is due.
@@ -35,7 +38,7 @@ Placement::Placement(RunState& run, std::size_t lane, const Publisher::Settings&
       lane_(lane),
       is_light_(!rules.empty() && waking::is_light(settings.queue_messages)),
       spin_ns_(rules.empty() ? 0 : spin_of(run, is_light_)),
-      io_core_(has_io_to_hurry(run.options, settings) ? spin_ns_ : 0,
+      io_core_(wants_awake_core(run, lane, settings.endpoint, is_light_) ? spin_ns_ : 0,
                run.tuning.core_at(2 * lane + 1)) {
   if (const Cores chosen = run.tuning.core_at(2 * lane); !chosen.empty()) {
     shares_a_core_ = chosen == run.tuning.core_at(2 * lane + 1);
