@@ -50,7 +50,7 @@ Tuning read_tuning(Section tuning) {
   read.spin_ns =
       tuning.optional_duration_ns({"spin",
                                    "How long before a deadline threads stop sleeping; if absent, 2 "
-                                   "ms with four cores for each endpoint, and else 20 us",
+                                   "to 10 ms with four cores for each endpoint, and else 20 us",
                                    "s",
                                    {0, 1}});
   tuning.custom_list(
