@@ -20,7 +20,8 @@ Verdict run_fast_imu(const std::string& pacer, std::int64_t duration_ns) {
 Histogram bare_spin(std::int64_t period_ns, std::int64_t duration_ns) {
   Histogram lateness;
   std::int64_t due_ns = next_quiet_instant(host_now_ns());
-  for (std::int64_t i = duration_ns / period_ns; i > 0 && !stop_signal(); --i, due_ns += period_ns) {
+  for (std::int64_t i = duration_ns / period_ns; i > 0 && !stop_signal();
+       --i, due_ns += period_ns) {
     std::int64_t now_ns = host_now_ns();
     while (now_ns < due_ns) now_ns = host_now_ns();
     lateness.add(now_ns - due_ns);
