@@ -68,8 +68,8 @@ void Lane::release() {
     } else if (next_ns > now_ns) {
       idle(heard, next_ns, now_ns);
     } else if (std::exchange(busy_ns_, now_ns) == 0) {
-      publisher_
-          .serve();  // the first frames are in, and the description of time zero precedes them
+      // The first frames are in, and the description of time zero must precede them.
+      publisher_.serve();
     }
   }
 }
