@@ -89,7 +89,7 @@ void run_paced(Executor& executor, WindowPlanner& planner, Gate::Kind gate,
     const std::size_t slot = static_cast<std::size_t>(i) % executor.slots();
     wait_for(slot);
     const Window window = planner.take();
-    executor.submit(slot, window.jobs, std::array{Copy{0, window.bytes}},
+    executor.submit(slot, {window.jobs, {}, std::array{Copy{0, window.bytes}}},
                     {gate, zero_ns + i * millisecond});
   }
   for (std::size_t slot = 0; slot < executor.slots(); ++slot) wait_for(slot);
@@ -123,7 +123,7 @@ double rate_of(const Plan& plan, const SensorPlan& sensor, const Backend& backen
   for (int run = 0; run < runs; ++run) {
     const Window window = planner.take();
     const std::int64_t began_ns = host_now_ns();
-    executor->submit(0, window.jobs, {}, {});
+    executor->submit(0, {window.jobs}, {});
     while (executor->collect(0) == nullptr) {
     }
     best_ns = std::min(best_ns, host_now_ns() - began_ns);

@@ -1,13 +1,14 @@
 hilsense_layer(kernels/host   USES models PUBLIC Threads::Threads)
 hilsense_layer(kernels        USES kernels/host PRIVATE embree
                               SOURCES clock_fit.cpp cpu/cpu_executor.cpp cpu/embree_tracer.cpp
-                                      cpu/noise_tape.cpp cpu/runners.cpp rays/bvh_builder.cpp)
+                                      cpu/noise_tape.cpp cpu/run_edits.cpp cpu/runners.cpp passes.cpp
+                                      rays/bvh_builder.cpp)
 hilsense_layer(kernels/probes USES kernels PRIVATE embree
                               SOURCES probes/embree_baseline.cpp probes/fans.cpp)
 
 set_target_properties(hilsense_kernels hilsense_probes PROPERTIES UNITY_BUILD OFF)
-set_source_files_properties(cpu/runners.cpp cpu/noise_tape.cpp PROPERTIES COMPILE_OPTIONS
-                            "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=off")
+set_source_files_properties(cpu/runners.cpp cpu/noise_tape.cpp cpu/run_edits.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math;-ffp-contract=off")
 
 if(NOT HILSENSE_HAS_CUDA)
   target_sources(hilsense_kernels PRIVATE without_cuda.cpp)

@@ -8,6 +8,7 @@
 
 #include "kernels/program.h"
 #include "kernels/rays/geometry.h"
+#include "models/faults/edit.h"
 
 namespace hilsense {
 
@@ -17,7 +18,7 @@ struct Workload {
   std::span<const std::byte> tables;  // must outlive the executor
   std::size_t window_bytes = 0;       // the most that one window writes
 
-  std::size_t scratch_bytes = 0;
+  std::size_t scratch_bytes = 0;       // for one pass, and enough for any job
   std::size_t window_frames = 0;       // each of a ray model's, and one for any other's job
   const Geometry* geometry = nullptr;  // null if no program traces rays
   bool changes_tables = false;
@@ -36,6 +37,13 @@ struct Workload {
     }
     return offsets;
   }
+};
+
+/// One window. Its edits and copies are in the order of their jobs.
+struct Work {
+  std::span<const Job> jobs{};  // at most one for each program
+  std::span<const Edit> edits{};
+  std::span<const Copy> copies{};
 };
 
 /// What a GPU waits for before it starts on a window.
@@ -61,15 +69,17 @@ class Executor {
 
   virtual std::size_t slots() const = 0;
 
-  /// Starts a window of at most one job a program.
-  virtual void submit(std::size_t slot, std::span<const Job> jobs, std::span<const Copy> copies,
-                      Gate gate) = 0;
+  virtual void submit(std::size_t slot, const Work& work, Gate gate) = 0;
 
   /// The slot's frames, or null while they are unfinished. Never blocks.
   virtual std::byte* collect(std::size_t slot) = 0;
   /// Changes the tables for the windows that are submitted from now on. Pinned memory may be read
   /// until the next of them is finished.
   virtual void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
+
+  /// Memory for edits: a copy of `content`, or else zeros. Let go of it once the last window that
+  /// uses it has been submitted.
+  virtual std::shared_ptr<std::byte> allocate(std::size_t bytes, const void* content) = 0;
 
   /// Only then can a copy have a destination: pinned memory, or the GPU's own.
   virtual bool is_on_gpu() const { return false; }

@@ -33,11 +33,10 @@ struct Job {
   std::uint32_t frames = 0;
   std::int64_t first_frame = 0;
   std::uint64_t output_offset = 0;
-  std::uint64_t scratch_offset = 0;
+  std::uint64_t scratch_offset = 0;  // which the executor chooses
 
   Job frame(std::uint32_t index, const Program& of) const {
-    return {program, 1, first_frame + index, output_offset + index * of.frame_bytes,
-            scratch_offset + index * of.rays.scratch_bytes()};
+    return {program, 1, first_frame + index, output_offset + index * of.frame_bytes};
   }
 };
 

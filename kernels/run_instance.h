@@ -1,4 +1,4 @@
-// The one loop that both back ends run.
+// One instance of a model without cells, as both back ends run it.
 #pragma once
 
 #include <array>
@@ -22,36 +22,59 @@ struct FieldWriter {
   }
 };
 
-/// Takes one instance through a job. A job that starts at frame 0 starts the instance afresh.
-template <SensorModel Model, class Tracer>
-HILSENSE_HD void run_instance(const Memory& memory, const Job& job, std::uint32_t instance,
-                              const Tracer& tracer, SharedNoise* shared = nullptr) {
+/// One instance within a job. A job that starts at frame 0 starts the instance afresh.
+template <SensorModel Model>
+struct Instance {
   using State = typename Model::State;
-  const Program& program = memory.programs[job.program];
-  const Model& model = memory.tables[Table<Model>{program.model_offset, 1}][0];
-  State& stored =
-      reinterpret_cast<State*>(memory.states + memory.state_offsets[job.program])[instance];
-  const std::uint32_t number = program.first_instance + instance;
-  const Noise noise(program.noise_key, number, shared);
-  const std::uint64_t cells = std::uint64_t{program.block} * program.count;
 
-  State state = job.first_frame == 0 ? model.init(noise) : stored;
-  std::int64_t sample = job.first_frame * program.block;
-  for (std::uint32_t frame = 0; frame < job.frames; ++frame) {
-    std::byte* const frame_start = memory.output + job.output_offset + frame * program.frame_bytes;
-    for (std::uint64_t cell = instance; cell < cells; cell += program.count, ++sample) {
-      const Context context{program.placement, memory.tables, number, sample,
-                            program.placement.clock.time_ns(sample)};
-      if constexpr (Traces<Model>) {
-        model.advance(state, context, noise, tracer);
-      } else {
-        model.advance(state, context, noise);
-      }
-      FieldWriter writer{frame_start, cell, cells};
-      model.fields(model.measure(state, context, noise), writer);
+  HILSENSE_HD Instance(const Memory& all, const Job& its_job, std::uint32_t its_index,
+                       SharedNoise* shared = nullptr)
+      : memory(all),
+        job(its_job),
+        program(all.programs[job.program]),
+        model(all.tables[Table<Model>{program.model_offset, 1}][0]),
+        index(its_index),
+        noise(program.noise_key, program.first_instance + index, shared) {}
+
+  HILSENSE_HD std::uint32_t samples() const { return job.frames * program.block; }
+  HILSENSE_HD State& stored() const {
+    return reinterpret_cast<State*>(memory.states + memory.state_offsets[job.program])[index];
+  }
+  HILSENSE_HD State first_state() const {
+    return job.first_frame == 0 ? model.init(noise) : stored();
+  }
+
+  HILSENSE_HD Context context(std::uint32_t sample_in_job) const {
+    const std::int64_t sample = job.first_frame * program.block + sample_in_job;
+    return {program.placement, memory.tables, program.first_instance + index, sample,
+            program.placement.clock.time_ns(sample)};
+  }
+
+  template <class Tracer>
+  HILSENSE_HD void advance(State& state, const Context& at, const Tracer& tracer) const {
+    if constexpr (Driven<Model>) {
+      model.step(state, model.drive(at, noise), at.sample);
+    } else if constexpr (Traces<Model>) {
+      model.advance(state, at, noise, tracer);
+    } else {
+      model.advance(state, at, noise);
     }
   }
-  stored = state;
-}
+
+  HILSENSE_HD void write(const State& state, const Context& at, std::uint32_t frame,
+                         std::uint32_t sample_in_block) const {
+    FieldWriter writer{memory.output + job.output_offset + frame * program.frame_bytes,
+                       std::uint64_t{sample_in_block} * program.count + index,
+                       std::uint64_t{program.block} * program.count};
+    model.fields(model.measure(state, at, noise), writer);
+  }
+
+  const Memory& memory;
+  const Job& job;
+  const Program& program;
+  const Model& model;
+  std::uint32_t index;
+  Noise noise;
+};
 
 }  // namespace hilsense

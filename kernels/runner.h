@@ -15,6 +15,7 @@ struct Runner {
   using OnCpu = void (*)(const Memory&, const Job&, std::uint32_t begin, std::uint32_t end,
                          const EmbreeTracer&);
 
+  const char* name = "own model";  // for profilers
   OnCpu on_cpu = nullptr;
   const void* kernel = nullptr;  // null if it was not compiled for a GPU
 };

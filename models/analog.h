@@ -32,6 +32,12 @@ struct Analog {
     ErrorChain<1>::State errors{};
   };
 
+  struct Drive {
+    double white;
+    PinkNoise::Drive pink;
+    ErrorChain<1>::Drift drift;
+  };
+
   using Sample = std::array<float, 1>;
 
   Table<Waveform> waveforms;
@@ -55,15 +61,21 @@ struct Analog {
     return state;
   }
 
-  HILSENSE_HD void advance(State& state, const Context& context, const Noise& noise) const {
-    constexpr Channel white = Channel::named("signal");
-    double now = pink.advance(state.pink, context.sample, noise);
-    if (white_deviation > 0)
-      now += shaping.share(context.sample) * white_deviation * noise.normal(white, context.sample);
-    const double before = context.sample == 0 ? now : state.broadband;
+  HILSENSE_HD Drive drive(const Context& context, const Noise& noise) const {
+    constexpr Channel channel = Channel::named("signal");
+    const std::int64_t sample = context.sample;
+    const double white = white_deviation > 0 ? shaping.share(sample) * white_deviation *
+                                                   noise.normal(channel, sample)
+                                             : 0;
+    return {white, pink.drive(sample, noise), errors.drift(sample, noise)};
+  }
+
+  HILSENSE_HD void step(State& state, const Drive& drive, std::int64_t sample) const {
+    const double now = pink.step(state.pink, drive.pink, sample) + drive.white;
+    const double before = sample == 0 ? now : state.broadband;
     state.broadband = now;
-    errors.advance(state.errors, {state.gain * (shaping.now * now + shaping.before * before)},
-                   context.sample, noise);
+    errors.step(state.errors, {state.gain * (shaping.now * now + shaping.before * before)},
+                drive.drift, sample);
   }
 
   HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {

@@ -33,6 +33,12 @@ struct Barometer {
     std::array<float, 1> bias;
   };
 
+  struct Drive {
+    double pressure;
+    double temperature_k;
+    ErrorChain<1>::Drift drift;
+  };
+
   Earth earth;
   Air sea_level;
   ErrorChain<1> errors;
@@ -42,12 +48,17 @@ struct Barometer {
 
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
 
-  HILSENSE_HD void advance(State& state, const Context& context, const Noise& noise) const {
+  HILSENSE_HD Drive drive(const Context& context, const Noise& noise) const {
     const Air air =
         air_at(sea_level, earth.locate(earth.earth_centred(context.motion().position)).altitude);
-    state.temperature_k =
-        has_own_temperature ? temperature.kelvin(context.time_s()) : air.temperature_k;
-    errors.advance(state.errors, {air.pressure}, context.sample, noise);
+    return {air.pressure,
+            has_own_temperature ? temperature.kelvin(context.time_s()) : air.temperature_k,
+            errors.drift(context.sample, noise)};
+  }
+
+  HILSENSE_HD void step(State& state, const Drive& drive, std::int64_t sample) const {
+    state.temperature_k = drive.temperature_k;
+    errors.step(state.errors, {drive.pressure}, drive.drift, sample);
   }
 
   HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {

@@ -39,6 +39,11 @@ struct Gnss {
     std::int64_t satellites;
   };
 
+  struct Drive {
+    ErrorChain<3>::Drift position;
+    ErrorChain<3>::Drift velocity;
+  };
+
   Earth earth;
   ErrorChain<3> position_errors;
   ErrorChain<3> velocity_errors;
@@ -49,9 +54,14 @@ struct Gnss {
 
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
 
-  HILSENSE_HD void advance(State& state, const Context& context, const Noise& noise) const {
-    position_errors.advance(state.position, {}, context.sample, noise);
-    velocity_errors.advance(state.velocity, {}, context.sample, noise);
+  HILSENSE_HD Drive drive(const Context& context, const Noise& noise) const {
+    return {position_errors.drift(context.sample, noise),
+            velocity_errors.drift(context.sample, noise)};
+  }
+
+  HILSENSE_HD void step(State& state, const Drive& drive, std::int64_t sample) const {
+    position_errors.step(state.position, {}, drive.position, sample);
+    velocity_errors.step(state.velocity, {}, drive.velocity, sample);
   }
 
   HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {
@@ -74,6 +84,7 @@ struct Gnss {
             satellites};
   }
 
+  /// Faults rely on this order; see GnssFix.
   template <class Field>
   HILSENSE_HD void fields(const Sample& sample, Field& field) const {
     field("latitude", "deg", std::array{sample.place.latitude / radians_per_degree});

@@ -64,6 +64,12 @@ struct Imu {
     Vec3 gyro;
   };
 
+  struct Drive {
+    Sensed input;
+    ErrorChain<3>::Drift accel;
+    ErrorChain<3>::Drift gyro;
+  };
+
   Triad accel;
   Triad gyro;
   Mat3 g_sensitivity;
@@ -76,7 +82,7 @@ struct Imu {
 
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
 
-  HILSENSE_HD void advance(State& state, const Context& context, const Noise& noise) const {
+  HILSENSE_HD Drive drive(const Context& context, const Noise& noise) const {
     const Motion motion = context.motion();
     const Rotation sensor_from_world = motion.world_from_body.inverse();
     const Vec3 coriolis = 2 * cross(earth_rotation, motion.velocity);
@@ -88,8 +94,13 @@ struct Imu {
       add_broadband(input, accel.shaping.before, gyro.shaping.before,
                     context.sample == 0 ? 0 : context.sample - 1, noise);
     }
-    accel.errors.advance(state.accel, to_array(input.accel), context.sample, noise);
-    gyro.errors.advance(state.gyro, to_array(input.gyro), context.sample, noise);
+    return {input, accel.errors.drift(context.sample, noise),
+            gyro.errors.drift(context.sample, noise)};
+  }
+
+  HILSENSE_HD void step(State& state, const Drive& drive, std::int64_t sample) const {
+    accel.errors.step(state.accel, to_array(drive.input.accel), drive.accel, sample);
+    gyro.errors.step(state.gyro, to_array(drive.input.gyro), drive.gyro, sample);
   }
 
   HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {

@@ -36,6 +36,11 @@ struct Magnetometer {
     std::array<float, 3> bias;
   };
 
+  struct Drive {
+    Vec3 field;
+    ErrorChain<3>::Drift drift;
+  };
+
   Table<MagneticField> earth;
   Mat3 soft_iron;
   Vec3 hard_iron;
@@ -45,10 +50,14 @@ struct Magnetometer {
 
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
 
-  HILSENSE_HD void advance(State& state, const Context& context, const Noise& noise) const {
+  HILSENSE_HD Drive drive(const Context& context, const Noise& noise) const {
     const Motion motion = context.motion();
     const Vec3 field = motion.world_from_body.inverse() * field_at(motion.position, context.tables);
-    errors.advance(state, to_array(soft_iron * field + hard_iron), context.sample, noise);
+    return {soft_iron * field + hard_iron, errors.drift(context.sample, noise)};
+  }
+
+  HILSENSE_HD void step(State& state, const Drive& drive, std::int64_t sample) const {
+    errors.step(state, to_array(drive.field), drive.drift, sample);
   }
 
   HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {

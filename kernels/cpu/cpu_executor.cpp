@@ -4,24 +4,14 @@
 #include <cstring>
 
 #include "kernels/cpu/embree_tracer.h"
-#include "kernels/host/thread_pool.h"
+#include "kernels/cpu/run_edits.h"
+#include "kernels/cpu/tasks.h"
+#include "kernels/passes.h"
 #include "kernels/rays/run_frame.h"
 #include "kernels/runner.h"
 
 namespace hilsense {
 namespace {
-
-// Less work than this is not worth waking a thread for.
-constexpr std::uint64_t samples_per_task = 1024;
-// Neighbouring instances write to one cache line, so they stay on one thread.
-constexpr std::uint64_t least_instances_per_task = 16;
-
-/// Some of a job's instances, or some of the tiles of a ray model's frame.
-struct Slice {
-  const Job* job;
-  std::uint32_t begin;
-  std::uint32_t end;
-};
 
 void compact(const RayFrame& frame) {
   const CellLayout& layout = frame.program().rays.layout;
@@ -45,35 +35,23 @@ class CpuExecutor final : public Executor {
         scratch_(workload_.scratch_bytes),
         tracer_(workload_.built_scene<EmbreeTracer>()),
         pool_(threads) {
-    ray_frames_.reserve(workload_.window_frames);  // slices point into it
     if (workload_.changes_tables)
       own_tables_.assign(workload_.tables.begin(), workload_.tables.end());
   }
 
   std::size_t slots() const override { return 1; }
 
-  void submit(std::size_t /*slot*/, std::span<const Job> jobs, std::span<const Copy> /*copies*/,
-              Gate /*gate*/) override {
-    divide_into_tasks(jobs);
+  void submit(std::size_t /*slot*/, const Work& work, Gate /*gate*/) override {
     const Memory memory{workload_.programs.data(),
                         state_offsets_.data(),
                         Tables{own_tables_.empty() ? workload_.tables.data() : own_tables_.data()},
                         states_.data(),
                         output_.data(),
                         scratch_.data()};
-    pool_.run(ray_frames_.size(), [&](std::size_t i) {
-      const RayFrame frame{memory, ray_frames_[i]};
-      for (std::uint32_t index = 0; index < frame.program().rays.snapshots(); ++index)
-        frame.take_snapshot(index);
-    });
-    pool_.run(task_starts_.size() - 1, [&](std::size_t task) {
-      for (std::size_t i = task_starts_[task]; i < task_starts_[task + 1]; ++i) {
-        const Slice& slice = slices_[i];
-        runners()[memory.programs[slice.job->program].model_index].on_cpu(
-            memory, *slice.job, slice.begin, slice.end, *tracer_);
-      }
-    });
-    pool_.run(ray_frames_.size(), [&](std::size_t i) { compact({memory, ray_frames_[i]}); });
+    for (const Pass& pass : divider_.divide(work)) {
+      run_models(memory, pass.jobs);
+      run_edits(memory, pass.edits);
+    }
   }
 
   std::byte* collect(std::size_t /*slot*/) override { return output_.data(); }
@@ -82,37 +60,47 @@ class CpuExecutor final : public Executor {
     std::memcpy(&own_tables_.at(offset), bytes.data(), bytes.size());
   }
 
- private:
-  /// Splits large jobs and gathers small ones, so that each task is a run of slices.
-  void divide_into_tasks(std::span<const Job> jobs) {
-    slices_.clear();
-    ray_frames_.clear();
-    task_starts_.assign(1, 0);
-    gathered_ = 0;
-    for (const Job& job : jobs) {
-      const Program& program = workload_.programs[job.program];
-      const CellLayout& layout = program.rays.layout;
-      if (!program.rays.exists())
-        add_slices(job, program.count, std::uint64_t{job.frames} * program.block);
-      for (std::uint32_t i = 0; program.rays.exists() && i < job.frames; ++i) {
-        add_slices(ray_frames_.emplace_back(job.frame(i, program)), layout.tiles(),
-                   std::uint64_t{lanes::count} * layout.rays_per_cell);
-      }
-    }
-    task_starts_.push_back(slices_.size());
+  std::shared_ptr<std::byte> allocate(std::size_t bytes, const void* content) override {
+    const auto memory = std::make_shared<std::vector<std::byte>>(bytes);
+    if (content != nullptr) std::memcpy(memory->data(), content, bytes);
+    return {memory, memory->data()};
   }
 
-  /// For `count` instances or tiles, of that many samples or rays each.
-  void add_slices(const Job& job, std::uint32_t count, std::uint64_t samples) {
-    const auto stride =
-        static_cast<std::uint32_t>(std::max(least_instances_per_task, samples_per_task / samples));
-    for (std::uint32_t begin = 0; begin < count; begin += stride) {
-      if (gathered_ >= samples_per_task) {
-        task_starts_.push_back(slices_.size());
-        gathered_ = 0;
+ private:
+  void run_models(const Memory& memory, std::span<const Job> jobs) {
+    ray_frames_.clear();
+    for (std::uint32_t i = 0; i < jobs.size(); ++i) {
+      const Program& program = workload_.programs[jobs[i].program];
+      const CellLayout& layout = program.rays.layout;
+      if (program.rays.exists()) {
+        ray_frames_.push_back(&jobs[i]);
+        tasks_.add(i, layout.tiles(), layout.rays() / layout.tiles());
+      } else {
+        tasks_.add(i, program.count, std::uint64_t{jobs[i].frames} * program.block);
       }
-      slices_.push_back({&job, begin, std::min(begin + stride, count)});
-      gathered_ += samples * (slices_.back().end - begin);
+    }
+    pool_.run(ray_frames_.size(), [&](std::size_t i) {
+      const RayFrame frame{memory, *ray_frames_[i]};
+      for (std::uint32_t index = 0; index < frame.program().rays.snapshots(); ++index)
+        frame.take_snapshot(index);
+    });
+    tasks_.run(pool_, [&](const Tasks::Slice& slice) {
+      const Job& job = jobs[slice.item];
+      runners()[memory.programs[job.program].model_index].on_cpu(memory, job, slice.begin,
+                                                                 slice.end, *tracer_);
+    });
+    pool_.run(ray_frames_.size(), [&](std::size_t i) { compact({memory, *ray_frames_[i]}); });
+  }
+
+  void run_edits(const Memory& memory, std::span<const Edit> edits) {
+    constexpr std::uint32_t elements_per_sample = 8;  // in cost
+    for (std::uint32_t i = 0; i < edits.size(); ++i) {
+      tasks_.add(i, (edits[i].elements + elements_per_sample - 1) / elements_per_sample, 1);
+      if (i + 1 < edits.size() && edits[i + 1].round == edits[i].round) continue;
+      tasks_.run(pool_, [&](const Tasks::Slice& slice) {
+        run_edit(memory, edits[slice.item], slice.begin * elements_per_sample,
+                 slice.end * elements_per_sample);
+      });
     }
   }
 
@@ -124,10 +112,9 @@ class CpuExecutor final : public Executor {
   std::vector<std::byte> scratch_;
   std::shared_ptr<const EmbreeTracer> tracer_;
 
-  std::vector<Job> ray_frames_;
-  std::uint64_t gathered_ = 0;  // samples in the latest task
-  std::vector<Slice> slices_;
-  std::vector<std::size_t> task_starts_;
+  PassDivider divider_{workload_};
+  std::vector<const Job*> ray_frames_;
+  Tasks tasks_;
   ThreadPool pool_;
 };
 

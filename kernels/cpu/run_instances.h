@@ -17,7 +17,16 @@ HILSENSE_CLONED void run_instances(const Memory& memory, const Job& job, std::ui
     NoiseTape tape(program.noise_key, program.first_instance + first);
     for (std::uint32_t lane = 0; lane < std::min(NoiseTape::width, end - first); ++lane) {
       tape.rewind(lane);
-      run_instance<Model>(memory, job, first + lane, tracer, end - first > 1 ? &tape : nullptr);
+      const Instance<Model> instance(memory, job, first + lane, end - first > 1 ? &tape : nullptr);
+      typename Model::State state = instance.first_state();
+      for (std::uint32_t frame = 0; frame < job.frames; ++frame) {
+        for (std::uint32_t sample = 0; sample < program.block; ++sample) {
+          const Context context = instance.context(frame * program.block + sample);
+          instance.advance(state, context, tracer);
+          instance.write(state, context, frame, sample);
+        }
+      }
+      instance.stored() = state;
     }
   }
 }

@@ -1,28 +1,40 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "kernels/program.h"
 
 namespace hilsense::cuda {
 
-/// A job and its place in a launch, which has one thread for each instance.
+/// A job and its place in a launch.
 struct PlacedJob {
   Job job;
   std::uint32_t first_thread = 0;
+  std::uint32_t width = 1;  // threads for each instance, which take successive samples
 };
 
-/// A window's jobs for one model. Those of a ray model have one frame each.
+/// A pass's jobs for one model. Those of a ray model have one frame each.
 struct Batch {
+  static constexpr std::uint32_t few = 8;
+
   std::uint32_t model_index = 0;
-  const PlacedJob* jobs = nullptr;  // on the device
   std::uint32_t job_count = 0;
   std::uint32_t threads = 0;
-  std::uint32_t most_snapshots = 0;  // in any of a ray model's frames
-  std::uint32_t most_tiles = 0;
+  std::uint32_t most_tiles = 0;  // in any of a ray model's frames
   std::uint32_t most_chunks = 0;
+  std::uint32_t most_snapshots = 0;
+  const PlacedJob* many_jobs = nullptr;   // on the device
+  std::array<PlacedJob, few> few_jobs{};  // which need no copy of their own
+
+  HILSENSE_HD const PlacedJob& operator[](std::uint32_t index) const {
+    return job_count > few ? many_jobs[index] : few_jobs[index];
+  }
 };
+
 // Each thread is a long serial loop, so small blocks spread a few thousand over the whole chip.
 inline constexpr unsigned threads_per_block = 64;
+/// A larger state stays on one thread.
+inline constexpr std::size_t largest_shared_state_bytes = 256;
 
 }  // namespace hilsense::cuda

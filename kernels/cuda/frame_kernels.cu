@@ -12,8 +12,9 @@ namespace {
 constexpr unsigned snapshots_per_block = 64;
 constexpr unsigned chunk_records = RayWork::chunk_records;
 
-__global__ void take_snapshots(const __grid_constant__ Memory memory, const PlacedJob* jobs) {
-  const RayFrame frame{memory, jobs[blockIdx.y].job};
+__global__ void take_snapshots(const __grid_constant__ Memory memory,
+                               const __grid_constant__ Batch batch) {
+  const RayFrame frame{memory, batch[blockIdx.y].job};
   const std::uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
   if (index < frame.program().rays.snapshots()) frame.take_snapshot(index);
 }
@@ -24,22 +25,22 @@ __device__ bool is_own_record_kept(const RayFrame& frame) {
 }
 
 __global__ void __launch_bounds__(chunk_records)
-    count_chunks(const __grid_constant__ Memory memory, const PlacedJob* jobs) {
-  const RayFrame frame{memory, jobs[blockIdx.y].job};
+    count_chunks(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
+  const RayFrame frame{memory, batch[blockIdx.y].job};
   if (blockIdx.x >= frame.program().rays.chunks()) return;
   const int kept = __syncthreads_count(is_own_record_kept(frame));
   if (threadIdx.x == 0) frame.chunk_counts()[blockIdx.x] = kept;
 }
 
 __global__ void __launch_bounds__(chunk_records)
-    move_chunks(const __grid_constant__ Memory memory, const PlacedJob* jobs) {
+    move_chunks(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
   using Sum = cub::BlockReduce<std::uint32_t, chunk_records>;
   using Scan = cub::BlockScan<std::uint32_t, chunk_records>;
   __shared__ Sum::TempStorage sum_storage;
   __shared__ Scan::TempStorage scan_storage;
   __shared__ std::uint32_t chunk_start;
 
-  const RayFrame frame{memory, jobs[blockIdx.y].job};
+  const RayFrame frame{memory, batch[blockIdx.y].job};
   const RayWork& work = frame.program().rays;
   if (blockIdx.x >= work.chunks()) return;
   std::uint32_t earlier = 0;
@@ -66,19 +67,24 @@ __global__ void __launch_bounds__(chunk_records)
 
 }  // namespace
 
-void launch_snapshots(const Memory& memory, const Batch& batch, cudaStream_t stream) {
-  const dim3 grid((batch.most_snapshots + snapshots_per_block - 1) / snapshots_per_block,
-                  batch.job_count);
-  take_snapshots<<<grid, snapshots_per_block, 0, stream>>>(memory, batch.jobs);
-  check(cudaGetLastError(), "pose the scene");
+void launch_snapshots(const Memory& memory, const Batch& batch, const Launcher& launch) {
+  launch("pose the scene", take_snapshots,
+         {blocks_for(batch.most_snapshots, snapshots_per_block), batch.job_count},
+         snapshots_per_block, memory, batch);
 }
 
-void launch_compaction(const Memory& memory, const Batch& batch, cudaStream_t stream) {
+void launch_compaction(const Memory& memory, const Batch& batch, const Launcher& launch) {
   if (batch.most_chunks == 0) return;
-  const dim3 grid(batch.most_chunks, batch.job_count);
-  count_chunks<<<grid, chunk_records, 0, stream>>>(memory, batch.jobs);
-  move_chunks<<<grid, chunk_records, 0, stream>>>(memory, batch.jobs);
-  check(cudaGetLastError(), "compact a frame");
+  for (const auto kernel : {count_chunks, move_chunks})
+    launch("compact a frame", kernel, {batch.most_chunks, batch.job_count}, chunk_records, memory,
+           batch);
+}
+
+std::vector<const void*> frame_kernels() {
+  std::vector<const void*> kernels;
+  for (const auto kernel : {take_snapshots, count_chunks, move_chunks})
+    kernels.push_back(reinterpret_cast<const void*>(kernel));
+  return kernels;
 }
 
 }  // namespace hilsense::cuda

@@ -5,9 +5,11 @@
 
 namespace hilsense::cuda {
 
-void launch_snapshots(const Memory& memory, const Batch& batch, cudaStream_t stream);
+void launch_snapshots(const Memory& memory, const Batch& batch, const Launcher& launch);
 
 /// Closes the gaps between records, keeping their order.
-void launch_compaction(const Memory& memory, const Batch& batch, cudaStream_t stream);
+void launch_compaction(const Memory& memory, const Batch& batch, const Launcher& launch);
+
+std::vector<const void*> frame_kernels();
 
 }  // namespace hilsense::cuda

@@ -30,9 +30,10 @@ using DeviceArray = std::unique_ptr<Item, Releaser<cudaFree>>;
 template <class Item>
 using PinnedArray = std::unique_ptr<Item, Releaser<cudaFreeHost>>;
 
-inline Stream make_stream() {
+/// The blocks of a more urgent stream get the GPU's room first.
+inline Stream make_stream(int urgency = 0) {
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -urgency), "create a stream");
   return Stream(stream);
 }
 

@@ -1,38 +1,45 @@
 #include "kernels/cuda/model_kernels.h"
 
-#include <array>
-
+#include "kernels/cuda/delivery_kernel.h"
+#include "kernels/cuda/edit_kernels.h"
 #include "kernels/cuda/frame_kernels.h"
-#include "kernels/cuda/handles.h"
+#include "kernels/cuda/trace_range.h"
 #include "kernels/runner.h"
 
 namespace hilsense::cuda {
 
-void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh, cudaStream_t stream) {
-  const void* kernel = runners()[batch.model_index].kernel;
-  if (kernel == nullptr)
+void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh,
+                  const Launcher& launch) {
+  const Runner& runner = runners()[batch.model_index];
+  if (runner.kernel == nullptr)
     throw std::runtime_error("a model was compiled without nvcc, and so needs --backend cpu");
+  const TraceRange range(runner.name);
   const bool has_rays = batch.most_tiles > 0;
-  const unsigned threads = has_rays ? batch.most_tiles * CellLayout::cells_in_tile : batch.threads;
-  const dim3 grid((threads + threads_per_block - 1) / threads_per_block,
-                  has_rays ? batch.job_count : 1);
+  const unsigned threads = has_rays ? batch.most_tiles * lanes::count : batch.threads;
+  if (has_rays) launch_snapshots(memory, batch, launch);
   // A tracer holds nothing but the BVH.
-  std::array<const void*, 3> arguments{&memory, &batch, &bvh};
-  if (has_rays) launch_snapshots(memory, batch, stream);
-  check(cudaLaunchKernel(kernel, grid, threads_per_block, const_cast<void**>(arguments.data()), 0,
-                         stream),
-        "launch a model");
-  launch_compaction(memory, batch, stream);
+  launch("launch a model", runner.kernel,
+         {blocks_for(threads, threads_per_block), has_rays ? batch.job_count : 1},
+         threads_per_block, memory, batch, bvh);
+  launch_compaction(memory, batch, launch);
 }
 
-cudaError_t load_model_kernels() {
+LoadedKernels load_kernels() {
+  constexpr int hopper = 90;
+  std::vector<const void*> kernels = frame_kernels();
+  for (const void* kernel : edit_kernels()) kernels.push_back(kernel);
+  kernels.push_back(delivery_kernel());
   for (const Runner& runner : runners()) {
-    cudaFuncAttributes attributes;
-    const cudaError_t status =
-        runner.kernel == nullptr ? cudaSuccess : cudaFuncGetAttributes(&attributes, runner.kernel);
-    if (status != cudaSuccess) return status;
+    if (runner.kernel != nullptr) kernels.push_back(runner.kernel);
   }
-  return cudaSuccess;
+  LoadedKernels loaded;
+  for (const void* kernel : kernels) {
+    cudaFuncAttributes attributes{};
+    loaded.status = cudaFuncGetAttributes(&attributes, kernel);
+    if (loaded.status != cudaSuccess) break;
+    loaded.can_overlap &= attributes.ptxVersion >= hopper;
+  }
+  return loaded;
 }
 
 }  // namespace hilsense::cuda

@@ -2,10 +2,8 @@
 
 #include <vector>
 
-#include <cuda_runtime_api.h>
-
 #include "kernels/cuda/batch.h"
-#include "kernels/program.h"
+#include "kernels/cuda/launcher.h"
 #include "kernels/rays/bvh.h"
 
 namespace hilsense::cuda {
@@ -13,9 +11,15 @@ namespace hilsense::cuda {
 /// In the order of AllModels, with null for a ray model.
 std::vector<const void*> scalar_kernels();
 
-void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh, cudaStream_t stream);
+/// A ray model's launches must not overlap.
+void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh, const Launcher& launch);
 
-/// Loads every model's kernel now: a lazy first launch would wait behind a sleeping gate.
-cudaError_t load_model_kernels();
+struct LoadedKernels {
+  cudaError_t status = cudaSuccess;
+  bool can_overlap = true;  // all were compiled for a GPU that has `Launcher::overlaps`
+};
+
+/// Loads every kernel now: a lazy first launch would wait behind a sleeping gate.
+LoadedKernels load_kernels();
 
 }  // namespace hilsense::cuda

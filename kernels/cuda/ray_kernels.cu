@@ -10,8 +10,9 @@ namespace {
 /// One warp for each tile; blockIdx.y is the frame.
 template <RayModel Model>
 __global__ void __launch_bounds__(cuda::threads_per_block)
-    run_frames(const __grid_constant__ Memory memory, cuda::Batch batch, BvhTracer tracer) {
-  const RayFrame frame{memory, batch.jobs[blockIdx.y].job};
+    run_frames(const __grid_constant__ Memory memory, const __grid_constant__ cuda::Batch batch,
+               BvhTracer tracer) {
+  const RayFrame frame{memory, batch[blockIdx.y].job};
   const std::uint32_t tile = (blockIdx.x * blockDim.x + threadIdx.x) / lanes::count;
   if (tile < frame.program().rays.layout.tiles()) run_tile<Model>(frame, tile, tracer);
 }

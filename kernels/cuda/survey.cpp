@@ -24,7 +24,7 @@ Gpu describe_gpu(int index) {
     status = cudaDeviceGetAttribute(&has_watchdog, cudaDevAttrKernelExecTimeout, index);
   }
   if (status == cudaSuccess) status = cudaSetDevice(index);
-  if (status == cudaSuccess) status = cuda::load_model_kernels();
+  if (status == cudaSuccess) status = cuda::load_kernels().status;
   static_cast<void>(cudaGetLastError());  // one GPU's problem must not be reported for another
   return {index,
           properties.name,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/alignment.h"
 #include "kernels/rays/lanes.h"
+#include "models/core/alignment.h"
 #include "models/rays/cells.h"
 
 namespace hilsense {

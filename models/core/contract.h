@@ -37,6 +37,15 @@ concept SensorModel = std::is_trivially_copyable_v<Model> &&
   { model.measure(state, context, noise) } -> std::same_as<typename Model::Sample>;
 };
 
+/// In place of `advance`, such a model has `drive`, which gives all that a sample needs beside the
+/// state, and `step`, the recurrence itself. A GPU then computes many samples' drives at once.
+template <class Model>
+concept Driven = requires(const Model model, typename Model::State state, Context context,
+                          Noise noise) {
+  { model.drive(context, noise) } -> std::same_as<typename Model::Drive>;
+  model.step(state, model.drive(context, noise), context.sample);
+};
+
 template <class Model>
 concept Traces = Model::traces;
 

@@ -58,6 +58,8 @@ struct ErrorChain {
     LowPass::State filter;
   };
   using State = std::array<AxisState, Axes>;
+  /// One sample's normals for the random walk, and then for the Gauss-Markov bias.
+  using Drift = std::array<float, 2 * Axes>;
 
   std::array<AxisErrors, Axes> axes;
   LowPass bandwidth;
@@ -70,6 +72,15 @@ struct ErrorChain {
   /// Takes the state to `sample`, at which the true value is `input`.
   HILSENSE_HD void advance(State& state, const Values& input, std::int64_t sample,
                            const Noise& noise) const {
+    step(state, input, drift(sample, noise), sample);
+  }
+
+  HILSENSE_HD Drift drift(std::int64_t sample, const Noise& noise) const {
+    return has_drift ? noise.normals<2 * Axes>(drift_channel, sample) : Drift{};
+  }
+
+  HILSENSE_HD void step(State& state, const Values& input, const Drift& normals,
+                        std::int64_t sample) const {
     const bool first = sample == 0;
     HILSENSE_UNROLL
     for (int i = 0; i < Axes; ++i) {
@@ -77,7 +88,6 @@ struct ErrorChain {
       filter = first ? LowPass::State{input[i], 0} : bandwidth.next(filter, input[i]);
     }
     if (!has_drift) return;
-    const auto normals = noise.normals<2 * Axes>(drift_channel, sample);
     HILSENSE_UNROLL
     for (int i = 0; i < Axes; ++i) {
       const AxisErrors& axis = axes[i];

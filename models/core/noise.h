@@ -115,17 +115,17 @@ class Noise {
     return philox(counter_of(channel, sample, number), key_);
   }
 
+  HILSENSE_HD static Words counter_of(Channel channel, std::int64_t sample, std::uint32_t number) {
+    return {static_cast<std::uint32_t>(sample), static_cast<std::uint32_t>(sample >> 32), number,
+            channel.id};
+  }
+
  private:
   struct Memo {
     std::array<float, 4> values{};
     std::int64_t group = -1;
     std::uint32_t channel = 0;
   };
-
-  HILSENSE_HD static Words counter_of(Channel channel, std::int64_t sample, std::uint32_t number) {
-    return {static_cast<std::uint32_t>(sample), static_cast<std::uint32_t>(sample >> 32), number,
-            channel.id};
-  }
 
   HILSENSE_HD std::array<float, 4> normals_at(const Words& counter) const {
 #ifndef __CUDA_ARCH__

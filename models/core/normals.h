@@ -12,8 +12,11 @@
 #define R123_CUDA_DEVICE __host__ __device__
 #endif
 #define R123_USE_SSE 0
-#include <Random123/boxmuller.hpp>
 #include <Random123/philox.h>
+#include <Random123/uniform.hpp>
+#ifdef __CUDACC__
+#include <Random123/boxmuller.hpp>
+#endif
 
 namespace hilsense {
 

@@ -35,6 +35,13 @@ struct Earth {
     return origin + earth_from_world * world_position;
   }
 
+  HILSENSE_HD static Vec3 centred(const Geodetic& place) {
+    constexpr double eccentricity2 = flattening * (2 - flattening);
+    const Vec3 up = place.local_from_earth().z;
+    const double normal = equatorial_radius / std::sqrt(1 - eccentricity2 * up.z * up.z);
+    return (normal + place.ellipsoid_height) * up - Vec3{0, 0, eccentricity2 * normal * up.z};
+  }
+
   /// The ellipsoid's normal, in the world frame. It is within 0.1 microradian up to 20 km high.
   HILSENSE_HD Vec3 up_at(Vec3 world_position) const {
     constexpr double eccentricity2 = flattening * (2 - flattening);

@@ -23,6 +23,7 @@ struct CellLayout {
   HILSENSE_HD std::uint64_t records() const {
     return std::uint64_t{rows} * columns * records_per_cell;
   }
+  std::uint64_t rays() const { return std::uint64_t{rows} * columns * rays_per_cell; }
   HILSENSE_HD std::uint32_t tile_columns() const { return cells_in_tile / tile_rows; }
   HILSENSE_HD std::uint32_t tiles_across() const {
     return (columns + tile_columns() - 1) / tile_columns();

@@ -14,6 +14,7 @@ namespace hilsense {
 struct PinkNoise {
   static constexpr int pole_count = 12;
   using State = std::array<double, pole_count>;
+  using Drive = std::array<float, pole_count>;
 
   std::array<GaussMarkov, pole_count> poles;
 
@@ -29,11 +30,14 @@ struct PinkNoise {
     return pink;
   }
 
-  /// Takes the state to `sample` and gives the noise there.
-  HILSENSE_HD double advance(State& state, std::int64_t sample, const Noise& noise) const {
-    if (poles[0].deviation == 0) return 0;
+  HILSENSE_HD Drive drive(std::int64_t sample, const Noise& noise) const {
     constexpr Channel channel = Channel::named("pink");
-    const auto normals = noise.normals<pole_count>(channel, sample);
+    return poles[0].deviation == 0 ? Drive{} : noise.normals<pole_count>(channel, sample);
+  }
+
+  /// Takes the state to `sample` and gives the noise there.
+  HILSENSE_HD double step(State& state, const Drive& normals, std::int64_t sample) const {
+    if (poles[0].deviation == 0) return 0;
     double sum = 0;
     HILSENSE_UNROLL
     for (int i = 0; i < pole_count; ++i) {

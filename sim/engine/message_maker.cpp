@@ -27,12 +27,12 @@ void MessageMaker::reserve(Executor& executor, std::size_t frames) {
   });
 }
 
-MessageMaker::Route MessageMaker::route(const FrameHeader& header, bool is_final,
+MessageMaker::Route MessageMaker::route(const FrameHeader& header, bool is_sent_twice,
                                         std::uint64_t frame_offset,
                                         std::vector<Copy>& copies) const {
   const FrameEncoder& encoder = sensor_.encoder;
   Route route;
-  if (gpu_ != nullptr && is_final) {
+  if (gpu_ != nullptr && !is_sent_twice) {
     const shared::Fanout::Demand demand = fanout_.demand(topic_);
     const PaddedSize size = encoder.size(header);
     if (demand.on_device) route.device = fanout_.device_arena().lend(topic_, size.bytes);

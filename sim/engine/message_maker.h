@@ -25,9 +25,9 @@ class MessageMaker {
 
   /// Sets memory aside for that many frames.
   void reserve(Executor& executor, std::size_t frames);
-  /// Before the frame is computed, it adds the copies that it will need. Only a frame that
-  /// `is_final` as the model wrote it can pass the slot by.
-  Route route(const FrameHeader& header, bool is_final, std::uint64_t frame_offset,
+  /// Before the frame is computed, it adds the copies that it will need. A frame that is sent
+  /// twice cannot pass the slot by.
+  Route route(const FrameHeader& header, bool is_sent_twice, std::uint64_t frame_offset,
               std::vector<Copy>& copies) const;
   /// `frame` is in the slot. Any memory that is no chunk comes from the batch.
   Message make(Route route, const FrameHeader& header, const std::byte* frame, Batch& batch) const;

@@ -7,8 +7,8 @@
 
 namespace hilsense {
 
-std::byte* compute_now(Executor& executor, const Window& window) {
-  executor.submit(0, window.jobs, std::array{Copy{0, window.bytes}}, {});
+std::byte* compute_now(Executor& executor, const Window& window, std::span<const Edit> edits) {
+  executor.submit(0, {window.jobs, edits, std::array{Copy{0, window.bytes}}}, {});
   std::byte* frames = nullptr;
   while ((frames = executor.collect(0)) == nullptr) std::this_thread::yield();
   return frames;
@@ -16,24 +16,29 @@ std::byte* compute_now(Executor& executor, const Window& window) {
 
 void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backend,
               std::int64_t duration_ns, const std::function<void(const RawFrame&)>& visit) {
-  std::vector<FaultStage> stages;
   for (const SensorPlan* sensor : sensors) {
     if (sensor->is_live)
       throw InputError(sensor->name + " depends on a live platform, which only 'run' can move");
-    stages.emplace_back(*sensor, plan.tables.tables()).follow(plan.faults);
   }
   WindowPlanner planner(sensors, duration_ns, duration_ns);
   const std::unique_ptr<Executor> executor = backend.make_executor(planner.workload(plan));
+  std::vector<FaultStage> stages;
+  for (const SensorPlan* sensor : sensors) stages.emplace_back(*sensor).follow(plan.faults);
   while (planner.next_start_ns() != never) {
     const Window window = planner.take();
-    std::byte* frames = compute_now(*executor, window);
+    std::vector<FaultDecision> decisions;
+    std::vector<Edit> edits;
     for (const Job& job : window.jobs) {
+      for (std::uint32_t i = 0; i < job.frames; ++i)
+        decisions.push_back(stages[job.program].decide(job.first_frame + i));
+      stages[job.program].add_edits(job, *executor, edits);
+    }
+    const std::byte* frames = compute_now(*executor, window, edits);
+    for (auto decision = decisions.begin(); const Job& job : window.jobs) {
       const SensorPlan& sensor = *sensors[job.program];
-      for (std::uint32_t i = 0; i < job.frames; ++i) {
-        std::byte* frame = frames + job.frame(i, sensor.program).output_offset;
-        const FaultDecision decision = stages[job.program].decide(job.first_frame + i);
-        stages[job.program].apply(decision, frame);
-        if (!decision.is_removed) visit({sensor, job.first_frame + i, frame, decision});
+      for (std::uint32_t i = 0; i < job.frames; ++i, ++decision) {
+        const std::byte* frame = frames + job.frame(i, sensor.program).output_offset;
+        if (!decision->is_removed) visit({sensor, job.first_frame + i, frame, *decision});
       }
     }
   }

@@ -42,7 +42,7 @@ struct RawFrame {
 };
 
 /// Submits a window and waits for its frames.
-std::byte* compute_now(Executor& executor, const Window& window);
+std::byte* compute_now(Executor& executor, const Window& window, std::span<const Edit> edits = {});
 
 /// Visits the frames that begin within the duration, each sensor's in order, with their faults and
 /// without those that are lost. Throws InputError for a live sensor.

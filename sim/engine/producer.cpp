@@ -49,9 +49,10 @@ std::int64_t Producer::submit_next() {
   has_shed_ = false;
 
   const Window window = launch.is_only_a_sleep ? Window{} : planner_.take(launch.limit_ns);
-  in_flight_.push_back({encoder_.draft(window), window_ns, next_slot_,
+  in_flight_.push_back({encoder_.draft(window, executor_), window_ns, next_slot_,
                         std::max(now_ns, launch.start_ns), window.jobs});
-  executor_.submit(next_slot_, window.jobs, in_flight_.back().draft.copies, launch.gate);
+  const WindowEncoder::Draft& draft = in_flight_.back().draft;
+  executor_.submit(next_slot_, {window.jobs, draft.edits, draft.copies}, launch.gate);
   pacing_.on_submitted(launch);
   next_slot_ = (next_slot_ + 1) % executor_.slots();
   return at_once;

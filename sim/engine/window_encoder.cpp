@@ -20,7 +20,7 @@ WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
     if (std::ranges::any_of(sensors, needs_it)) followed[name] = &followers_.emplace_back(input);
   }
   for (std::size_t i = 0; i < sensors.size(); ++i) {
-    topics_.push_back({{*sensors[i], plan.tables.tables()},
+    topics_.push_back({FaultStage(*sensors[i]),
                        {*sensors[i], topics[i], fanout},
                        topics[i],
                        followed[sensors[i]->platform]});
@@ -46,7 +46,7 @@ void WindowEncoder::catch_up(Executor& executor) {
   for (LiveInput::Follower& follower : followers_) follower.catch_up(executor);
 }
 
-WindowEncoder::Draft WindowEncoder::draft(const Window& window) {
+WindowEncoder::Draft WindowEncoder::draft(const Window& window, Executor& executor) {
   for (const std::shared_ptr<const Fault>& fault : faults_.claim(inbox_, window.end_ns)) {
     for (auto [next, end] = topics_by_source_.equal_range(fault->sensor); next != end; ++next)
       topics_[next->second].stage.follow(fault);
@@ -67,9 +67,10 @@ WindowEncoder::Draft WindowEncoder::draft(const Window& window) {
       FrameHeader& header = item.decision.header;
       header.run_id = run_id_;
       if (topic.platform != nullptr) note_age(topic, job.first_frame + i, header);
-      const bool is_final = item.decision.leaves_values_alone() && !item.decision.is_duplicated;
-      item.route = topic.maker.route(header, is_final, item.offset, draft.copies);
+      item.route =
+          topic.maker.route(header, item.decision.is_duplicated, item.offset, draft.copies);
     }
+    topic.stage.add_edits(job, executor, draft.edits);
   }
   return draft;
 }
@@ -110,8 +111,7 @@ WindowEncoder::Batches WindowEncoder::finish(Draft draft, std::byte* frames) {
   std::vector<std::tuple<std::int64_t, std::uint64_t, Draft::Item*>> order;
   order.reserve(draft.items.size());
   for (Draft::Item& item : draft.items) {
-    FaultStage& stage = topics_[item.sensor].stage;
-    stage.apply(item.decision, frames + item.offset);
+    const FaultStage& stage = topics_[item.sensor].stage;
     order.emplace_back(item.decision.due_ns, stage.sensor().program.frame_bytes, &item);
   }
   if (!std::ranges::is_sorted(order)) std::ranges::sort(order);

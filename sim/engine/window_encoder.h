@@ -23,6 +23,7 @@ class WindowEncoder {
       MessageMaker::Route route{};
     };
     std::vector<Item> items;
+    std::vector<Edit> edits;
     std::vector<Copy> copies;
     std::vector<LiveInput::Entries> states_in_transit;
   };
@@ -42,7 +43,7 @@ class WindowEncoder {
   /// Gives the executor the live states that have arrived.
   void catch_up(Executor& executor);
   /// Throws if a state is stale on a platform with `on_stale: abort`.
-  Draft draft(const Window& window);
+  Draft draft(const Window& window, Executor& executor);
   Batches finish(Draft draft, std::byte* frames);
   /// Stands for frames that were never computed, so that they are counted.
   Frame skipped(std::uint32_t sensor, std::int64_t due_ns, std::int64_t frames) const;

@@ -11,6 +11,7 @@ namespace {
 
 constexpr double window_budget_bytes = 4e6;
 constexpr double window_budget_frames = 4096;
+constexpr std::size_t pass_budget_bytes = 128'000'000;
 
 std::int64_t fitting_span_ns(const SensorGroup& sensors, std::int64_t wanted_ns) {
   double budgets_per_ns = 0;
@@ -55,11 +56,16 @@ WindowPlanner::WindowPlanner(SensorGroup sensors, std::int64_t wanted_span_ns,
 
 Workload WindowPlanner::workload(const Plan& plan) const {
   const Window largest = warm_up_window();
-  Workload workload{{}, plan.tables.bytes(), largest.bytes, largest.scratch_bytes};
+  Workload workload{{}, plan.tables.bytes(), largest.bytes};
+  std::size_t all_scratch_bytes = 0;
   for (const Job& job : largest.jobs) {
     const Program& program = workload.programs.emplace_back(sensors_[job.program]->program);
     workload.window_frames += program.rays.exists() ? job.frames : 1;
     if (program.traces) workload.geometry = &plan.geometry;
+    const std::size_t scratch_bytes = job.frames * program.rays.scratch_bytes();
+    all_scratch_bytes += scratch_bytes;
+    workload.scratch_bytes = std::max(
+        {workload.scratch_bytes, scratch_bytes, std::min(all_scratch_bytes, pass_budget_bytes)});
   }
   workload.changes_tables = is_live();
   return workload;
@@ -117,10 +123,9 @@ void WindowPlanner::move_to(std::size_t sensor, std::int64_t frame) {
 void WindowPlanner::add_job(Window& window, std::size_t sensor, std::int64_t first_frame,
                             std::int64_t frames) const {
   const Job job{static_cast<std::uint32_t>(sensor), static_cast<std::uint32_t>(frames), first_frame,
-                window.bytes, window.scratch_bytes};
+                window.bytes};
   window.jobs.push_back(job);
   window.bytes += job.frames * sensors_[sensor]->program.frame_bytes;
-  window.scratch_bytes += job.frames * sensors_[sensor]->program.rays.scratch_bytes();
 }
 
 }  // namespace hilsense

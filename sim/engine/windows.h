@@ -21,7 +21,6 @@ struct Window {
   std::int64_t end_ns = 0;
   std::vector<Job> jobs;
   std::size_t bytes = 0;
-  std::size_t scratch_bytes = 0;
 };
 
 /// Cuts a run into windows, in the order in which frames fall due; or for live sensors, in which

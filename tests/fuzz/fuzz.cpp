@@ -124,8 +124,8 @@ sensors:
   WindowEncoder encoder(plan, planner.sensors(), {0, 1, 2, 3, 4}, fanout, inputs, 1);
   encoder.catch_up(*executor);
   const Window window = planner.take();
-  WindowEncoder::Draft draft = encoder.draft(window);
-  executor->submit(0, window.jobs, draft.copies, {});
+  WindowEncoder::Draft draft = encoder.draft(window, *executor);
+  executor->submit(0, {window.jobs, draft.edits, draft.copies}, {});
   const WindowEncoder::Batches made = encoder.finish(std::move(draft), executor->collect(0));
   for (const Batch* batch : {&made.delayed, &made.prompt}) {
     for (const Frame& frame : batch->frames)

@@ -16,7 +16,7 @@ TEST_CASE("the gate holds a window until its deadline", "[gpu]") {
     const Window window = planner.take();
     const std::size_t slot = i % executor->slots();
     const std::int64_t deadline_ns = host_now_ns() + 3 * millisecond;
-    executor->submit(slot, window.jobs, std::array{Copy{0, window.bytes}},
+    executor->submit(slot, {window.jobs, {}, std::array{Copy{0, window.bytes}}},
                      {Gate::Kind::until, deadline_ns});
     const std::byte* frames = nullptr;
     while (frames == nullptr) frames = executor->collect(slot);
@@ -34,7 +34,7 @@ TEST_CASE("the gate opens at its deadline, not after a fixed time", "[gpu]") {
     std::int64_t least_late_ns = never;
     for (int i = 0; i < 100; ++i) {
       const std::int64_t deadline_ns = host_now_ns() + wait_ns;
-      executor->submit(0, {}, {}, {Gate::Kind::until, deadline_ns});
+      executor->submit(0, {}, {Gate::Kind::until, deadline_ns});
       while (executor->collect(0) == nullptr) continue;
       least_late_ns = std::min(least_late_ns, host_now_ns() - deadline_ns);
     }
@@ -49,7 +49,7 @@ TEST_CASE("a gate with a far deadline does not hold the GPU", "[gpu]") {
   if (!gpu) return;
   const auto executor = gpu->make_executor({});
   const std::int64_t deadline_ns = host_now_ns() + 60 * second;
-  executor->submit(0, {}, {}, {Gate::Kind::until, deadline_ns});
+  executor->submit(0, {}, {Gate::Kind::until, deadline_ns});
   while (executor->collect(0) == nullptr) sleep_for(millisecond);
   CHECK(host_now_ns() < deadline_ns - second);
 }

@@ -3,6 +3,8 @@
 #include <fstream>
 #include <sstream>
 
+#include <Random123/boxmuller.hpp>
+
 #include "tests/support/availability.h"
 #include "tests/support/catch.h"
 #include "tests/support/simulate.h"

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "sim/engine/faults/edits.h"
-
 namespace hilsense {
 namespace {
 
@@ -65,7 +63,7 @@ void FaultStage::follow(const FaultTable& faults) {
 
 void FaultStage::follow(std::shared_ptr<const Fault> fault) {
   if (const auto begun = begun_.find(fault->id); begun != begun_.end()) {
-    retired_.push_back(std::exchange(begun->second, std::move(fault)));
+    begun->second = std::move(fault);
   } else if (const std::pair key(fault->from_ns, fault->id); fault->until_ns > fault->from_ns) {
     upcoming_[key] = std::move(fault);
   } else {
@@ -91,16 +89,9 @@ FaultDecision FaultStage::decide(std::int64_t frame) {
     auto next = upcoming_.extract(upcoming_.begin());
     begun_[next.key().second] = std::move(next.mapped());
   }
-  for (auto next = begun_.begin(); next != begun_.end();) {
-    if (next->second->until_ns > header.time_ns) {
-      add_fault(*next++->second, decision);
-    } else {
-      retired_.push_back(std::move(begun_.extract(next++).mapped()));
-    }
-  }
-  decision.retired = std::exchange(retired_, {});
-  for (const Fault* fault : decision.edits) has_miscounted_ |= counter_.is_on_rate(*fault);
-  decision.has_miscounted = has_miscounted_;
+  std::erase_if(begun_,
+                [&](const auto& entry) { return entry.second->until_ns <= header.time_ns; });
+  for (const auto& entry : begun_) add_fault(entry.second, decision);
   if (header.valid.find('\0') == std::string::npos) header.valid.clear();
   header.stamp_ns = sensor_.stamp_ns(header.time_ns, decision.clock_error_ns);
   decision.due_ns = sensor_.schedule.due_ns(frame) + header.delay_ns;
@@ -111,13 +102,14 @@ FaultDecision FaultStage::decide(std::int64_t frame) {
   return decision;
 }
 
-void FaultStage::add_fault(const Fault& fault, FaultDecision& decision) const {
+void FaultStage::add_fault(const std::shared_ptr<const Fault>& owned, FaultDecision& decision) {
+  const Fault& fault = *owned;
   FrameHeader& header = decision.header;
-
   if (fault.acts_on_frames() && !fault.is_active_at(header.time_ns)) return;
   const Reach reach(fault, sensor_, header);
   if (reach.is_empty()) return;
   header.faults.push_back(fault.name);
+  if (!fault.acts_on_frames()) on_values_.try_emplace(fault.id, owned);
 
   if (fault.kind == Kind::delay) {
     header.delay_ns += fault.time_ns;
@@ -133,65 +125,7 @@ void FaultStage::add_fault(const Fault& fault, FaultDecision& decision) const {
           (header.sample_index + sample - first) % fault.keeps_one_in != 0)
         header.valid[reach.cell(sample, instance)] = '\0';
     });
-  } else {
-    decision.edits.push_back(&fault);
   }
-}
-
-void FaultStage::apply(const FaultDecision& decision, std::byte* frame) {
-  const FrameHeader& header = decision.header;
-  const RayWork& rays = sensor_.program.rays;
-  std::erase_if(held_, [&](const auto& entry) {
-    return std::ranges::count(decision.edits, entry.first, &Fault::id) == 0;
-  });
-
-  counter_.change_rate(header, decision.edits, frame);
-  for (const Fault* fault : decision.edits) {
-    if (counter_.is_on_rate(*fault)) continue;
-    if (fault->kind == Kind::stuck) {
-      repeat_held(*fault, header, frame);
-      continue;
-    }
-    const Reach reach(*fault, sensor_, header);
-    reach.for_each([&](std::uint32_t sample, std::uint32_t instance) {
-      const std::int64_t index = header.sample_index + sample;
-      const Edit edit{*fault,  sensor_.readings,
-                      tables_, header.first_instance + instance,
-                      index,   sensor_.schedule.clock.time_ns(index)};
-      if (!rays.exists())
-        return edit.apply({sensor_.arrays, frame, reach.cell(sample, instance)}, 0);
-      for (std::uint64_t record = 0, end = records_in(frame); record < end; ++record) {
-        edit.apply(
-            {sensor_.arrays, frame + RayWork::count_bytes + record * rays.layout.record_bytes},
-            static_cast<std::uint32_t>(record));
-      }
-    });
-  }
-  if (!decision.edits.empty()) counter_.wrap(header, frame);
-  for (std::uint64_t cell = 0; cell < header.valid.size() && !decision.is_removed; ++cell) {
-    if (header.valid[cell] == '\0') blank({sensor_.arrays, frame, cell});
-  }
-}
-
-void FaultStage::repeat_held(const Fault& fault, const FrameHeader& header, std::byte* frame) {
-  const Reach reach(fault, sensor_, header);
-  Held& held = held_[fault.id];
-  if (held.frame.empty()) held = {{frame, frame + sensor_.program.frame_bytes}, reach.first_sample};
-  if (sensor_.program.rays.exists()) {
-    std::ranges::copy(held.frame, frame);
-    return;
-  }
-  reach.for_each([&](std::uint32_t sample, std::uint32_t instance) {
-    const SampleView from{sensor_.arrays, held.frame.data(), reach.cell(held.sample, instance)};
-    const SampleView to{sensor_.arrays, frame, reach.cell(sample, instance)};
-    if (fault.reading) {
-      const Reading& reading = sensor_.readings[*fault.reading];
-      return reading.set(to, reading.get(from));
-    }
-    for (const ArrayLayout& array : sensor_.arrays) {
-      if (!array.is_truth()) std::ranges::copy(from.bytes(array), to.bytes(array).begin());
-    }
-  });
 }
 
 }  // namespace hilsense

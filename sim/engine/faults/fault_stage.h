@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <span>
+#include <utility>
 #include <vector>
 
-#include "sim/engine/faults/counter_faults.h"
+#include "sim/engine/faults/edit_planner.h"
 #include "sim/plan/faults/fault.h"
 #include "sim/plan/faults/link.h"
 #include "sim/plan/plan.h"
@@ -26,25 +26,16 @@ struct FaultDecision {
   std::int64_t clock_error_ns = 0;
   bool is_removed = false;
   bool is_duplicated = false;
-  std::vector<const Fault*> edits;  // those that change its values
-  /// Keeps faults that are over alive for the decisions before this one.
-  std::vector<std::shared_ptr<const Fault>> retired;
-  bool has_miscounted = false;  // a fault on a rate, now or earlier, has changed the count
-
-  bool leaves_values_alone() const {
-    return edits.empty() && header.valid.empty() && !has_miscounted;
-  }
 };
 
 /// Takes one topic's frames through its faults, its clock and its link. Call `decide` for each
-/// frame in order, and `apply` in the same order.
+/// frame of a job in order, and then `add_edits`.
 class FaultStage {
  public:
-  FaultStage(const SensorPlan& sensor, Tables tables)
+  explicit FaultStage(const SensorPlan& sensor)
       : sensor_(sensor),
-        tables_(tables),
         link_(sensor.link, sensor.schedule, sensor.own_noise()),
-        counter_(sensor, tables) {}
+        planner_(sensor) {}
 
   const SensorPlan& sensor() const { return sensor_; }
   /// The table must outlive it.
@@ -52,29 +43,21 @@ class FaultStage {
   /// For the frames from now on: a new fault, or one that replaces that with its `id`.
   void follow(std::shared_ptr<const Fault> fault);
   FaultDecision decide(std::int64_t frame);
-  void apply(const FaultDecision& decision, std::byte* frame);
+  void add_edits(const Job& job, Executor& executor, std::vector<Edit>& edits) {
+    planner_.plan(job, std::exchange(on_values_, {}), executor, edits);
+  }
 
  private:
-  /// The frame in which a `stuck` fault began.
-  struct Held {
-    std::vector<std::byte> frame;
-    std::uint32_t sample = 0;
-  };
-
-  void add_fault(const Fault& fault, FaultDecision& decision) const;
-  void repeat_held(const Fault& fault, const FrameHeader& header, std::byte* frame);
+  void add_fault(const std::shared_ptr<const Fault>& fault, FaultDecision& decision);
 
   const SensorPlan& sensor_;
-  Tables tables_;
   LinkState link_;
   std::map<std::pair<std::int64_t, std::uint64_t>, std::shared_ptr<const Fault>>
-      upcoming_;                                                 // by start and id
-  std::map<std::uint64_t, std::shared_ptr<const Fault>> begun_;  // by id, in which order they act
-  std::vector<std::shared_ptr<const Fault>> retired_;
+      upcoming_;  // by start and id
+  FaultsInOrder begun_;
+  FaultsInOrder on_values_;  // of the job's frames so far
   std::uint64_t losses_ = 0;
-  std::map<std::uint64_t, Held> held_;  // by fault
-  CounterFaults counter_;
-  bool has_miscounted_ = false;
+  EditPlanner planner_;
 };
 
 }  // namespace hilsense

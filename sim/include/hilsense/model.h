@@ -90,8 +90,8 @@ template <SensorModel Model>
 void add_model(Model (*read)(Settings&)) {
   static_assert(alignof(Model) <= data_alignment &&
                 alignof(typename Model::State) <= data_alignment);
-  Runner runner{[](const Memory& memory, const Job& job, std::uint32_t begin, std::uint32_t end,
-                   const EmbreeTracer& /*tracer*/) {
+  Runner runner{.on_cpu = [](const Memory& memory, const Job& job, std::uint32_t begin,
+                             std::uint32_t end, const EmbreeTracer& /*tracer*/) {
     run_instances<Model>(memory, job, begin, end, detail::NoTracer{});
   }};
 #ifdef __CUDACC__

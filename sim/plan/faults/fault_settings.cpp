@@ -126,7 +126,7 @@ void read_field(Section& section, Fault& fault, const SensorPlan& sensor) {
   if (names.empty())
     return section.error("kind", sensor.source + " has no reading that this could change");
   if (section.has("field")) return;
-  const bool is_count = sensor.readings.back().counter.has_value();
+  const bool is_count = sensor.readings.back().is_rate();
   if (names.size() > 1 && !is_count)
     return section.error("", "it needs 'field', one of: " + joined(names, ", "));
   fault.reading = 0;
@@ -158,7 +158,7 @@ void read_amounts(Section& section, Fault& fault, const SensorPlan& sensor) {
       section.ignore(setting);
       continue;
     }
-    std::vector<double> values = section.per_axis(setting, reading.axes);
+    std::vector<double> values = section.per_axis(setting, reading.access.axes);
     values.resize(3);
     if (section.has(setting.key)) fault.amount = {values[0], values[1], values[2]};
   }

@@ -34,17 +34,6 @@ std::string read_unit(Section& sensor) {
   return unit;
 }
 
-/// Faults act on the channel's own scale, as its scale error does.
-Reading reading_above(double zero, const std::string& unit) {
-  return {"values", unit, 1,
-          [zero](const SampleView& sample) {
-            return Vec3{*sample.numbers<float>() - zero, 0, 0};
-          },
-          [zero](const SampleView& sample, Vec3 value) {
-            *sample.numbers<float>() = static_cast<float>(zero + value.x);
-          }};
-}
-
 }  // namespace
 
 template <>
@@ -53,7 +42,8 @@ Analog read_model<Analog>(Section& sensor, const Setup& setup) {
   const std::string unit = read_unit(sensor);
   analog.zero = static_cast<double>(try_conversion(unit, "K").value_or(Conversion{}).offset);
   std::ranges::copy(analog.zero == 0 ? unit : "K", analog.unit.begin());
-  setup.readings = {reading_above(analog.zero, unit)};
+  // Faults act on the channel's own scale, as its scale error does.
+  setup.readings = {{"values", unit, {.zero = analog.zero}}};
   analog.errors = read_error_terms<1>(sensor, {"values", unit}, setup);
 
   const Signal signal = read_signal(sensor, unit, analog.errors.bandwidth, setup);

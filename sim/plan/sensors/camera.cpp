@@ -122,26 +122,8 @@ void read_response(Section& sensor, Camera& camera, World& world) {
 
 /// Depth in metres, or else the brightness of each colour from 0 to 255.
 Reading pixel_reading(const Camera& camera) {
-  if (camera.output == Camera::Output::depth) {
-    return {"depth", "m", 1,
-            [](const SampleView& pixel) {
-              return Vec3{*pixel.numbers<float>(), 0, 0};
-            },
-            [](const SampleView& pixel, Vec3 depth) {
-              *pixel.numbers<float>() = static_cast<float>(depth.x);
-            }};
-  }
-  const auto colours = static_cast<int>(camera.layout.record_bytes);
-  return {"brightness", "", camera.layout.record_bytes,
-          [colours](const SampleView& pixel) {
-            std::array<double, 3> values{};
-            std::copy_n(pixel.numbers<std::uint8_t>(), colours, values.begin());
-            return to_vector(values);
-          },
-          [colours](const SampleView& pixel, Vec3 values) {
-            for (int i = 0; i < colours; ++i)
-              pixel.numbers<std::uint8_t>()[i] = saturated<std::uint8_t>(values[i]);
-          }};
+  if (camera.output == Camera::Output::depth) return {"depth", "m"};
+  return {"brightness", "", {Access::Form::bytes, camera.layout.record_bytes}};
 }
 
 }  // namespace

@@ -5,12 +5,6 @@
 namespace hilsense {
 namespace {
 
-std::vector<Reading> wheel_readings(Counting counter) {
-  Reading speed = readings_of({{"speed", "m/s", ArrayLayout::Number::float64}})[0];
-  speed.counter = counter;
-  return {readings_of({{"counts", "", ArrayLayout::Number::int64}})[0], speed};
-}
-
 /// All the encoders of a live platform share one.
 Odometer odometer_of(Platform& platform, TableBuilder& tables) {
   const LiveTrack& track = platform.trajectory.live;
@@ -50,7 +44,9 @@ Encoder read_model<Encoder>(Section& sensor, const Setup& setup) {
                                {2, 64}},
                               64))};
   // The speed is the one that a user works out, from the nominal radius.
-  setup.readings = wheel_readings({counts_per_turn / (two_pi * radius), encoder.counter_bits});
+  const Access speed{.form = Access::Form::rate, .step = counts_per_turn / (two_pi * radius)};
+  setup.readings = {{"counts", "", {Access::Form::counts}},
+                    {"speed", "m/s", speed, 0, encoder.counter_bits}};
   if (setup.platform != nullptr && setup.platform->trajectory.live.ring.size > 0)
     encoder.odometer = odometer_of(*setup.platform, setup.tables);
   return encoder;

@@ -192,27 +192,13 @@ void describe_directions(const Lidar& lidar, Tables tables, v1::PointCloud& clou
   cloud.set_range_scale(lidar.range_step);
 }
 
-/// A point moves along its line of sight.
 Reading range_reading(const Lidar& lidar) {
-  if (lidar.output == Lidar::Output::range_image) {
-    const double step = lidar.range_step;
-    return {"range", "m", 1,
-            [step](const SampleView& cell) {
-              const std::uint16_t steps = *cell.numbers<std::uint16_t>();
-              return Vec3{steps == 0 ? HUGE_VAL : steps * step, 0, 0};
-            },
-            [step](const SampleView& cell, Vec3 range) {
-              *cell.numbers<std::uint16_t>() = saturated<std::uint16_t>(range.x / step);
-            }};
-  }
-  return {"range", "m", 1,
-          [](const SampleView& point) {
-            return Vec3{norm(widened(point.numbers<Lidar::Point>()->position)), 0, 0};
-          },
-          [](const SampleView& point, Vec3 range) {
-            Float3& position = point.numbers<Lidar::Point>()->position;
-            position = narrowed(std::max(range.x, 1e-6) * unit(widened(position)));
-          }};
+  static_assert(offsetof(Lidar::Point, position) == 0);
+  const bool is_image = lidar.output == Lidar::Output::range_image;
+  return {
+      "range",
+      "m",
+      {.form = is_image ? Access::Form::steps : Access::Form::distance, .step = lidar.range_step}};
 }
 
 }  // namespace

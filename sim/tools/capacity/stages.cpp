@@ -109,7 +109,7 @@ class Inflow {
         encoder_(plan, sensors, group.topics, outflow.fanout(), inputs_, outflow.run_id()) {
     const Window window = planner_.warm_up_window();
     for (int i = 0; i < 2; ++i) {
-      executor_->submit(0, window.jobs, {}, {});
+      executor_->submit(0, {window.jobs}, {});
       collect();
     }
     encoder_.reserve(*executor_, second, round_bytes + window.bytes);
@@ -125,11 +125,11 @@ class Inflow {
     {
       const Stopwatch encoding(spent[Stage::encoding]);
       window = planner_.take();
-      draft = encoder_.draft(window);
+      draft = encoder_.draft(window, *executor_);
     }
     {
       const Stopwatch computing(spent[Stage::computing]);
-      executor_->submit(0, window.jobs, draft.copies, {});
+      executor_->submit(0, {window.jobs, draft.edits, draft.copies}, {});
       computed = collect();
     }
     WindowEncoder::Batches made;

@@ -21,8 +21,7 @@ struct FakeDevice final : Executor {
 
   std::size_t slots() const override { return finish_ns.size(); }
 
-  void submit(std::size_t slot, std::span<const Job> /*jobs*/, std::span<const Copy> /*copies*/,
-              Gate gate) override {
+  void submit(std::size_t slot, const Work& /*work*/, Gate gate) override {
     submissions.push_back({now_ns, gate});
     busy_until_ns =
         std::max({busy_until_ns, now_ns, gate.kind == Gate::Kind::until ? gate.time_ns : 0});
@@ -31,6 +30,10 @@ struct FakeDevice final : Executor {
   }
 
   void write_tables(std::uint64_t /*offset*/, std::span<const std::byte> /*bytes*/) override {}
+
+  std::shared_ptr<std::byte> allocate(std::size_t /*bytes*/, const void* /*content*/) override {
+    return nullptr;
+  }
 
   std::byte* collect(std::size_t slot) override {
     return now_ns >= finish_ns.at(slot) ? frames.data() : nullptr;

@@ -254,14 +254,21 @@ TEST_CASE("a stuck reading leaves the sensor's others free") {
 
 TEST_CASE("a fault on a wheel's speed lasts through frames that are left out") {
   const Plan plan = plan_of(R"(
-sensors: {s: {type: encoder, rate: 10}}
+platforms: {p: {trajectory: {line: {velocity: [3.14159265358979, 0, 0]}}}}
+sensors: {s: {type: encoder, rate: 10, platform: p, wheel_radius: 0.5, counts_per_turn: 1000}}
 faults: [{sensor: s, kind: scale, field: speed, factor: 1.1, from: 1, until: 2}])");
-  FaultStage stage(plan.sensors[0], plan.tables.tables());
+  WindowPlanner planner(all_sensors(plan), millisecond, std::nullopt);
+  const auto executor = Backend{}.make_executor(planner.workload(plan));
+  FaultStage stage(plan.sensors[0]);
   stage.follow(plan.faults);
-  for (const std::int64_t frame : {3, 10, 11, 17, 26, 27}) {
-    std::int64_t count = 100 * frame;
-    stage.apply(stage.decide(frame), reinterpret_cast<std::byte*>(&count));
-    CHECK(count == 100 * frame + 10 * std::clamp<std::int64_t>(frame - 10, 0, 10));
+  for (const std::int64_t frame : {0, 3, 10, 11, 17, 26, 27}) {
+    planner.skip(0, frame * 100 * millisecond);
+    const Window window = planner.take();
+    std::vector<Edit> edits;
+    stage.decide(frame);
+    stage.add_edits(window.jobs.at(0), *executor, edits);
+    CHECK(*reinterpret_cast<const std::int64_t*>(compute_now(*executor, window, edits)) ==
+          100 * frame + 10 * std::clamp<std::int64_t>(frame - 10, 0, 10));
   }
 }
 

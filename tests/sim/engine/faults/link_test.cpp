@@ -14,7 +14,7 @@ constexpr std::int64_t link_frames = 100'000;
 
 std::vector<FaultDecision> decisions(const std::string& settings) {
   const Plan plan = plan_of("sensors: {s: {type: imu, rate: 1 kHz, " + settings + "}}");
-  FaultStage stage(plan.sensors[0], {});
+  FaultStage stage(plan.sensors[0]);
   std::vector<FaultDecision> all(link_frames);
   for (std::int64_t i = 0; i < link_frames; ++i) all[i] = stage.decide(i);
   return all;

@@ -1,0 +1,50 @@
+#include "kernels/cuda/batcher.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace hilsense::cuda {
+namespace {
+
+/// Where instances alone would leave the GPU idle, threads share each one's samples.
+std::uint32_t width_of(const Job& job, const Program& program, std::uint64_t all_instances) {
+  constexpr std::uint64_t filling_threads = 16'384;
+  if (program.rays.exists() || program.state_bytes > largest_shared_state_bytes) return 1;
+  const std::uint64_t wanted = std::bit_ceil(std::uint64_t{job.frames} * program.block);
+  const std::uint64_t room = std::bit_floor(filling_threads / all_instances);
+  return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(std::min(wanted, room), 1, 32));
+}
+
+}  // namespace
+
+void place_in_batches(std::span<const Job> jobs, std::span<const Program> programs,
+                      PlacedJob* placed, const PlacedJob* on_device, std::vector<Batch>& batches) {
+  constexpr std::uint32_t most_rows_in_grid = 65535;
+  std::uint64_t instances = 0;
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    placed[i] = {jobs[i]};
+    instances += programs[jobs[i].program].count;
+  }
+  std::ranges::sort(placed, placed + jobs.size(), {}, [&](const PlacedJob& entry) {
+    return programs[entry.job.program].model_index;
+  });
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    PlacedJob& entry = placed[i];
+    const Program& program = programs[entry.job.program];
+    if (i == 0 || batches.back().model_index != program.model_index ||
+        batches.back().job_count == most_rows_in_grid)
+      batches.push_back({.model_index = program.model_index, .many_jobs = on_device + i});
+    Batch& batch = batches.back();
+    entry.width = width_of(entry.job, program, instances);
+    // An instance's threads lie within one warp.
+    entry.first_thread = (batch.threads + entry.width - 1) / entry.width * entry.width;
+    batch.threads = entry.first_thread + program.count * entry.width;
+    if (batch.job_count < Batch::few) batch.few_jobs.at(batch.job_count) = entry;
+    ++batch.job_count;
+    batch.most_snapshots = std::max(batch.most_snapshots, program.rays.snapshots());
+    batch.most_tiles = std::max(batch.most_tiles, program.rays.layout.tiles());
+    batch.most_chunks = std::max(batch.most_chunks, program.rays.chunks());
+  }
+}
+
+}  // namespace hilsense::cuda
