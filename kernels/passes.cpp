@@ -23,7 +23,7 @@ std::span<const Pass> PassDivider::divide(const Work& work) {
       for (std::uint32_t i = 0; program.rays.exists() && i < job->frames; ++i) {
         jobs_.emplace_back(job->frame(i, program)).scratch_offset = scratch_bytes;
         scratch_bytes += frame_scratch;
-        rays += program.rays.layout.rays();
+        rays += std::uint64_t{lanes::count} * job->sector.tiles(program.rays.layout);
       }
       end_offset = job->output_offset + job->frames * program.frame_bytes;
     }

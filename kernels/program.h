@@ -34,9 +34,10 @@ struct Job {
   std::int64_t first_frame = 0;
   std::uint64_t output_offset = 0;
   std::uint64_t scratch_offset = 0;  // which the executor chooses
+  Sector sector{};                   // of its one frame
 
   Job frame(std::uint32_t index, const Program& of) const {
-    return {program, 1, first_frame + index, output_offset + index * of.frame_bytes};
+    return {program, 1, first_frame + index, output_offset + index * of.frame_bytes, 0, sector};
   }
 };
 

@@ -65,9 +65,8 @@ struct Lidar {
   Output output = Output::dense;
   Table<Beam> beams;        // by ring, lowest first
   Table<Heading> headings;  // empty for a non-repeating pattern
-  float column_s = 0;
-  float lowest = 0;  // of a non-repeating pattern
-  float band = 0;    // the elevations that each of its lasers covers
+  float lowest = 0;         // of a non-repeating pattern
+  float band = 0;           // the elevations that each of its lasers covers
   float min_range = 0;
   float max_range = 0;
   float range_deviation = 0;
@@ -133,7 +132,7 @@ struct Lidar {
  private:
   HILSENSE_HD Aim nominal(const Cell& cell) const {
     const Beam beam = cell.tables[beams][cell.row];
-    const float time_s = static_cast<float>(cell.column) * column_s + beam.delay_s;
+    const float time_s = static_cast<float>(cell.column) * layout.column_s + beam.delay_s;
     if (headings.size == 0) return {{{}, wandering_direction(cell), min_range, max_range}, time_s};
     const Heading heading = cell.tables[headings][cell.column];
     return {{heading.turn(beam.origin), heading.turn(beam.direction), min_range, max_range},

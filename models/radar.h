@@ -19,6 +19,7 @@ struct Radar {
   static constexpr std::string_view type = "radar";
   static constexpr std::string_view message = "Radar";
   static constexpr bool mounted = true;
+  static constexpr bool casts_bundles = true;
 
   static constexpr std::uint32_t rays_across = 5;
   static constexpr std::uint32_t most_targets = 6;  // in one cell; a false alarm comes on top

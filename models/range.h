@@ -11,7 +11,7 @@
 
 #include "models/core/context.h"
 #include "models/core/error_chain.h"
-#include "models/rays/scene.h"
+#include "models/rays/neighbours.h"
 
 namespace hilsense {
 
@@ -24,12 +24,13 @@ struct RangeFinder {
   struct State {
     ErrorChain<1>::State errors;
     float nearest = no_return;
+    Neighbours neighbours;
   };
 
   using Sample = std::array<float, 1>;
 
   Scene scene;
-  Table<Float3> directions;
+  Table<Float3> directions;  // the widest last
   float min_range = 0;
   float max_range = 0;
   ErrorChain<1> errors;
@@ -43,17 +44,26 @@ struct RangeFinder {
                            const Tracer& tracer) const {
     const Motion motion = context.motion();
     const Snapshot sensor = Snapshot::of(motion, motion.position);
+    const Rows<Float3> own = context.tables[directions];
+    const Rows<Body> bodies = context.tables[scene.bodies];
+    Cone cone{{}, sensor.forward, 0, Cone::sine_between({1, 0, 0}, own[own.size - 1]), max_range};
     float nearest = no_return;
-    for (const Body& body : context.tables[scene.bodies]) {
-      const Snapshot target =
-          Snapshot::of(body.motion_at(context.time_s(), context.tables), motion.position);
+    const auto look_at = [&](const Body& body, const Snapshot& target) {
       const float near = body.blocks_from(min_range, context.placement, context.member());
-      for (const Float3& direction : context.tables[directions]) {
-        const Ray ray{{}, sensor.outward(direction, 0), near, fminf(nearest, max_range)};
-        if (target.is_near(ray, body.radius, 0))
-          nearest = fminf(nearest, tracer.trace(body.mesh, target.inward(ray, 0)).distance);
+      for (const Float3& direction : own) {
+        const Ray ray{{}, sensor.outward(direction, 0), near, cone.reach};
+        const Ray in_mesh = body.toward_mesh(ray, target, 0);
+        const Hit hit = in_mesh.is_live() ? tracer.trace(body.mesh, in_mesh) : Hit{};
+        if (hit.exists()) cone.reach = nearest = Body::metres(hit.distance, in_mesh, ray);
       }
-    }
+    };
+    scene.still_tree(motion.position, context.tables).for_each_within(cone, [&](std::uint32_t i) {
+      look_at(bodies[i], bodies[i].still_snapshot(motion.position));
+    });
+    state.neighbours.for_each(scene, motion.position, max_range, context, [&](std::uint32_t i) {
+      look_at(bodies[i],
+              bodies[i].moving_snapshot(context.time_s(), motion.position, context.tables));
+    });
     state.nearest = nearest;
     errors.advance(state.errors, {fminf(nearest, max_range)}, context.sample, noise);
   }

@@ -7,7 +7,7 @@
 #include "kernels/cpu/run_edits.h"
 #include "kernels/cpu/tasks.h"
 #include "kernels/passes.h"
-#include "kernels/rays/run_frame.h"
+#include "kernels/rays/scene_poser.h"
 #include "kernels/runner.h"
 
 namespace hilsense {
@@ -15,12 +15,16 @@ namespace {
 
 void compact(const RayFrame& frame) {
   const CellLayout& layout = frame.program().rays.layout;
-  if (!layout.is_compacted) return;
+  if (!frame.moves_records()) return;
+  if (!layout.is_compacted) {
+    std::memcpy(frame.final_records(), frame.traced_records(), frame.work().record_bytes());
+    return;
+  }
   std::uint64_t kept = 0;
   for (std::uint64_t record = 0; record < layout.records(); ++record) {
     if (!frame.is_kept(record)) continue;
     std::memcpy(frame.final_records() + kept++ * layout.record_bytes,
-                frame.loose_records() + record * layout.record_bytes, layout.record_bytes);
+                frame.traced_records() + record * layout.record_bytes, layout.record_bytes);
   }
   frame.set_record_count(kept);
 }
@@ -67,23 +71,32 @@ class CpuExecutor final : public Executor {
   }
 
  private:
+  void pose_scenes(const Memory& memory) {
+    const auto poser = [&](std::size_t i) { return ScenePoser({memory, *ray_frames_[i]}); };
+    pool_.run(ray_frames_.size(), [&](std::size_t i) { poser(i).survey(); });
+    for (std::uint32_t i = 0; i < ray_frames_.size(); ++i) tasks_.add(i, poser(i).poses(), 1);
+    tasks_.run(pool_, [&](const Tasks::Slice& slice) {
+      const ScenePoser own = poser(slice.item);
+      for (std::uint32_t i = slice.begin; i < slice.end; ++i) own.pose(i);
+    });
+    pool_.run(ray_frames_.size(), [&](std::size_t i) { poser(i).build_tree(); });
+  }
+
   void run_models(const Memory& memory, std::span<const Job> jobs) {
     ray_frames_.clear();
+    for (const Job& job : jobs) {
+      if (workload_.programs[job.program].rays.exists()) ray_frames_.push_back(&job);
+    }
+    if (!ray_frames_.empty()) pose_scenes(memory);
     for (std::uint32_t i = 0; i < jobs.size(); ++i) {
       const Program& program = workload_.programs[jobs[i].program];
       const CellLayout& layout = program.rays.layout;
       if (program.rays.exists()) {
-        ray_frames_.push_back(&jobs[i]);
-        tasks_.add(i, layout.tiles(), layout.rays() / layout.tiles());
+        tasks_.add(i, jobs[i].sector.tiles(layout), layout.rays() / layout.tiles());
       } else {
         tasks_.add(i, program.count, std::uint64_t{jobs[i].frames} * program.block);
       }
     }
-    pool_.run(ray_frames_.size(), [&](std::size_t i) {
-      const RayFrame frame{memory, *ray_frames_[i]};
-      for (std::uint32_t index = 0; index < frame.program().rays.snapshots(); ++index)
-        frame.take_snapshot(index);
-    });
     tasks_.run(pool_, [&](const Tasks::Slice& slice) {
       const Job& job = jobs[slice.item];
       runners()[memory.programs[job.program].model_index].on_cpu(memory, job, slice.begin,

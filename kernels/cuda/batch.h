@@ -23,7 +23,7 @@ struct Batch {
   std::uint32_t threads = 0;
   std::uint32_t most_tiles = 0;  // in any of a ray model's frames
   std::uint32_t most_chunks = 0;
-  std::uint32_t most_snapshots = 0;
+  std::uint32_t most_poses = 0;
   const PlacedJob* many_jobs = nullptr;   // on the device
   std::array<PlacedJob, few> few_jobs{};  // which need no copy of their own
 

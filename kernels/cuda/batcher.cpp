@@ -41,9 +41,12 @@ void place_in_batches(std::span<const Job> jobs, std::span<const Program> progra
     batch.threads = entry.first_thread + program.count * entry.width;
     if (batch.job_count < Batch::few) batch.few_jobs.at(batch.job_count) = entry;
     ++batch.job_count;
-    batch.most_snapshots = std::max(batch.most_snapshots, program.rays.snapshots());
-    batch.most_tiles = std::max(batch.most_tiles, program.rays.layout.tiles());
-    batch.most_chunks = std::max(batch.most_chunks, program.rays.chunks());
+    const RayWork& rays = program.rays;
+    if (!rays.exists()) continue;
+    batch.most_poses = std::max(batch.most_poses, rays.instants * rays.scene.moving());
+    batch.most_tiles = std::max(batch.most_tiles, entry.job.sector.tiles(rays.layout));
+    if (entry.job.sector.moves_records(rays.layout))
+      batch.most_chunks = std::max(batch.most_chunks, rays.chunks());
   }
 }
 

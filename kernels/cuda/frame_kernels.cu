@@ -3,33 +3,62 @@
 #include <cub/block/block_scan.cuh>
 
 #include "kernels/cuda/frame_kernels.h"
-#include "kernels/cuda/handles.h"
-#include "kernels/rays/run_frame.h"
+#include "kernels/rays/scene_poser.h"
 
 namespace hilsense::cuda {
 namespace {
 
-constexpr unsigned snapshots_per_block = 64;
+constexpr unsigned team_threads = 256;
 constexpr unsigned chunk_records = RayWork::chunk_records;
 
-__global__ void take_snapshots(const __grid_constant__ Memory memory,
-                               const __grid_constant__ Batch batch) {
-  const RayFrame frame{memory, batch[blockIdx.y].job};
-  const std::uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
-  if (index < frame.program().rays.snapshots()) frame.take_snapshot(index);
+__global__ void __launch_bounds__(team_threads)
+    survey_scene(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
+  ScenePoser({memory, batch[blockIdx.y].job}).survey();
+}
+
+__global__ void __launch_bounds__(threads_per_block)
+    pose_bodies(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
+  const ScenePoser poser({memory, batch[blockIdx.y].job});
+  for (std::uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < poser.poses();
+       i += gridDim.x * blockDim.x)
+    poser.pose(i);
+}
+
+__global__ void __launch_bounds__(chunk_records)
+    build_trees(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
+  ScenePoser({memory, batch[blockIdx.y].job}).build_tree();
+}
+
+__device__ bool has_chunk(const RayFrame& frame) {
+  return frame.moves_records() && blockIdx.x < frame.work().chunks();
 }
 
 __device__ bool is_own_record_kept(const RayFrame& frame) {
   const std::uint64_t record = std::uint64_t{blockIdx.x} * chunk_records + threadIdx.x;
-  return record < frame.program().rays.layout.records() && frame.is_kept(record);
+  return record < frame.work().layout.records() && frame.is_kept(record);
+}
+
+__device__ std::uint32_t* chunk_counts(const RayFrame& frame) {
+  return frame.scratch<std::uint32_t>(frame.work().scratch.chunk_counts);
 }
 
 __global__ void __launch_bounds__(chunk_records)
     count_chunks(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
   const RayFrame frame{memory, batch[blockIdx.y].job};
-  if (blockIdx.x >= frame.program().rays.chunks()) return;
+  if (!has_chunk(frame) || !frame.work().layout.is_compacted) return;
   const int kept = __syncthreads_count(is_own_record_kept(frame));
-  if (threadIdx.x == 0) frame.chunk_counts()[blockIdx.x] = kept;
+  if (threadIdx.x == 0) chunk_counts(frame)[blockIdx.x] = kept;
+}
+
+__device__ void copy_chunk(const RayFrame& frame) {
+  const std::uint64_t words = frame.work().record_bytes() / sizeof(uint4);
+  const std::uint64_t chunk_words =
+      chunk_records / sizeof(uint4) * frame.work().layout.record_bytes;
+  for (std::uint64_t i = blockIdx.x * chunk_words + threadIdx.x;
+       i < std::min(words, (blockIdx.x + 1) * chunk_words); i += chunk_records) {
+    reinterpret_cast<uint4*>(frame.final_records())[i] =
+        reinterpret_cast<const uint4*>(frame.traced_records())[i];
+  }
 }
 
 __global__ void __launch_bounds__(chunk_records)
@@ -41,11 +70,12 @@ __global__ void __launch_bounds__(chunk_records)
   __shared__ std::uint32_t chunk_start;
 
   const RayFrame frame{memory, batch[blockIdx.y].job};
-  const RayWork& work = frame.program().rays;
-  if (blockIdx.x >= work.chunks()) return;
+  const RayWork& work = frame.work();
+  if (!has_chunk(frame)) return;
+  if (!work.layout.is_compacted) return copy_chunk(frame);
   std::uint32_t earlier = 0;
   for (std::uint32_t chunk = threadIdx.x; chunk < blockIdx.x; chunk += chunk_records)
-    earlier += frame.chunk_counts()[chunk];
+    earlier += chunk_counts(frame)[chunk];
   earlier = Sum(sum_storage).Sum(earlier);
   if (threadIdx.x == 0) chunk_start = earlier;
   const bool is_kept = is_own_record_kept(frame);
@@ -58,7 +88,7 @@ __global__ void __launch_bounds__(chunk_records)
   if (!is_kept) return;
 
   const std::size_t words = work.layout.record_bytes / sizeof(std::uint32_t);
-  const auto* from = reinterpret_cast<const std::uint32_t*>(frame.loose_records()) +
+  const auto* from = reinterpret_cast<const std::uint32_t*>(frame.traced_records()) +
                      (std::size_t{blockIdx.x} * chunk_records + threadIdx.x) * words;
   auto* to =
       reinterpret_cast<std::uint32_t*>(frame.final_records()) + (chunk_start + place) * words;
@@ -67,10 +97,15 @@ __global__ void __launch_bounds__(chunk_records)
 
 }  // namespace
 
-void launch_snapshots(const Memory& memory, const Batch& batch, const Launcher& launch) {
-  launch("pose the scene", take_snapshots,
-         {blocks_for(batch.most_snapshots, snapshots_per_block), batch.job_count},
-         snapshots_per_block, memory, batch);
+void launch_posing(const Memory& memory, const Batch& batch, const Launcher& launch) {
+  constexpr unsigned filling_blocks = 2048;
+  launch("pose the scene", survey_scene, {1, batch.job_count}, team_threads, memory, batch);
+  if (batch.most_poses == 0) return;
+  const unsigned blocks = std::min(blocks_for(batch.most_poses, threads_per_block),
+                                   1 + filling_blocks / batch.job_count);
+  launch("pose the scene", pose_bodies, {blocks, batch.job_count}, threads_per_block, memory,
+         batch);
+  launch("pose the scene", build_trees, {1, batch.job_count}, chunk_records, memory, batch);
 }
 
 void launch_compaction(const Memory& memory, const Batch& batch, const Launcher& launch) {
@@ -82,7 +117,7 @@ void launch_compaction(const Memory& memory, const Batch& batch, const Launcher&
 
 std::vector<const void*> frame_kernels() {
   std::vector<const void*> kernels;
-  for (const auto kernel : {take_snapshots, count_chunks, move_chunks})
+  for (const auto kernel : {survey_scene, pose_bodies, build_trees, count_chunks, move_chunks})
     kernels.push_back(reinterpret_cast<const void*>(kernel));
   return kernels;
 }

@@ -5,7 +5,7 @@
 
 namespace hilsense::cuda {
 
-void launch_snapshots(const Memory& memory, const Batch& batch, const Launcher& launch);
+void launch_posing(const Memory& memory, const Batch& batch, const Launcher& launch);
 
 /// Closes the gaps between records, keeping their order.
 void launch_compaction(const Memory& memory, const Batch& batch, const Launcher& launch);

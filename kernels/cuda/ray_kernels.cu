@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(cuda::threads_per_block)
                BvhTracer tracer) {
   const RayFrame frame{memory, batch[blockIdx.y].job};
   const std::uint32_t tile = (blockIdx.x * blockDim.x + threadIdx.x) / lanes::count;
-  if (tile < frame.program().rays.layout.tiles()) run_tile<Model>(frame, tile, tracer);
+  if (tile < frame.tiles()) run_tile<Model>(frame, tile, tracer);
 }
 
 }  // namespace

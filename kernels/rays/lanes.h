@@ -7,7 +7,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "models/core/portable.h"
+#include "models/core/vector.h"
 
 namespace hilsense::lanes {
 
@@ -88,6 +88,30 @@ HILSENSE_HD auto from(int source, Get get) {
   return __shfl_sync(~0U, get(static_cast<int>(threadIdx.x % count)), source);
 #else
   return get(source);
+#endif
+}
+
+template <class Get>
+HILSENSE_HD Float3 vector_from(int source, Get get) {
+  return {from(source, [&](int i) { return get(i).x; }),
+          from(source, [&](int i) { return get(i).y; }),
+          from(source, [&](int i) { return get(i).z; })};
+}
+
+/// One lane calls `use` with an array of what `get` gives in each. A block has two warps at most.
+template <class Get, class Use>
+HILSENSE_HD void on_one(Get get, Use use) {
+  using Value = decltype(get(0));
+#ifdef __CUDA_ARCH__
+  __shared__ alignas(Value) char storage[2 * count * sizeof(Value)];
+  Value* own = reinterpret_cast<Value*>(storage) + threadIdx.x;
+  *own = get(static_cast<int>(threadIdx.x % count));
+  __syncwarp();
+  if (threadIdx.x % count == 0) use(own);
+#else
+  Each<Value> values;
+  for_each([&](int lane) { values[lane] = get(lane); });
+  use(&values[0]);
 #endif
 }
 

@@ -16,9 +16,7 @@ class Frustum {
   HILSENSE_HD Frustum(const lanes::Each<ShearedRay>& rays, int leader, IsMember is_member) {
     constexpr float lift = 8;  // makes any slope positive, for `greatest`
     constexpr float margin = 4e-6F;
-    const Float3 tip{lanes::from(leader, [&](int i) { return rays[i].origin.x; }),
-                     lanes::from(leader, [&](int i) { return rays[i].origin.y; }),
-                     lanes::from(leader, [&](int i) { return rays[i].origin.z; })};
+    const Float3 tip = lanes::vector_from(leader, [&](int i) { return rays[i].origin; });
     const auto most = [&](auto get) {
       return lanes::greatest([&](int i) { return is_member(i) ? get(rays[i]) : 0; });
     };
@@ -78,10 +76,7 @@ struct BvhTracer {
     for (std::uint32_t waiting = lanes::where([&](int i) { return rays[i].is_live(); });
          waiting != 0;) {
       const int leader = lanes::highest_of(waiting);
-      const auto lead = [&](int axis) {
-        return lanes::from(leader, [&](int i) { return rays[i].direction[axis]; });
-      };
-      const Float3 ahead{lead(0), lead(1), lead(2)};
+      const Float3 ahead = lanes::vector_from(leader, [&](int i) { return rays[i].direction; });
       const std::uint32_t group = waiting & lanes::where([&](int i) {
                                     return dot(rays[i].direction, ahead) > cos_of_widest_group;
                                   });

@@ -14,29 +14,32 @@ struct CellLayout {
   std::uint32_t rows = 0;
   std::uint32_t columns = 0;
   std::uint32_t tile_rows = 1;  // a tile's cells are traced together
+  std::uint32_t tile_columns = cells_in_tile / tile_rows;
   std::uint32_t rays_per_cell = 1;
   std::uint32_t records_per_cell = 1;
   std::uint32_t record_bytes = 0;
   bool is_compacted = false;  // records that begin with a NaN are left out
   std::int64_t span_ns = 0;   // from the first ray to the last
+  float column_s = 0;         // if a sweep takes the columns in turn, each within this time
+  float reach = 0;            // no ray gets further from the sensor's origin
 
   HILSENSE_HD std::uint64_t records() const {
     return std::uint64_t{rows} * columns * records_per_cell;
   }
   std::uint64_t rays() const { return std::uint64_t{rows} * columns * rays_per_cell; }
-  HILSENSE_HD std::uint32_t tile_columns() const { return cells_in_tile / tile_rows; }
   HILSENSE_HD std::uint32_t tiles_across() const {
-    return (columns + tile_columns() - 1) / tile_columns();
+    return (columns + tile_columns - 1) / tile_columns;
   }
-  HILSENSE_HD std::uint32_t tiles() const {
-    return tiles_across() * ((rows + tile_rows - 1) / tile_rows);
-  }
+  HILSENSE_HD std::uint32_t tiles_down() const { return (rows + tile_rows - 1) / tile_rows; }
+  HILSENSE_HD std::uint32_t tiles() const { return tiles_across() * tiles_down(); }
 
   /// Makes tiles about twice as wide as they are high, given the angles between neighbours: rays
   /// that graze the ground spread much further with height than with width.
   void shape_tiles(double row_step, double column_step) {
-    for (tile_rows = 1; 2 * tile_rows <= rows && tile_rows < cells_in_tile; tile_rows *= 2) {
-      if (4 * tile_rows * row_step > tile_columns() * column_step) break;
+    while (2 * tile_rows <= rows && tile_columns > 1 &&
+           4 * tile_rows * row_step <= tile_columns * column_step) {
+      tile_rows *= 2;
+      tile_columns /= 2;
     }
   }
 };

@@ -47,4 +47,8 @@ concept RayModel = std::is_trivially_copyable_v<Model> &&
   model.finish(gathered, cell, records);
 };
 
+/// Such a model's tiles have one cell each, whose rays, 32 at most, are traced together.
+template <class Model>
+concept CastsBundles = Model::casts_bundles;
+
 }  // namespace hilsense

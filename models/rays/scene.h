@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/core/context.h"
-#include "models/rays/ray.h"
+#include "models/rays/body_tree.h"
 
 namespace hilsense {
 
@@ -19,6 +19,7 @@ struct Material {
   Float3 colour;  // linear
   Table<Texel> texture;
   std::int32_t texture_width = 0;
+  float texture_repeats = 1;
 };
 
 struct alignas(16) Face {
@@ -30,37 +31,6 @@ struct alignas(16) Face {
 struct FaceMapping {
   std::array<float, 3> u{};
   std::array<float, 3> v{};
-};
-
-/// One rigid mesh on one platform. Everything that stands still is one body.
-struct Body {
-  std::uint32_t mesh = 0;
-  Table<Face> faces;
-  Table<FaceMapping> mappings;  // empty without textures
-  Table<Trajectory> trajectory;
-  std::uint32_t platform = 0;  // as its trajectory's
-  std::uint32_t member = 0;    // of a fleet
-  Vec3 centre;                 // on the platform; the mesh's corners are relative to it
-  float radius = 0;
-
-  HILSENSE_HD Motion motion_at(double time_s, Tables tables) const {
-    return at_mount(tables[trajectory][0].at(time_s, member, tables), {centre, {}});
-  }
-
-  /// The `near` of a sensor's rays toward it. Within `min_range` a sensor sees through its own
-  /// vehicle, and through a surface that it lies flush with. Anything else blocks the ray.
-  HILSENSE_HD float blocks_from(float min_range, const Placement& sensor,
-                                std::uint32_t sensor_member) const {
-    constexpr float flush = 1e-3F;
-    const bool is_own =
-        platform != 0 && platform == sensor.trajectory.platform && member == sensor_member;
-    return is_own ? min_range : fminf(min_range, flush);
-  }
-};
-
-struct Scene {
-  Table<Body> bodies;
-  Table<Material> materials;
 };
 
 /// A frame of reference at one instant, in the world's axes, relative to an anchor near the sensor.
@@ -114,6 +84,88 @@ struct alignas(16) Snapshot {
     if (delay_s == 0 || dot(spin, spin) == 0) return v;
     const Float3 step = cross(delay_s * spin, v);
     return v + step + cross(0.5F * delay_s * spin, step);
+  }
+};
+
+/// One rigid mesh, on one platform or standing still. Many may share their triangles.
+struct Body {
+  std::uint32_t mesh = 0;
+  std::uint32_t first_material = 0;  // from which its faces count
+  Table<Face> faces{};
+  Table<FaceMapping> mappings{};  // empty without textures
+  Table<Trajectory> trajectory{};
+  std::uint32_t platform = 0;  // as its trajectory's
+  std::uint32_t member = 0;    // of a fleet
+  Vec3 centre;                 // on the platform; the mesh's corners are relative to it
+  float radius = 0;
+  float top_speed = 0;  // of the platform's origin
+  bool is_instance = false;
+  /// The rows of the matrix that takes the platform's axes to an instance's mesh.
+  std::array<Float3, 3> mesh_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+  HILSENSE_HD bool is_live() const { return top_speed == no_return; }
+
+  HILSENSE_HD Snapshot still_snapshot(Vec3 anchor) const {
+    return {narrowed(centre - anchor), {}, {}, mesh_axes[0], mesh_axes[1], mesh_axes[2]};
+  }
+
+  HILSENSE_HD Snapshot moving_snapshot(double time_s, Vec3 anchor, Tables tables) const {
+    const Snapshot own = Snapshot::of(
+        at_mount(tables[trajectory][0].at(time_s, member, tables), {centre, {}}), anchor);
+    return {own.position,
+            own.velocity,
+            own.spin,
+            own.outward(mesh_axes[0], 0),
+            own.outward(mesh_axes[1], 0),
+            own.outward(mesh_axes[2], 0)};
+  }
+
+  /// The least distance from that place to a moving body, however it turns.
+  HILSENSE_HD double gap_to(Vec3 place, double time_s, Tables tables) const {
+    return norm(tables[trajectory][0].at(time_s, member, tables).position - place) - norm(centre) -
+           radius;
+  }
+
+  /// The `near` of a sensor's rays toward it. Within `min_range` a sensor sees through its own
+  /// vehicle, and through a surface that it lies flush with. Anything else blocks the ray.
+  HILSENSE_HD float blocks_from(float min_range, const Placement& sensor,
+                                std::uint32_t sensor_member) const {
+    constexpr float flush = 1e-3F;
+    const bool is_own =
+        platform != 0 && platform == sensor.trajectory.platform && member == sensor_member;
+    return is_own ? min_range : fminf(min_range, flush);
+  }
+
+  /// The ray in the mesh's own axes and lengths; or one that meets nothing, if it passes by.
+  HILSENSE_HD Ray toward_mesh(const Ray& ray, const Snapshot& snapshot, float delay_s) const {
+    if (!snapshot.is_near(ray, radius, delay_s)) return {};
+    const Ray own = snapshot.inward(ray, delay_s);
+    if (!is_instance) return own;
+    const float per_metre = norm(own.direction);
+    return {own.origin, 1 / per_metre * own.direction, per_metre * own.near, per_metre * own.far};
+  }
+
+  /// A distance along what `toward_mesh` made of `ray`.
+  HILSENSE_HD static float metres(float distance, const Ray& in_mesh, const Ray& ray) {
+    return in_mesh.far == ray.far ? distance : distance * (ray.far / in_mesh.far);
+  }
+};
+
+struct Scene {
+  Table<Body> bodies;  // the still ones first
+  Table<Material> materials;
+  std::uint32_t still = 0;
+  float top_speed = 0;  // of any body that is not live
+  Table<Sphere> still_spheres;
+  Table<std::uint64_t> still_keys;
+  Vec3 still_centre;
+
+  HILSENSE_HD std::uint32_t moving() const {
+    return static_cast<std::uint32_t>(bodies.size) - still;
+  }
+  HILSENSE_HD BodyTree still_tree(Vec3 anchor, Tables tables) const {
+    return {tables[still_spheres].first, tables[still_keys].first, still,
+            narrowed(still_centre - anchor)};
   }
 };
 

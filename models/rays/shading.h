@@ -35,7 +35,8 @@ HILSENSE_HD Float3 base_colour(const SurfaceHit& hit, Tables tables) {
   if (material.texture.size == 0) return material.colour;
   const FaceMapping& mapping = tables[hit.body->mappings][hit.triangle];
   const auto at_hit = [&](const std::array<float, 3>& corners) {
-    return corners[0] + hit.u * (corners[1] - corners[0]) + hit.v * (corners[2] - corners[0]);
+    return material.texture_repeats *
+           (corners[0] + hit.u * (corners[1] - corners[0]) + hit.v * (corners[2] - corners[0]));
   };
   return per_axis_product(material.colour,
                           texture_at(tables[material.texture], material.texture_width,

@@ -68,7 +68,11 @@ EXCESSES = {
         ":2: platforms: the states of 2000 live platforms would take 1.44 GB",
     ),
     "shapes": (
-        lambda: IMU + "world:\n  scene:\n" + numbered(2000, "  - {sphere: 1}"),
+        lambda: (
+            IMU
+            + "platforms: {p: {count: 2}}\nworld:\n  scene:\n"
+            + numbered(2000, "  - {sphere: 1, platform: p}")
+        ),
         "triangles, and the limit is 50000000",
     ),
     "endless file": (

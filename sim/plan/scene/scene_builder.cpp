@@ -1,87 +1,202 @@
 #include "sim/plan/scene/scene_builder.h"
 
-#include <fmt/core.h>
+#include <numeric>
+
+#include "kernels/rays/body_tree_builder.h"
+#include "sim/plan/scene/top_speed.h"
 
 namespace hilsense {
+namespace {
 
-void Extent::include(const Surface& surface) {
-  triangles += surface.corners.size() / 3;
-  for (const Vec3& p : surface.corners) {
-    low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
-    high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};
+double determinant_of(const Mat3& m) { return dot(m.x, cross(m.y, m.z)); }
+
+/// The most that it lengthens any vector, by Gershgorin's bound, which is exact without shear.
+double greatest_stretch(const Mat3& matrix) {
+  const Mat3 columns = matrix.transposed();
+  double greatest = 0;
+  for (const Vec3& column : {columns.x, columns.y, columns.z}) {
+    const Vec3 row = columns * column;
+    greatest = std::max(greatest, std::abs(row.x) + std::abs(row.y) + std::abs(row.z));
   }
+  return std::sqrt(greatest);
 }
 
-std::string Extent::text() const {
-  const auto point = [](Vec3 p) { return fmt::format("[{:.3f}, {:.3f}, {:.3f}]", p.x, p.y, p.z); };
-  return fmt::format("{} triangles from {} to {} m", triangles, point(low), point(high));
-}
+float padded_radius(double radius) { return static_cast<float>(1.002 * radius + 0.01); }
 
-void SceneBuilder::add(Surface surface, Material material, const std::string& platform,
-                       const Trajectory& trajectory) {
+}  // namespace
+
+void SceneBuilder::add(Thing thing, const std::string& platform, const Trajectory& trajectory) {
+  ++uses_[thing.model.get()];
   Group& group = groups_[platform];
   group.trajectory = trajectory;
-  if (surface.texture) {
-    const auto [stored, is_new] = textures_.try_emplace(surface.texture);
-    if (is_new) stored->second = tables_.add(surface.texture->texels);
-    material.texture = stored->second;
-    material.texture_width = surface.texture->width;
-    group.has_textures = true;
-  } else {
-    surface.mappings = std::vector<FaceMapping>();
-  }
-  group.surfaces.emplace_back(std::move(surface), materials_.size());
-  materials_.push_back(material);
+  group.things.push_back(std::move(thing));
 }
 
-std::size_t SceneBuilder::bodies() const {
+std::size_t SceneBuilder::movers() const {
   std::size_t count = 0;
-  for (const auto& entry : groups_) count += entry.second.trajectory.fleet.members;
+  for (const auto& [platform, group] : groups_)
+    count += platform.empty() ? 0 : group.trajectory.fleet.members;
   return count;
+}
+
+std::size_t SceneBuilder::copied_triangles() const {
+  std::size_t count = 0;
+  for (const auto& [platform, group] : groups_) {
+    for (const Thing& thing : group.things) {
+      const bool is_copied = uses_.at(thing.model.get()) > 1 && !is_instance(thing, group);
+      count += is_copied ? thing.model->triangles : 0;
+    }
+  }
+  return count;
+}
+
+// A fleet's members share their merged mesh already, and a flattened thing has no inverse.
+bool SceneBuilder::is_instance(const Thing& thing, const Group& group) const {
+  const Mat3& matrix = thing.placement.matrix;
+  return thing.model->is_worth_sharing() && uses_.at(thing.model.get()) > 1 &&
+         (group.trajectory.fleet.members == 1 || group.things.size() == 1) &&
+         std::abs(determinant_of(matrix)) > 1e-9 * std::pow(greatest_stretch(matrix), 3);
+}
+
+std::uint32_t SceneBuilder::add_materials(const Thing& thing) {
+  const auto first = static_cast<std::uint32_t>(materials_.size());
+  for (std::size_t i = 0; i < thing.materials.size(); ++i) {
+    Material& material = materials_.emplace_back(thing.materials[i]);
+    const std::shared_ptr<const Picture>& texture = thing.textures[i];
+    if (!texture) continue;
+    const auto [stored, is_new] = textures_.try_emplace(texture);
+    if (is_new) stored->second = tables_.add(texture->texels);
+    material.texture = stored->second;
+    material.texture_width = texture->width;
+  }
+  return first;
 }
 
 // Corners are kept relative to the mesh's own centre, so a scene is as exact far from the origin as
 // it is near it.
-Body SceneBuilder::add_mesh(const Group& group, Geometry& geometry) {
+Body SceneBuilder::merged(std::span<const Thing> things, bool needs_mappings, Geometry& geometry) {
   Extent extent;
-  for (const auto& entry : group.surfaces) extent.include(entry.first);
-  Body body;
-  body.centre = 0.5 * (extent.low + extent.high);
-  body.radius = static_cast<float>(0.501 * norm(extent.high - extent.low) + 0.01);
+  std::size_t triangles = 0;
+  for (const Thing& thing : things) {
+    triangles += thing.model->triangles;
+    for (const Surface& surface : thing.model->mesh.surfaces) {
+      for (const Vec3& corner : surface.corners) extent.include(thing.placement(corner));
+    }
+  }
+  Body body{.mesh = static_cast<std::uint32_t>(geometry.meshes.size()), .centre = extent.centre()};
   Mesh mesh;
   std::vector<Face> faces;
   std::vector<FaceMapping> mappings;
-  mesh.reserve(3 * extent.triangles);
-  faces.reserve(extent.triangles);
-  for (const auto& [surface, material] : group.surfaces) {
-    for (std::size_t i = 0; i < surface.corners.size() / 3; ++i) {
-      const std::span<const Vec3> corners(&surface.corners[3 * i], 3);
-      const Vec3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
-      if (norm(normal) == 0) continue;
-      for (const Vec3& corner : corners) mesh.push_back(narrowed(corner - body.centre));
-      faces.push_back({narrowed(unit(normal)), material});
-      if (group.has_textures)
-        mappings.push_back(surface.mappings.empty() ? FaceMapping{} : surface.mappings[i]);
+  mesh.reserve(3 * triangles);
+  faces.reserve(triangles);
+  double radius = 0;
+  for (std::uint32_t material = 0; const Thing& thing : things) {
+    for (const Surface& surface : thing.model->mesh.surfaces) {
+      for (std::size_t i = 0; i < surface.corners.size() / 3; ++i) {
+        std::array<Vec3, 3> corners;
+        std::ranges::transform(std::span(surface.corners).subspan(3 * i, 3), corners.begin(),
+                               thing.placement);
+        const Vec3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
+        if (norm(normal) == 0) continue;
+        for (const Vec3& corner : corners) {
+          mesh.push_back(narrowed(corner - body.centre));
+          radius = std::max(radius, norm(corner - body.centre));
+        }
+        faces.push_back({narrowed(unit(normal)), material});
+        if (needs_mappings)
+          mappings.push_back(surface.mappings.empty() ? FaceMapping{} : surface.mappings[i]);
+      }
+      ++material;
     }
   }
-  body.mesh = static_cast<std::uint32_t>(geometry.meshes.size());
+  body.radius = static_cast<float>(radius);
   body.faces = tables_.add(faces);
   body.mappings = tables_.add(mappings);
-  body.platform = group.trajectory.platform;
-  body.trajectory = tables_.add(std::vector{group.trajectory});
   if (!mesh.empty()) geometry.meshes.push_back(std::move(mesh));
   return body;
 }
 
-Scene SceneBuilder::finish(Geometry& geometry) {
-  std::vector<Body> bodies;
-  for (const auto& entry : groups_) {
-    Body body = add_mesh(entry.second, geometry);
-    for (; body.faces.size > 0 && body.member < entry.second.trajectory.fleet.members;
-         ++body.member)
-      bodies.push_back(body);
+Body SceneBuilder::instance(const Thing& thing, Geometry& geometry) {
+  const auto [prototype, is_first] = prototypes_.try_emplace(thing.model.get());
+  if (is_first) {
+    const bool is_mapped =
+        std::ranges::any_of(thing.model->mesh.surfaces,
+                            [](const Surface& surface) { return !surface.mappings.empty(); });
+    prototype->second = merged(std::array{Thing{thing.model, {}, {}, {}}}, is_mapped, geometry);
   }
-  return {tables_.add(bodies), tables_.add(materials_)};
+  const Mat3 columns = thing.placement.matrix.transposed();
+  const double per_volume = 1 / determinant_of(columns);
+  Body body = prototype->second;
+  body.first_material = add_materials(thing);
+  body.centre = thing.placement(body.centre);
+  body.radius = padded_radius(greatest_stretch(thing.placement.matrix) * body.radius);
+  body.is_instance = true;
+  body.mesh_axes = {narrowed(per_volume * cross(columns.y, columns.z)),
+                    narrowed(per_volume * cross(columns.z, columns.x)),
+                    narrowed(per_volume * cross(columns.x, columns.y))};
+  return body;
+}
+
+std::vector<Body> SceneBuilder::bodies_of(Group& group, Geometry& geometry) {
+  std::vector<Body> bodies;
+  std::vector<Thing> rest;
+  for (Thing& thing : group.things) {
+    if (is_instance(thing, group)) {
+      bodies.push_back(instance(thing, geometry));
+    } else {
+      rest.push_back(std::move(thing));
+    }
+  }
+  const auto first_material = static_cast<std::uint32_t>(materials_.size());
+  for (const Thing& thing : rest) add_materials(thing);
+  if (!rest.empty()) {
+    const bool has_textures = std::any_of(materials_.begin() + first_material, materials_.end(),
+                                          [](const Material& own) { return own.texture.size > 0; });
+    Body& body = bodies.emplace_back(merged(rest, has_textures, geometry));
+    body.first_material = first_material;
+    body.radius = padded_radius(body.radius);
+  }
+  std::erase_if(bodies, [](const Body& body) { return body.faces.size == 0; });
+  return bodies;
+}
+
+void SceneBuilder::add_still_tree(std::span<const Body> bodies, Scene& scene) {
+  Extent extent;
+  for (const Body& body : bodies) extent.include(body.centre);
+  scene.still = static_cast<std::uint32_t>(bodies.size());
+  scene.still_centre = bodies.empty() ? Vec3{} : extent.centre();
+  std::vector<std::uint64_t> keys(bodies.size());
+  std::iota(keys.begin(), keys.end(), 0);
+  std::vector<Sphere> spheres(BodyTree{.count = scene.still}.all_spheres());
+  float reach = 0;
+  build_body_tree(keys.data(), scene.still, spheres.data(), reach, [&](std::uint32_t i) {
+    constexpr float rounding = 1e-6F;
+    const Float3 centre = narrowed(bodies[i].centre - scene.still_centre);
+    return Sphere{centre, bodies[i].radius + rounding * norm(centre)};
+  });
+  scene.still_keys = tables_.add(keys);
+  scene.still_spheres = tables_.add(spheres);
+}
+
+Scene SceneBuilder::finish(Geometry& geometry) {
+  Scene scene;
+  std::vector<Body> bodies = bodies_of(groups_[""], geometry);
+  add_still_tree(bodies, scene);
+  for (auto& [platform, group] : groups_) {
+    if (platform.empty()) continue;
+    const Table<Trajectory> trajectory = tables_.add(std::vector{group.trajectory});
+    const auto speed = static_cast<float>(top_speed(group.trajectory, tables_.tables()));
+    if (!group.trajectory.is_live()) scene.top_speed = std::max(scene.top_speed, speed);
+    for (Body body : bodies_of(group, geometry)) {
+      body.trajectory = trajectory;
+      body.platform = group.trajectory.platform;
+      body.top_speed = speed;
+      for (; body.member < group.trajectory.fleet.members; ++body.member) bodies.push_back(body);
+    }
+  }
+  scene.bodies = tables_.add(bodies);
+  scene.materials = tables_.add(materials_);
+  return scene;
 }
 
 }  // namespace hilsense

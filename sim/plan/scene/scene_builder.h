@@ -4,46 +4,53 @@
 
 #include "kernels/rays/geometry.h"
 #include "kernels/table_builder.h"
-#include "sim/plan/scene/surface.h"
+#include "sim/plan/scene/scene_model.h"
 
 namespace hilsense {
 
-struct Extent {
-  Vec3 low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  Vec3 high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
-  std::size_t triangles = 0;
-
-  void include(const Surface& surface);
-  /// "12 triangles from [0, 0, 0] to [1, 1, 1] m"
-  std::string text() const;
-};
-
-/// Merges all that rides on one platform into one mesh, and all that stands still into another.
+/// Gives each thing that has many triangles, and shares them with another, a body of its own: an
+/// instance. It merges all else that rides on one platform into one mesh, and likewise all else
+/// that stands still.
 class SceneBuilder {
  public:
+  /// One entry of the scene.
+  struct Thing {
+    std::shared_ptr<const SceneModel> model;
+    Stretch placement;                // in its platform's frame
+    std::vector<Material> materials;  // of each surface
+    std::vector<std::shared_ptr<const Picture>> textures;
+  };
+
   explicit SceneBuilder(TableBuilder& tables) : tables_(tables) {}
 
-  /// The corners are in the platform's frame. An empty name is the world itself.
-  void add(Surface surface, Material material, const std::string& platform,
-           const Trajectory& trajectory);
+  /// An empty name is the world itself.
+  void add(Thing thing, const std::string& platform, const Trajectory& trajectory);
 
-  /// Each member of a fleet is a body.
-  std::size_t bodies() const;
+  /// The members of all platforms that carry something.
+  std::size_t movers() const;
+  /// Those that merging will copy from a model that is used more than once.
+  std::size_t copied_triangles() const;
   Scene finish(Geometry& geometry);
 
  private:
   struct Group {
     Trajectory trajectory;
-    std::vector<std::pair<Surface, std::uint32_t>> surfaces;  // with their materials
-    bool has_textures = false;
+    std::vector<Thing> things;
   };
 
-  Body add_mesh(const Group& group, Geometry& geometry);
+  bool is_instance(const Thing& thing, const Group& group) const;
+  std::uint32_t add_materials(const Thing& thing);
+  Body merged(std::span<const Thing> things, bool needs_mappings, Geometry& geometry);
+  Body instance(const Thing& thing, Geometry& geometry);
+  std::vector<Body> bodies_of(Group& group, Geometry& geometry);
+  void add_still_tree(std::span<const Body> bodies, Scene& scene);
 
   TableBuilder& tables_;
   std::vector<Material> materials_;
   std::map<std::shared_ptr<const Picture>, Table<Texel>> textures_;
   std::map<std::string, Group> groups_;
+  std::map<const SceneModel*, std::size_t> uses_;
+  std::map<const SceneModel*, Body> prototypes_;
 };
 
 }  // namespace hilsense

@@ -1,6 +1,7 @@
 #include "sim/plan/scene/scene_settings.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -12,7 +13,8 @@ namespace {
 
 constexpr Range lengths{0, 1e6, true};
 constexpr Range shares{0, 1};
-constexpr std::size_t most_bodies = 1000;
+constexpr std::size_t most_movers = 20'000;
+constexpr std::size_t most_copied_triangles = 50'000'000;
 
 Float3 read_colour(Section& section, const Setting& setting, Float3 fallback_srgb) {
   const Float3 given = narrowed(section.per_axis(setting));
@@ -20,42 +22,33 @@ Float3 read_colour(Section& section, const Setting& setting, Float3 fallback_srg
   return {linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z)};
 }
 
-/// A few bytes of text make a round shape of many triangles, so they are counted before any is
-/// made.
-bool are_shapes_too_many(Section& world, const std::vector<Section>& items) {
-  constexpr std::size_t most_triangles = 50'000'000;
-  std::size_t triangles = 0;
-  const auto count = [&](const char* shape, auto make) {
-    const auto given =
-        std::ranges::count_if(items, [&](const Section& item) { return item.has(shape); });
-    if (given > 0) triangles += static_cast<std::size_t>(given) * make().corners.size() / 3;
-  };
-  count("sphere", [] { return sphere_surface(1); });
-  count("cylinder", [] { return cylinder_surface(1, 1); });
-  if (triangles <= most_triangles) return false;
-  world.error(
-      "scene",
-      fmt::format(
-          "its spheres and cylinders take {} triangles, and the limit is {}; use a coarser mesh",
-          triangles, most_triangles));
-  return true;
+using SharedModel = std::shared_ptr<const SceneModel>;
+
+SharedModel model_of(Surface surface) {
+  std::vector<Surface> surfaces;
+  surfaces.push_back(std::move(surface));
+  return std::make_shared<SceneModel>(LoadedMesh{std::move(surfaces), ""});
 }
 
-/// The files that entries name, which many of them may share.
+/// The files and round shapes that entries name, which many of them may share.
 class SceneFiles {
  public:
   PictureFiles pictures;
+  std::set<SharedModel> placed;
 
-  LoadedMesh mesh(const std::filesystem::path& path, std::optional<UpAxis> up) {
-    const auto [kept, is_first_use] = meshes_.try_emplace({path, up});
-    if (is_first_use) return load_mesh(path, up, pictures);  // a whole town is not held twice
-    if (!kept->second) kept->second = load_mesh(path, up, pictures);
-    return *kept->second;
+  SharedModel mesh(const std::filesystem::path& path, std::optional<UpAxis> up) {
+    SharedModel& kept = meshes_[{path, up}];
+    return kept ? kept : kept = std::make_shared<SceneModel>(load_mesh(path, up, pictures));
+  }
+  SharedModel unit_sphere() { return sphere_ ? sphere_ : sphere_ = model_of(sphere_surface(1)); }
+  SharedModel unit_cylinder() {
+    return cylinder_ ? cylinder_ : cylinder_ = model_of(cylinder_surface(1, 1));
   }
 
  private:
-  std::map<std::pair<std::filesystem::path, std::optional<UpAxis>>, std::optional<LoadedMesh>>
-      meshes_;
+  std::map<std::pair<std::filesystem::path, std::optional<UpAxis>>, SharedModel> meshes_;
+  SharedModel sphere_;
+  SharedModel cylinder_;
 };
 
 /// One entry of the list.
@@ -63,37 +56,38 @@ class Item {
  public:
   Item(Section& section, SceneFiles& files) : section_(section), files_(files) {
     const auto shape = [this](const char* name, auto read) {
-      return Section::Alternative{name,
-                                  [this, read](Section&) { surfaces_.push_back(read(section_)); }};
+      return Section::Alternative{name, [this, read](Section&) { model_ = read(section_); }};
     };
     section.one_of({
         {"mesh", [this](Section&) { read_mesh(); }},
         shape("box",
               [](Section& item) {
-                return box_surface(
+                return model_of(box_surface(
                     item.vector({"box", "A box with these edge lengths, centred on its position",
-                                 "m", lengths}));
+                                 "m", lengths})));
               }),
         shape("sphere",
-              [](Section& item) {
-                return sphere_surface(
-                    item.optional_number({"sphere", "A sphere with this radius", "m", lengths})
-                        .value_or(1));
+              [this](Section& item) {
+                size_ = item.optional_number({"sphere", "A sphere with this radius", "m", lengths})
+                            .value_or(1) *
+                        size_;
+                return files_.unit_sphere();
               }),
         shape("cylinder",
-              [](Section& item) {
+              [this](Section& item) {
                 Section cylinder =
                     item.child({"cylinder", "An upright cylinder, centred on its position"});
                 const double radius = cylinder.required_number({"radius", "Radius", "m", lengths});
-                return cylinder_surface(
-                    radius, cylinder.required_number({"height", "Height", "m", lengths}));
+                size_ = {radius, radius,
+                         cylinder.required_number({"height", "Height", "m", lengths})};
+                return files_.unit_cylinder();
               }),
         shape("ground",
               [](Section& item) {
-                return ground_surface(
+                return model_of(ground_surface(
                     item.optional_number(
                             {"ground", "A horizontal square with this edge length", "m", lengths})
-                        .value_or(1));
+                        .value_or(1)));
               }),
     });
 
@@ -121,22 +115,23 @@ class Item {
         {"colour", "Colour as sRGB red, green and blue; if absent, the mesh's own colour, or grey",
          "", shares},
         {0.7F, 0.7F, 0.7F});
-    const std::shared_ptr<const Picture> texture = read_texture();
+    const std::shared_ptr<const Picture> texture = read_texture(material);
     const auto platform = section_.text(
         {"platform",
          "The platform that the object moves with; each member of a fleet gets a copy"});
     const Trajectory trajectory =
         (platform ? find_platform(section_, *platform) : std::nullopt).value_or(Trajectory{});
-    for (Surface& surface : surfaces_) {
-      if (texture) {
-        surface.texture = texture;
-        surface.colour = Float3{1, 1, 1};
-        if (surface.mappings.empty())
-          section_.error("texture", "the mesh has no texture coordinates");
-      }
-      material.colour = section_.has("colour") ? colour : surface.colour.value_or(colour);
-      builder.add(std::move(surface), material, platform.value_or(""), trajectory);
+    if (!model_) return;
+    SceneBuilder::Thing thing{model_, placement_, {}, {}};
+    for (const Surface& surface : model_->mesh.surfaces) {
+      if (texture && surface.mappings.empty())
+        section_.error("texture", "the mesh has no texture coordinates");
+      const Float3 own = texture ? Float3{1, 1, 1} : surface.colour.value_or(colour);
+      material.colour = section_.has("colour") ? colour : own;
+      thing.materials.push_back(material);
+      thing.textures.push_back(texture ? texture : surface.texture);
     }
+    builder.add(std::move(thing), platform.value_or(""), trajectory);
   }
 
  private:
@@ -148,18 +143,16 @@ class Item {
                                     {"z", "y"}, std::nullopt);
     if (!file) return;
     section_.guard("mesh", [&] {
-      LoadedMesh mesh =
-          files_.mesh(*file, up ? std::optional(static_cast<UpAxis>(*up)) : std::nullopt);
-      for (const std::string& warning : mesh.warnings) section_.warn("mesh", warning);
-      surfaces_ = std::move(mesh.surfaces);
-      origin_ = fmt::format("{}: {}; ", file->string(), mesh.assumptions);
+      model_ = files_.mesh(*file, up ? std::optional(static_cast<UpAxis>(*up)) : std::nullopt);
+      for (const std::string& warning : model_->mesh.warnings) section_.warn("mesh", warning);
+      origin_ = fmt::format("{}: {}; ", file->string(), model_->mesh.assumptions);
     });
   }
 
-  std::shared_ptr<const Picture> read_texture() {
+  std::shared_ptr<const Picture> read_texture(Material& material) {
     const auto file =
         section_.file({"texture", "An image file to use as the texture, replacing the mesh's own"});
-    const auto repeats =
+    material.texture_repeats =
         static_cast<float>(section_.number({"texture_repeat",
                                             "How many times the texture repeats in each direction",
                                             "",
@@ -168,12 +161,6 @@ class Item {
     section_.only_with("texture_repeat", section_.has("texture"), "'texture'");
     std::shared_ptr<const Picture> picture;
     if (file) section_.guard("texture", [&] { picture = files_.pictures.load(*file); });
-    for (Surface& surface : surfaces_) {
-      for (FaceMapping& mapping : surface.mappings) {
-        for (float& u : mapping.u) u *= repeats;
-        for (float& v : mapping.v) v *= repeats;
-      }
-    }
     return picture;
   }
 
@@ -185,17 +172,32 @@ class Item {
                          {-1e6, 1e6}},
                         1);
     const Pose pose = read_pose(section_, "the world frame, or in its platform's frame");
+    if (!model_ || section_.documenting()) return;
+    const auto column = [&](Vec3 axis) {
+      return pose.rotation * (scale * per_axis_product(size_, axis));
+    };
+    placement_ = {Mat3{column({1, 0, 0}), column({0, 1, 0}), column({0, 0, 1})}.transposed(),
+                  pose.position};
     Extent placed;
     double farthest = 0;
-    for (Surface& surface : surfaces_) {
-      for (Vec3& corner : surface.corners) {
-        farthest = std::max(farthest, norm(scale * corner));
-        corner = pose.position + pose.rotation * (scale * corner);
+    const auto include = [&](const std::vector<Vec3>& corners) {
+      for (const Vec3& corner : corners) {
+        farthest = std::max(farthest, norm(placement_.matrix * corner));
+        placed.include(placement_(corner));
       }
-      placed.include(surface);
+    };
+    // The box around a model stands in for it from its second use, so that a forest loads quickly.
+    const bool is_exact = !model_->is_worth_sharing() || files_.placed.insert(model_).second;
+    if (is_exact) {
+      for (const Surface& surface : model_->mesh.surfaces) include(surface.corners);
+    } else {
+      include(model_->extent.corners());
     }
-    if (surfaces_.empty() || section_.documenting()) return;
-    section_.note(origin_ + placed.text());
+    const auto point = [](Vec3 p) {
+      return fmt::format("[{:.3f}, {:.3f}, {:.3f}]", p.x, p.y, p.z);
+    };
+    section_.note(fmt::format("{}{} triangles {} {} to {} m", origin_, model_->triangles,
+                              is_exact ? "from" : "within", point(placed.low), point(placed.high)));
     const double size = norm(placed.high - placed.low);
     if (farthest > 1e9) return section_.error("", "it reaches over 1e9 m from its origin");
     if (!section_.has("mesh")) return;
@@ -211,7 +213,9 @@ class Item {
 
   Section& section_;
   SceneFiles& files_;
-  std::vector<Surface> surfaces_;
+  SharedModel model_;
+  Vec3 size_{1, 1, 1};  // of a round shape
+  Stretch placement_;
   std::string origin_;
 };
 
@@ -223,15 +227,19 @@ Scene read_scene(Section& world, const PlatformFinder& find_platform, TableBuild
   std::vector<Section> items = world.items({"scene",
                                             "List of objects that rays can hit; each is a `mesh`, "
                                             "`box`, `sphere`, `cylinder` or `ground`"});
-  if (are_shapes_too_many(world, items)) {
-    for (Section& section : items) section.abandon();
-    return {};
-  }
   SceneFiles files;
   for (Section& section : items) Item(section, files).add_to(builder, find_platform);
-  if (builder.bodies() <= most_bodies) return builder.finish(geometry);
-  world.error("scene", fmt::format("it has {} bodies that move on their own, and the limit is {}",
-                                   builder.bodies(), most_bodies));
+  if (builder.movers() > most_movers) {
+    world.error("scene", fmt::format("it has {} bodies that move on their own, and the limit is {}",
+                                     builder.movers(), most_movers));
+  } else if (builder.copied_triangles() > most_copied_triangles) {
+    world.error("scene",
+                fmt::format("the shapes and meshes that it repeats on fleets, or flattens, take {} "
+                            "triangles, and the limit is {}; use a coarser mesh",
+                            builder.copied_triangles(), most_copied_triangles));
+  } else {
+    return builder.finish(geometry);
+  }
   return {};
 }
 

@@ -89,7 +89,8 @@ void read_scan(Section& sensor, Lidar& lidar, const Setup& setup) {
   layout.span_ns = static_cast<std::int64_t>(
       std::ceil(1e9 * ((sweep.columns - 1) * sweep.column_s + firing_s) - 1e-3));
   lidar.beams = setup.tables.add(rings);
-  lidar.column_s = static_cast<float>(sweep.column_s);
+  layout.column_s = static_cast<float>(sweep.column_s);
+  for (const Lidar::Beam& ring : rings) layout.reach = std::max(layout.reach, norm(ring.origin));
   lidar.lowest = std::asin(rings.front().direction.z);
   lidar.band =
       (std::asin(rings.back().direction.z) - lidar.lowest) / static_cast<float>(layout.rows);
@@ -188,7 +189,7 @@ void describe_directions(const Lidar& lidar, Tables tables, v1::PointCloud& clou
     turned += std::remainder(azimuth(column) - azimuth(column - 1), two_pi);
   cloud.set_azimuth_step(turned /
                          static_cast<double>(std::max<std::int64_t>(headings.size - 1, 1)));
-  cloud.set_time_step(lidar.column_s);
+  cloud.set_time_step(lidar.layout.column_s);
   cloud.set_range_scale(lidar.range_step);
 }
 

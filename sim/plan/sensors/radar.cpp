@@ -34,13 +34,13 @@ Radar read_model<Radar>(Section& sensor, const Setup& setup) {
           .value_or(vertical_fov);
   radar.layout = {.rows = cells_across(vertical_fov, vertical_resolution),
                   .columns = cells_across(fov, resolution),
+                  .tile_columns = 1,
                   .rays_per_cell = Radar::rays_across * Radar::rays_across,
                   .records_per_cell = Radar::most_targets + 1,
                   .record_bytes = sizeof(Radar::Detection),
                   .is_compacted = true};
   radar.cell_width = static_cast<float>(fov / radar.layout.columns);
   radar.cell_height = static_cast<float>(vertical_fov / radar.layout.rows);
-  radar.layout.shape_tiles(radar.cell_height, radar.cell_width);
   read_reach(sensor, radar, 200);
   radar.range_resolution =
       read_float(sensor,

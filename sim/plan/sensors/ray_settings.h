@@ -27,6 +27,7 @@ void read_reach(Section& sensor, Model& model, double usual_max_range) {
       sensor,
       {"max_range", "Maximum range; farther surfaces are not detected", "m", {0, 1e6, true}},
       usual_max_range);
+  if constexpr (requires { model.layout; }) model.layout.reach += model.max_range;
   if (model.min_range >= model.max_range) sensor.error("min_range", "it must be below 'max_range'");
 }
 
