@@ -14,11 +14,8 @@ namespace hilsense::bench {
 
 namespace {
 
-/// One instance's samples follow one another on one thread, and a GPU's is the slower.
 Trial imu_at(std::int64_t rate_hz) {
-  return {{"imu"},
-          {rate_hz > 200'000 ? "--backend=cpu" : "--backend=cuda",
-           fmt::format("--set=sensors.imu.rate={}", rate_hz)}};
+  return {{"imu"}, {"--backend=cuda", fmt::format("--set=sensors.imu.rate={}", rate_hz)}};
 }
 
 Histogram note_sleeping_loop(Scorecard& card, std::int64_t rate_hz, std::int64_t duration_ns) {
@@ -122,7 +119,7 @@ std::vector<Case> arrival_cases() {
           {"arrival-10k", "The same at 10 kHz", true, arrival<10'000>},
           {"arrival-ipc", "At 1 kHz over ipc, to a subscriber that spins", true, over_ipc},
           {"imu-100k", "One IMU at 100 kHz, one sample a frame", true, fast_frames<100'000>},
-          {"imu-500k", "The same at 500 kHz, on the CPU", true, fast_frames<500'000>},
+          {"imu-500k", "The same at 500 kHz", true, fast_frames<500'000>},
           {"endurance", "One IMU at 10 kHz for ten times the duration", true, endurance}};
 }
 

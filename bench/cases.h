@@ -26,6 +26,9 @@ std::vector<Case> ray_cases();
 std::vector<Case> arrival_cases();
 std::vector<Case> delivery_cases();
 std::vector<Case> loop_cases();
+std::vector<Case> throughput_cases();
+std::vector<Case> cost_cases();
+std::vector<Case> neighbour_cases();
 std::vector<Case> gpu_cases();
 std::vector<Case> recording_cases();
 std::vector<Case> bridge_cases();
@@ -34,7 +37,8 @@ inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
   for (const auto& group :
        {pacing_cases(), arrival_cases(), delivery_cases(), loop_cases(), gpu_cases(), scale_cases(),
-        loading_cases(), ray_cases(), recording_cases(), bridge_cases()})
+        loading_cases(), ray_cases(), throughput_cases(), cost_cases(), neighbour_cases(),
+        recording_cases(), bridge_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   return cases;
 }

@@ -130,7 +130,7 @@ double rate_of(const Plan& plan, const SensorPlan& sensor, const Backend& backen
   }
   const Program& program = sensor.program;
   const CellLayout& cells = program.rays.layout;
-  return (program.rays.exists() ? 1.0 * cells.rows * cells.columns * cells.rays_per_cell
+  return (program.rays.exists() ? static_cast<double>(cells.rays())
                                 : 1.0 * program.count * program.block) /
          seconds(best_ns);
 }

@@ -1,10 +1,12 @@
 // Closing the loop: from a state to the frame that reflects it, and lockstep.
 #include <cstring>
+#include <future>
 #include <thread>
 
 #include <fmt/format.h>
 
 #include "bench/cases.h"
+#include "bench/reader.h"
 #include "hilsense/v1/imu.pb.h"
 #include "kernels/host/host_clock.h"
 #include "sim/base/os/stop_signal.h"
@@ -35,8 +37,14 @@ v1::State resting(int count) {
   return state;
 }
 
+struct LoopTimes {
+  Histogram loop;     // from a state to its frame
+  Histogram arrival;  // from a frame's deadline
+  Histogram release;  // likewise
+};
+
 /// States are stamped as they arrive, so a frame's `state_age_ns` is the wait for its sample.
-Histogram loop_latency(const Trial& trial, int count, std::int64_t duration_ns) {
+LoopTimes time_loop(const Trial& trial, int count, std::int64_t duration_ns) {
   constexpr std::int64_t period_ns =
       millisecond + microsecond;  // visits every phase of the samples
   const Running run(trial, duration_ns);
@@ -58,10 +66,12 @@ Histogram loop_latency(const Trial& trial, int count, std::int64_t duration_ns) 
         }
       });
 
-  Histogram latency;
+  LoopTimes times;
   std::int64_t latest_state_ns = -1;
   for (std::optional<Received> frame; !stop_signal() && (frame = client.next());) {
     const v1::Header header = frame->header();
+    times.release.add(header.sent_ns() - header.due_ns());
+    times.arrival.add(frame->received_ns() - header.due_ns());
     const std::int64_t state_ns = header.time_ns() - header.state_age_ns();
     if (!header.has_state_age_ns() || state_ns <= std::max<std::int64_t>(latest_state_ns, 0))
       continue;
@@ -75,11 +85,11 @@ Histogram loop_latency(const Trial& trial, int count, std::int64_t duration_ns) 
     std::int64_t from_ns = sent_ns[number % state_numbers];
     if (from_ns > header.due_ns() - header.state_age_ns())
       from_ns = sent_ns[(number + state_numbers - 1) % state_numbers];
-    latency.add(frame->received_ns() - from_ns - header.state_age_ns());
+    times.loop.add(frame->received_ns() - from_ns - header.state_age_ns());
   }
-  if (client.lost() > 0 || latency.count() == 0)
+  if (client.lost() > 0 || times.loop.count() == 0)
     throw std::runtime_error("frames of the live IMU were lost");
-  return latency;
+  return times;
 }
 
 Histogram note_round_trip(Scorecard& card, std::int64_t period_ns, std::int64_t duration_ns,
@@ -92,10 +102,10 @@ Histogram note_round_trip(Scorecard& card, std::int64_t period_ns, std::int64_t 
 
 void one_live(Scorecard& card, const Settings& settings) {
   const Trial trial = live_imus(1, "auto");
-  const Histogram latency = loop_latency(trial.over(Transport::shared), 1, settings.duration_ns);
+  const Histogram latency = time_loop(trial.over(Transport::shared), 1, settings.duration_ns).loop;
   card.note("state to frame, in shared memory", spread(latency));
   card.at_most("its p99", latency.quantile(0.99), 15 * microsecond);
-  const Histogram by_socket = loop_latency(trial, 1, settings.duration_ns);
+  const Histogram by_socket = time_loop(trial, 1, settings.duration_ns).loop;
   card.note("over sockets", spread(by_socket));
   card.at_most("its p99", by_socket.quantile(0.99), 200 * microsecond);
   note_round_trip(card, millisecond, settings.duration_ns / 3);
@@ -105,13 +115,63 @@ void live_fleet(Scorecard& card, const Settings& settings) {
   constexpr int count = 10'000;
   Trial trial = live_imus(count, "cuda");
   const Histogram latency =
-      loop_latency(trial.over(Transport::shared), count, settings.duration_ns);
+      time_loop(trial.over(Transport::shared), count, settings.duration_ns).loop;
   card.note("state to frame, in shared memory", spread(latency));
-  card.at_most("its p99", latency.quantile(0.99), 1500 * microsecond);
+  card.at_most("its p99", latency.quantile(0.99), 250 * microsecond);
   trial.spin_ns = 2 * millisecond;
   card.note("over sockets, to a client that spins",
-            spread(loop_latency(trial, count, settings.duration_ns / 2)));
+            spread(time_loop(trial, count, settings.duration_ns / 2).loop));
   note_round_trip(card, millisecond, settings.duration_ns / 10, resting(count).ByteSizeLong());
+}
+
+void live_on_gpu(Scorecard& card, const Settings& settings) {
+  for (const auto& [count, limit_us] : {std::pair{1, 20}, {1000, 30}, {10'000, 60}}) {
+    Trial trial = live_imus(count, "cuda").over(Transport::shared);
+    const auto [loop, arrival, release] = time_loop(trial, count, settings.duration_ns);
+    card.note(fmt::format("{}: release", count), spread(release));
+    card.note(fmt::format("{}: arrival", count), spread(arrival));
+    card.at_most(fmt::format("{}: its p99", count), arrival.quantile(0.99), limit_us * microsecond);
+    if (getenv("X_QUICK")) continue;
+    trial.arguments.emplace_back("--pacer=host");
+    card.note(fmt::format("{}: with --pacer host", count),
+              spread(time_loop(trial, count, settings.duration_ns).arrival));
+  }
+}
+
+/// Each sensor has a client of its own, as its driver would.
+void live_car(Scorecard& card, const Settings& settings) {
+  town();
+  const std::vector<std::pair<std::string, std::int64_t>> limits_us{
+      {"imu", 20}, {"lidar", 300}, {"front", 1500}, {"back", 1500}};
+  const Running run({{"car"},
+                     {"--backend=cuda", "--control=tcp://127.0.0.1:*",
+                      "--set=platforms.car={trajectory: live, position: [-150, 0, 1.8]}"}},
+                    settings.duration_ns, static_cast<int>(limits_us.size()));
+  Control control(discover(run.connection, stop_signal()).control_endpoint());
+  std::vector<std::future<Readout>> readers;
+  readers.reserve(limits_us.size());
+  for (const auto& [name, limit_us] : limits_us)
+    readers.push_back(std::async(std::launch::async, read_out,
+                                 Client(run.connection.endpoint, name), settings.duration_ns, 1));
+  v1::State state = resting(1);
+  for (int i = 0; i < 4; ++i) state.set_orientation(i, i == 3 ? 1 : 0);
+  state.set_position(2, 1.8);
+  state.set_velocity(0, 10);
+  const auto began = std::chrono::steady_clock::now();
+  for (std::int64_t time_ns = 0; time_ns < settings.duration_ns && !stop_signal();
+       time_ns += millisecond + microsecond) {
+    state.set_position(0, -150 + 10 * seconds(time_ns));
+    control.wait_until(began + std::chrono::nanoseconds(time_ns));
+    control.send(state);
+  }
+  std::uint64_t lost = 0;
+  for (auto reader = readers.begin(); const auto& [name, limit_us] : limits_us) {
+    const Readout readout = reader++->get();
+    card.note(name + " arrival", spread(readout.arrival));
+    card.at_most(name + " p99", readout.arrival.quantile(0.99), limit_us * microsecond);
+    lost += readout.lost;
+  }
+  card.require("lost", std::to_string(lost), "none", lost == 0);
 }
 
 double steps_per_s(Trial trial, std::int64_t duration_ns) {
@@ -147,9 +207,12 @@ void lockstep(Scorecard& card, const Settings& settings) {
 }  // namespace
 
 std::vector<Case> loop_cases() {
-  return {{"live", "State in and one IMU's frame out, at 1 kHz", false, one_live},
-          {"live-fleet", "The same for 10,000", true, live_fleet},
-          {"lockstep", "A state, a step of 1 ms and its frame, over and over", false, lockstep}};
+  return {
+      {"live", "State in and one IMU's frame out, at 1 kHz", false, one_live},
+      {"live-fleet", "The same for 10,000", true, live_fleet},
+      {"live-gpu", "1, 1,000 and 10,000 live IMUs on the GPU, by each pacer", true, live_on_gpu},
+      {"live-car", "The car on a live platform", true, live_car},
+      {"lockstep", "A state, a step of 1 ms and its frame, over and over", false, lockstep}};
 }
 
 }  // namespace hilsense::bench

@@ -21,10 +21,6 @@ namespace {
 
 constexpr std::int64_t timeout_ns = 10 * second;
 
-std::string_view embedded(const std::string& name) {
-  return std::ranges::find(embedded_workloads(), name, &EmbeddedFile::name)->content;
-}
-
 /// Each workload ends with its sensors, so later ones add theirs to the first one's.
 std::string merged(const std::vector<std::string>& workloads) {
   constexpr std::string_view sensors = "\nsensors:\n";
@@ -68,6 +64,10 @@ void note_topics(Scorecard& card, const Verdict& verdict) {
 }
 
 }  // namespace
+
+std::string_view embedded(const std::string& name) {
+  return std::ranges::find(embedded_workloads(), name, &EmbeddedFile::name)->content;
+}
 
 const ScratchFolder& scratch() {
   static const ScratchFolder shared;

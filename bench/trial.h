@@ -47,6 +47,8 @@ struct Running {
   ConnectOptions connection;
 };
 
+/// A workload or a script of this folder, by its name without the ending.
+std::string_view embedded(const std::string& name);
 /// Where the rate files lie.
 const ScratchFolder& scratch();
 /// Throws InputError without a usable GPU.

@@ -1,8 +1,8 @@
 hilsense_layer(kernels/host   USES models PUBLIC Threads::Threads)
 hilsense_layer(kernels        USES kernels/host PRIVATE embree
                               SOURCES clock_fit.cpp cpu/cpu_executor.cpp cpu/embree_tracer.cpp
-                                      cpu/noise_tape.cpp cpu/run_edits.cpp cpu/runners.cpp passes.cpp
-                                      rays/bvh_builder.cpp)
+                                      cpu/noise_tape.cpp cpu/run_edits.cpp cpu/runners.cpp live_ring.cpp
+                                      passes.cpp rays/bvh_builder.cpp)
 hilsense_layer(kernels/probes USES kernels PRIVATE embree
                               SOURCES probes/embree_baseline.cpp probes/fans.cpp)
 

@@ -6,11 +6,15 @@
 #include <span>
 #include <vector>
 
+#include "kernels/live_ring.h"
 #include "kernels/program.h"
 #include "kernels/rays/geometry.h"
 #include "models/faults/edit.h"
 
 namespace hilsense {
+
+/// A GPU has six priorities at most.
+inline constexpr int most_urgent = 5;
 
 /// Everything that an executor allocates for, before time zero.
 struct Workload {
@@ -21,7 +25,9 @@ struct Workload {
   std::size_t scratch_bytes = 0;       // for one pass, and enough for any job
   std::size_t window_frames = 0;       // each of a ray model's, and one for any other's job
   const Geometry* geometry = nullptr;  // null if no program traces rays
-  bool changes_tables = false;
+  std::vector<LiveRing*> live{};       // that its programs read; they must outlive the executor
+  std::size_t live_tracks = 0;         // more than any `LiveTrack::number` that they have
+  int urgency = 0;                     // on a GPU that it shares with other executors
 
   /// What a back end builds from the scene's triangles: from none, if it needs none.
   template <class Built>
@@ -73,9 +79,11 @@ class Executor {
 
   /// The slot's frames, or null while they are unfinished. Never blocks.
   virtual std::byte* collect(std::size_t slot) = 0;
-  /// Changes the tables for the windows that are submitted from now on. Pinned memory may be read
-  /// until the next of them is finished.
-  virtual void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) = 0;
+  /// Those that a finished window was computed from, in the order of `Workload::live`. They are the
+  /// latest at the time when its gate opened.
+  virtual std::span<const LiveStates> states_used(std::size_t slot) const = 0;
+  /// Takes in new live states now, so that the next window has less to wait for.
+  virtual void catch_up() {}
 
   /// Memory for edits: a copy of `content`, or else zeros. Let go of it once the last window that
   /// uses it has been submitted.

@@ -35,7 +35,6 @@ struct Encoder {
   double slip = 0;
   double slip_per_root_metre = 0;
   int counter_bits = 64;
-  Odometer odometer{};  // on a live platform
 
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
 
@@ -45,7 +44,7 @@ struct Encoder {
     const std::int64_t from_ns =
         is_live ? context.time_ns : context.placement.clock.time_ns(state.sample);
     const double speed = mean_speed_since(from_ns, context);
-    const double distance = is_live ? odometer.advance(state.odometer, context, speed)
+    const double distance = is_live ? Odometer::advance(state.odometer, context, speed)
                                     : speed * seconds(context.time_ns - from_ns);
     state.sample = context.sample;
     if (context.sample == 0) return;

@@ -12,6 +12,7 @@ target_compile_options(hilsense_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 # Our watertight triangle test needs each product rounded as it is written.
 set_source_files_properties(kernels/traversal_test.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 hilsense_embed(hilsense_tests embedded_contract_samples ${samples})
+hilsense_embed(hilsense_tests embedded_fault_rigs ${CMAKE_CURRENT_SOURCE_DIR}/sim/engine/faults/every_fault.yaml)
 catch_discover_tests(hilsense_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                      PROPERTIES SKIP_REGULAR_EXPRESSION "test skipped:")
 

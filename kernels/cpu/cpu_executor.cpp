@@ -38,17 +38,21 @@ class CpuExecutor final : public Executor {
         output_(std::max<std::size_t>(workload_.window_bytes, 1)),
         scratch_(workload_.scratch_bytes),
         tracer_(workload_.built_scene<EmbreeTracer>()),
+        live_(workload_.live_tracks),
+        used_(workload_.live.size()),
         pool_(threads) {
-    if (workload_.changes_tables)
-      own_tables_.assign(workload_.tables.begin(), workload_.tables.end());
+    for (const LiveRing* ring : workload_.live)
+      live_numbers_.emplace_back(ring->shape().bytes() / sizeof(double));
   }
 
   std::size_t slots() const override { return 1; }
 
   void submit(std::size_t /*slot*/, const Work& work, Gate /*gate*/) override {
+    catch_up();
+    for (std::size_t i = 0; i < used_.size(); ++i) used_[i] = copy_of(i).states;
     const Memory memory{workload_.programs.data(),
                         state_offsets_.data(),
-                        Tables{own_tables_.empty() ? workload_.tables.data() : own_tables_.data()},
+                        Tables{workload_.tables.data(), live_.empty() ? nullptr : live_.data()},
                         states_.data(),
                         output_.data(),
                         scratch_.data()};
@@ -60,8 +64,11 @@ class CpuExecutor final : public Executor {
 
   std::byte* collect(std::size_t /*slot*/) override { return output_.data(); }
 
-  void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) override {
-    std::memcpy(&own_tables_.at(offset), bytes.data(), bytes.size());
+  std::span<const LiveStates> states_used(std::size_t /*slot*/) const override { return used_; }
+
+  void catch_up() override {
+    for (std::size_t i = 0; i < used_.size(); ++i)
+      workload_.live[i]->update(copy_of(i), live_numbers_[i].data());
   }
 
   std::shared_ptr<std::byte> allocate(std::size_t bytes, const void* content) override {
@@ -71,6 +78,8 @@ class CpuExecutor final : public Executor {
   }
 
  private:
+  LiveCopy& copy_of(std::size_t ring) { return live_[workload_.live[ring]->shape().track.number]; }
+
   void pose_scenes(const Memory& memory) {
     const auto poser = [&](std::size_t i) { return ScenePoser({memory, *ray_frames_[i]}); };
     pool_.run(ray_frames_.size(), [&](std::size_t i) { poser(i).survey(); });
@@ -119,11 +128,13 @@ class CpuExecutor final : public Executor {
 
   Workload workload_;
   std::vector<std::uint64_t> state_offsets_;
-  std::vector<std::byte> own_tables_;
   std::vector<std::byte> states_;
   std::vector<std::byte> output_;
   std::vector<std::byte> scratch_;
   std::shared_ptr<const EmbreeTracer> tracer_;
+  std::vector<LiveCopy> live_;
+  std::vector<std::vector<double>> live_numbers_;
+  std::vector<LiveStates> used_;
 
   PassDivider divider_{workload_};
   std::vector<const Job*> ray_frames_;

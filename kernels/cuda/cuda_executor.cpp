@@ -10,8 +10,8 @@
 #include "kernels/cuda/device_bvh.h"
 #include "kernels/cuda/device_clock.h"
 #include "kernels/cuda/edit_kernels.h"
+#include "kernels/cuda/live_gate.h"
 #include "kernels/cuda/model_kernels.h"
-#include "kernels/cuda/timer_kernels.h"
 #include "kernels/cuda/trace_range.h"
 #include "kernels/gpu.h"
 #include "kernels/host/host_clock.h"
@@ -55,9 +55,9 @@ class CudaExecutor final : public Executor {
     }
     const LoadedKernels kernels = load_kernels();
     check(kernels.status, "load the models");
-    can_overlap_ = kernels.can_overlap && !getenv("X_NO_PDL");
+    can_overlap_ = kernels.can_overlap;
     blocks_done_ = allocate(sizeof(std::uint32_t), nullptr);
-    launch_gate(0, true, stop_.get(), stream_->get());  // loads these two as well
+    gate_.launch(0, {}, stream_->get());  // loads these two as well
     launch_sleep(0, stream_->get());
     check(cudaStreamSynchronize(stream_->get()), "warm up");
   }
@@ -81,20 +81,18 @@ class CudaExecutor final : public Executor {
     Slot& slot = ring_[slot_index];
     const std::span<const Pass> passes = divider_.divide(work);
     place(passes, slot);
-    queue_gate(gate);
+    queue_gate(gate, slot_index);
     const std::optional<Delivery> delivery =
         passes.size() == 1 ? delivery_of(work.copies, slot) : std::nullopt;
     if (delivery) {
-      const Launcher launch{stream_->get(), can_overlap_ && is_small()};
+      const Launcher launch{stream_->get(), can_overlap_ && is_small(), workload_.urgency};
       queue_pass(passes, 0, launch);
       launch_delivery(*delivery, launch);
     } else {
       queue_passes(passes, work.copies, slot);
     }
     check(cudaEventRecord(slot.finished.get(), stream_->get()), "record an event");
-    slot.query_from_ns = delivery && !getenv("X_NO_RECEIPT")
-                             ? std::max(host_now_ns(), gate.time_ns) + patience_ns
-                             : 0;
+    slot.query_from_ns = delivery ? std::max(host_now_ns(), gate.time_ns) + patience_ns : 0;
   }
 
   // A query takes a lock that other pipelines hold while they launch, but only it reports a
@@ -111,12 +109,8 @@ class CudaExecutor final : public Executor {
     return slot.frames.get();
   }
 
-  // CUDA has read memory that is not pinned by the time that the call returns.
-  void write_tables(std::uint64_t offset, std::span<const std::byte> bytes) override {
-    check(cudaSetDevice(gpu_), "start");
-    check(cudaMemcpyAsync(tables_.get() + offset, bytes.data(), bytes.size(),
-                          cudaMemcpyHostToDevice, stream_->get()),
-          "receive a live state");
+  std::span<const LiveStates> states_used(std::size_t slot) const override {
+    return gate_.states_used(slot);
   }
 
   // In the stream's order, since cudaFree would wait for every gate on the GPU.
@@ -207,23 +201,31 @@ class CudaExecutor final : public Executor {
     return delivery;
   }
 
-  void queue_gate(Gate gate) {
+  void queue_gate(Gate gate, std::size_t slot) {
     const TraceRange range("gate");
     if (gate.kind == Gate::Kind::until || gate.kind == Gate::Kind::spin) {
       clock_.track();
-      launch_gate(clock_.fit().device_time_ns(gate.time_ns), gate.kind == Gate::Kind::until,
-                  stop_.get(), stream_->get());
+      gate_.launch(
+          slot,
+          {clock_.fit().device_time_ns(gate.time_ns), gate.kind == Gate::Kind::until, stop_.get()},
+          stream_->get());
     } else if (gate.kind == Gate::Kind::sleep) {
       launch_sleep(gate.time_ns, stream_->get());
+    } else if (!workload_.live.empty()) {
+      gate_.launch(slot, {}, stream_->get());
     }
   }
 
   void queue_pass(std::span<const Pass> passes, std::size_t index, const Launcher& launch) {
-    const Memory memory{programs_.get(), state_offsets_.get(), Tables{tables_.get()},
-                        states_.get(),   output_.get(),        scratches_.at(index % 2).get()};
+    const Memory memory{programs_.get(),
+                        state_offsets_.get(),
+                        Tables{tables_.get(), workload_.live_tracks > 0 ? gate_.copies() : nullptr},
+                        states_.get(),
+                        output_.get(),
+                        scratches_.at(index % 2).get()};
     for (const Batch& batch : batches_[index]) launch_batch(memory, batch, bvh_->view(), launch);
     const TraceRange range("faults");
-    launch_edits(memory, passes[index].edits, launch);
+    launch_edits(memory, passes[index].edits, launch.hurried());
   }
 
   /// On two streams in turn, so that one computes while the other's frames are being copied.
@@ -236,7 +238,7 @@ class CudaExecutor final : public Executor {
     };
     join(0);
     for (std::uint64_t i = 0, begin = 0; i < passes.size(); begin = passes[i++].end_offset) {
-      queue_pass(passes, i, {streams.at(i % 2)});
+      queue_pass(passes, i, {streams.at(i % 2), false, workload_.urgency});
       const TraceRange range("frames out");
       // A copy into the slot may span several passes.
       for (; !copies.empty() && copies[0].offset < passes[i].end_offset;
@@ -259,21 +261,20 @@ class CudaExecutor final : public Executor {
   bool can_overlap_ = false;
   bool reaches_pinned_memory_ =
       attribute_of(gpu_, cudaDevAttrCanUseHostPointerForRegisteredMem) != 0;
-  std::shared_ptr<const Stream> stream_ = std::make_shared<Stream>(make_stream());
-  Stream second_stream_ = make_stream();
+  std::shared_ptr<const Stream> stream_ = std::make_shared<Stream>(make_stream(workload_.urgency));
+  Stream second_stream_ = make_stream(workload_.urgency);
   Event meeting_ = make_event();
   DeviceArray<Program> programs_ = upload<Program>(workload_.programs, *stream_);
   DeviceArray<std::uint64_t> state_offsets_ =
       upload<std::uint64_t>(workload_.state_offsets(), *stream_);
-  std::shared_ptr<std::byte> tables_ = workload_.changes_tables
-                                           ? upload(workload_.tables, *stream_)
-                                           : shared_tables(workload_.tables, gpu_, *stream_);
+  std::shared_ptr<std::byte> tables_ = shared_tables(workload_.tables, gpu_, *stream_);
   DeviceArray<std::byte> states_ = make_device_array<std::byte>(workload_.state_offsets().back());
   // One is enough: the stream copies it out before reusing it.
   DeviceArray<std::byte> output_ = make_device_array<std::byte>(workload_.window_bytes);
   std::array<DeviceArray<std::byte>, 2> scratches_;
   std::shared_ptr<const DeviceBvh> bvh_ = workload_.built_scene<DeviceBvh>();
   DeviceArray<PlacedJob> jobs_ = make_device_array<PlacedJob>(workload_.window_frames);
+  LiveGate gate_{workload_, gpu_slots, *stream_};
   std::shared_ptr<std::byte> blocks_done_;
   PinnedArray<int> stop_ = make_pinned_array<int>(1);
   std::vector<Slot> ring_;

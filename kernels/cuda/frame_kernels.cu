@@ -8,8 +8,12 @@
 namespace hilsense::cuda {
 namespace {
 
-constexpr unsigned team_threads = 256;
+// Small blocks find room sooner on a GPU that is busy with rays.
+constexpr unsigned team_threads = 128;
 constexpr unsigned chunk_records = RayWork::chunk_records;
+
+using Sum = cub::BlockReduce<std::uint32_t, team_threads>;
+using Scan = cub::BlockScan<std::uint32_t, team_threads>;
 
 __global__ void __launch_bounds__(team_threads)
     survey_scene(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
@@ -24,7 +28,7 @@ __global__ void __launch_bounds__(threads_per_block)
     poser.pose(i);
 }
 
-__global__ void __launch_bounds__(chunk_records)
+__global__ void __launch_bounds__(team_threads)
     build_trees(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
   ScenePoser({memory, batch[blockIdx.y].job}).build_tree();
 }
@@ -33,8 +37,11 @@ __device__ bool has_chunk(const RayFrame& frame) {
   return frame.moves_records() && blockIdx.x < frame.work().chunks();
 }
 
-__device__ bool is_own_record_kept(const RayFrame& frame) {
-  const std::uint64_t record = std::uint64_t{blockIdx.x} * chunk_records + threadIdx.x;
+constexpr unsigned records_per_thread = chunk_records / team_threads;
+
+/// Of the block's chunk.
+__device__ bool is_kept(const RayFrame& frame, std::uint32_t in_chunk) {
+  const std::uint64_t record = std::uint64_t{blockIdx.x} * chunk_records + in_chunk;
   return record < frame.work().layout.records() && frame.is_kept(record);
 }
 
@@ -42,11 +49,16 @@ __device__ std::uint32_t* chunk_counts(const RayFrame& frame) {
   return frame.scratch<std::uint32_t>(frame.work().scratch.chunk_counts);
 }
 
-__global__ void __launch_bounds__(chunk_records)
+__global__ void __launch_bounds__(team_threads)
     count_chunks(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
   const RayFrame frame{memory, batch[blockIdx.y].job};
   if (!has_chunk(frame) || !frame.work().layout.is_compacted) return;
-  const int kept = __syncthreads_count(is_own_record_kept(frame));
+  __shared__ Sum::TempStorage storage;
+  std::uint32_t kept = 0;
+  HILSENSE_UNROLL
+  for (unsigned i = 0; i < records_per_thread; ++i)
+    kept += is_kept(frame, i * team_threads + threadIdx.x) ? 1 : 0;
+  kept = Sum(storage).Sum(kept);
   if (threadIdx.x == 0) chunk_counts(frame)[blockIdx.x] = kept;
 }
 
@@ -55,44 +67,51 @@ __device__ void copy_chunk(const RayFrame& frame) {
   const std::uint64_t chunk_words =
       chunk_records / sizeof(uint4) * frame.work().layout.record_bytes;
   for (std::uint64_t i = blockIdx.x * chunk_words + threadIdx.x;
-       i < std::min(words, (blockIdx.x + 1) * chunk_words); i += chunk_records) {
+       i < std::min(words, (blockIdx.x + 1) * chunk_words); i += team_threads) {
     reinterpret_cast<uint4*>(frame.final_records())[i] =
         reinterpret_cast<const uint4*>(frame.traced_records())[i];
   }
 }
 
-__global__ void __launch_bounds__(chunk_records)
+__global__ void __launch_bounds__(team_threads)
     move_chunks(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
-  using Sum = cub::BlockReduce<std::uint32_t, chunk_records>;
-  using Scan = cub::BlockScan<std::uint32_t, chunk_records>;
   __shared__ Sum::TempStorage sum_storage;
   __shared__ Scan::TempStorage scan_storage;
   __shared__ std::uint32_t chunk_start;
+  __shared__ std::uint16_t sources[chunk_records];  // of those that are kept
 
   const RayFrame frame{memory, batch[blockIdx.y].job};
   const RayWork& work = frame.work();
   if (!has_chunk(frame)) return;
   if (!work.layout.is_compacted) return copy_chunk(frame);
   std::uint32_t earlier = 0;
-  for (std::uint32_t chunk = threadIdx.x; chunk < blockIdx.x; chunk += chunk_records)
+  for (std::uint32_t chunk = threadIdx.x; chunk < blockIdx.x; chunk += team_threads)
     earlier += chunk_counts(frame)[chunk];
   earlier = Sum(sum_storage).Sum(earlier);
   if (threadIdx.x == 0) chunk_start = earlier;
-  const bool is_kept = is_own_record_kept(frame);
-  std::uint32_t place = 0;
+  std::uint32_t keeps[records_per_thread];
+  std::uint32_t places[records_per_thread];
   std::uint32_t kept = 0;
-  Scan(scan_storage).ExclusiveSum(is_kept ? 1 : 0, place, kept);
+  HILSENSE_UNROLL
+  for (unsigned i = 0; i < records_per_thread; ++i)
+    keeps[i] = is_kept(frame, threadIdx.x * records_per_thread + i) ? 1 : 0;
+  Scan(scan_storage).ExclusiveSum(keeps, places, kept);
+  HILSENSE_UNROLL
+  for (unsigned i = 0; i < records_per_thread; ++i) {
+    if (keeps[i] != 0) sources[places[i]] = threadIdx.x * records_per_thread + i;
+  }
   __syncthreads();
   if (blockIdx.x + 1 == work.chunks() && threadIdx.x == 0)
     frame.set_record_count(chunk_start + kept);
-  if (!is_kept) return;
 
-  const std::size_t words = work.layout.record_bytes / sizeof(std::uint32_t);
-  const auto* from = reinterpret_cast<const std::uint32_t*>(frame.traced_records()) +
-                     (std::size_t{blockIdx.x} * chunk_records + threadIdx.x) * words;
-  auto* to =
-      reinterpret_cast<std::uint32_t*>(frame.final_records()) + (chunk_start + place) * words;
-  for (std::size_t i = 0; i < words; ++i) to[i] = from[i];
+  const std::uint32_t words = work.layout.record_bytes / sizeof(uint2);
+  const uint2* __restrict__ from = reinterpret_cast<const uint2*>(frame.traced_records()) +
+                                   std::size_t{blockIdx.x} * chunk_records * words;
+  uint2* __restrict__ to =
+      reinterpret_cast<uint2*>(frame.final_records()) + std::size_t{chunk_start} * words;
+#pragma unroll 8
+  for (std::uint32_t i = threadIdx.x; i < kept * words; i += team_threads)
+    to[i] = __ldg(&from[sources[i / words] * words + i % words]);
 }
 
 }  // namespace
@@ -105,13 +124,13 @@ void launch_posing(const Memory& memory, const Batch& batch, const Launcher& lau
                                    1 + filling_blocks / batch.job_count);
   launch("pose the scene", pose_bodies, {blocks, batch.job_count}, threads_per_block, memory,
          batch);
-  launch("pose the scene", build_trees, {1, batch.job_count}, chunk_records, memory, batch);
+  launch("pose the scene", build_trees, {1, batch.job_count}, team_threads, memory, batch);
 }
 
 void launch_compaction(const Memory& memory, const Batch& batch, const Launcher& launch) {
   if (batch.most_chunks == 0) return;
   for (const auto kernel : {count_chunks, move_chunks})
-    launch("compact a frame", kernel, {batch.most_chunks, batch.job_count}, chunk_records, memory,
+    launch("compact a frame", kernel, {batch.most_chunks, batch.job_count}, team_threads, memory,
            batch);
 }
 

@@ -16,12 +16,12 @@ void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh,
   const TraceRange range(runner.name);
   const bool has_rays = batch.most_tiles > 0;
   const unsigned threads = has_rays ? batch.most_tiles * lanes::count : batch.threads;
-  if (has_rays) launch_posing(memory, batch, launch);
+  if (has_rays) launch_posing(memory, batch, launch.hurried());
   // A tracer holds nothing but the BVH.
   launch("launch a model", runner.kernel,
          {blocks_for(threads, threads_per_block), has_rays ? batch.job_count : 1},
          threads_per_block, memory, batch, bvh);
-  launch_compaction(memory, batch, launch);
+  launch_compaction(memory, batch, launch.hurried());
 }
 
 LoadedKernels load_kernels() {

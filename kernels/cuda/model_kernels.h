@@ -8,7 +8,7 @@
 
 namespace hilsense::cuda {
 
-/// In the order of AllModels, with null for a ray model.
+/// In the order of AllModels, with null for those that trace rays.
 std::vector<const void*> scalar_kernels();
 
 /// A ray model's launches must not overlap.

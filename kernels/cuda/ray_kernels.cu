@@ -1,3 +1,4 @@
+#include "kernels/cuda/batch_kernel.cuh"
 #include "kernels/cuda/model_kernels.h"
 #include "kernels/rays/run_frame.h"
 #include "kernels/rays/traversal.h"
@@ -8,8 +9,8 @@ namespace hilsense {
 namespace {
 
 /// One warp for each tile; blockIdx.y is the frame.
-template <RayModel Model>
-__global__ void __launch_bounds__(cuda::threads_per_block)
+template <RayModel Model, int B>
+__global__ void __launch_bounds__(cuda::threads_per_block, B)
     run_frames(const __grid_constant__ Memory memory, const __grid_constant__ cuda::Batch batch,
                BvhTracer tracer) {
   const RayFrame frame{memory, batch[blockIdx.y].job};
@@ -22,8 +23,16 @@ __global__ void __launch_bounds__(cuda::threads_per_block)
 std::vector<const void*> built_in_kernels() {
   std::vector<const void*> kernels = cuda::scalar_kernels();
   AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
-    if constexpr (RayModel<Model>)
-      kernels[AllModels::index_of<Model>()] = reinterpret_cast<const void*>(&run_frames<Model>);
+    const void*& kernel = kernels[AllModels::index_of<Model>()];
+    if constexpr (RayModel<Model>) {
+      const int b = getenv("X_B") ? atoi(getenv("X_B")) : 12;
+      kernel = reinterpret_cast<const void*>(b == 8    ? &run_frames<Model, 8>
+                                             : b == 10 ? &run_frames<Model, 10>
+                                             : b == 12 ? &run_frames<Model, 12>
+                                                       : &run_frames<Model, 16>);
+    } else if constexpr (Traces<Model>) {
+      kernel = reinterpret_cast<const void*>(&cuda::run_batch<Model, BvhTracer>);
+    }
   });
   return kernels;
 }

@@ -2,7 +2,6 @@
 #include <kernels/cuda/batch_kernel.cuh>
 
 #include "kernels/cuda/model_kernels.h"
-#include "kernels/rays/traversal.h"
 #include "models/all.h"
 
 namespace hilsense {
@@ -11,8 +10,8 @@ std::vector<const void*> cuda::scalar_kernels() {
   std::vector<const void*> kernels;
   AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
     kernels.emplace_back();
-    if constexpr (!RayModel<Model>)
-      kernels.back() = reinterpret_cast<const void*>(&run_batch<Model, BvhTracer>);
+    if constexpr (!RayModel<Model> && !Traces<Model>)
+      kernels.back() = reinterpret_cast<const void*>(&run_batch<Model, Bvh>);
   });
   return kernels;
 }

@@ -1,5 +1,7 @@
 #include "kernels/cuda/device_now.cuh"
-#include "kernels/cuda/handles.h"
+#include "kernels/cuda/launcher.h"
+#include "kernels/cuda/live_fetch.cuh"
+#include "kernels/cuda/overlap.cuh"
 #include "kernels/cuda/timer_kernels.h"
 #include "kernels/executor.h"
 
@@ -8,18 +10,37 @@ namespace {
 
 constexpr std::int64_t final_spin_ns = 4 * microsecond;
 constexpr std::int64_t longest_nap_ns = 250 * microsecond;  // bounds the wait for the stop flag
+constexpr std::int64_t longest_live_nap_ns = 4 * microsecond;
+constexpr std::int64_t notice_ns = 100 * microsecond;  // for the next kernel to find room
+constexpr unsigned warp_threads = 32;
 
+// Each block is one warp, and each watcher keeps time by itself.
 // __nanosleep may take up to twice its request, so each nap asks for half of what remains.
-__global__ void gate(std::int64_t deadline_ns, bool sleeps, const volatile int* stop) {
-  const std::int64_t entered_ns = device_now_ns();
-  deadline_ns = min(deadline_ns, entered_ns + longest_gate_ns);
-  for (std::int64_t now = entered_ns; now < deadline_ns && now >= entered_ns;
-       now = device_now_ns()) {
-    const std::int64_t remaining_ns = deadline_ns - now;
-    if (!sleeps || remaining_ns <= final_spin_ns) continue;
-    __nanosleep(static_cast<unsigned>(min(remaining_ns / 2, longest_nap_ns)));
-    if (remaining_ns > longest_nap_ns && *stop != 0) return;
+__global__ void __launch_bounds__(warp_threads) gate(GateTime time, LiveFetch live) {
+  if (blockIdx.x >= live.watchers) {
+    admit_next_kernel();
+    return help(live.sources[live.helped[blockIdx.x - live.watchers]], live.gate);
   }
+  const auto now_ns = [] { return __shfl_sync(~0U, device_now_ns(), 0); };
+  const std::int64_t entered_ns = now_ns();
+  const std::int64_t deadline_ns = min(time.device_deadline_ns, entered_ns + longest_gate_ns);
+  const std::int64_t nap_ns = live.source_count > 0 ? longest_live_nap_ns : longest_nap_ns;
+  for (;;) {
+    for (std::uint32_t i = blockIdx.x; i < live.source_count; i += live.watchers)
+      fetch(live.sources[i]);
+    const std::int64_t now = now_ns();
+    const std::int64_t remaining_ns = deadline_ns - now;
+    if (remaining_ns <= notice_ns) admit_next_kernel();
+    if (remaining_ns <= 0 || now < entered_ns) break;
+    if (!time.sleeps || remaining_ns <= final_spin_ns) continue;
+    __nanosleep(static_cast<unsigned>(min(remaining_ns / 2, nap_ns)));
+    if (remaining_ns > longest_nap_ns &&
+        __any_sync(~0U, *static_cast<const volatile int*>(time.stop) != 0))
+      break;
+  }
+  for (std::uint32_t i = blockIdx.x + threadIdx.x * live.watchers; i < live.source_count;
+       i += warp_threads * live.watchers)
+    settle(live.sources[i], live.gate, live.reports[i]);
 }
 
 __global__ void sleep_once(unsigned duration_ns) { __nanosleep(duration_ns); }
@@ -42,10 +63,9 @@ __global__ void measure_timer_step(std::int64_t* step_ns) {
 
 }  // namespace
 
-void launch_gate(std::int64_t device_deadline_ns, bool sleeps, const int* stop,
-                 cudaStream_t stream) {
-  gate<<<1, 1, 0, stream>>>(device_deadline_ns, sleeps, stop);
-  check(cudaGetLastError(), "launch the gate");
+void launch_gate(const GateTime& time, const LiveFetch& live, cudaStream_t stream) {
+  Launcher{stream, false, most_urgent}("launch the gate", gate, live.watchers + live.helpers,
+                                       warp_threads, time, live);
 }
 
 void launch_sleep(std::int64_t duration_ns, cudaStream_t stream) {

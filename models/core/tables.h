@@ -24,9 +24,12 @@ struct Rows {
   HILSENSE_HD const Row& operator[](std::int64_t index) const { return first[index]; }
 };
 
-/// One processor's copy of every table.
+struct LiveCopy;
+
+/// One processor's copy of every table, and one executor's of the live states.
 struct Tables {
   const std::byte* base = nullptr;
+  const LiveCopy* live = nullptr;  // by `LiveTrack::number`
 
   template <class Row>
   HILSENSE_HD Rows<Row> operator[](Table<Row> table) const {

@@ -53,7 +53,31 @@ HILSENSE_HD bool has_travelled(Vec3 moved, Vec3 before, Vec3 after, double span_
   return dot(miss, miss) <= dot(change, change) + slack * dot(moved, moved);
 }
 
-/// The latest states, in a ring among the tables that is written while the run goes on.
+/// Some of a platform's states, numbered as they arrived: from `oldest` to before `count`.
+struct LiveStates {
+  std::int64_t oldest = 0;
+  std::int64_t count = 0;
+};
+
+/// An executor's copy of one platform's latest states, in a ring.
+struct LiveCopy {
+  const double* numbers = nullptr;
+  LiveStates states;
+  std::int64_t lap = 0;      // the state in the first slot
+  std::uint32_t stride = 0;  // numbers in a slot
+  std::uint32_t slots = 0;
+
+  HILSENSE_HD static LiveCopy of(const double* numbers, std::uint32_t stride, std::uint32_t slots,
+                                 LiveStates states) {
+    return {numbers, states, (states.count - 1) / slots * slots, stride, slots};
+  }
+  HILSENSE_HD const double* operator[](std::int64_t state) const {
+    const auto slot = static_cast<std::int32_t>(state - lap);
+    return numbers + std::uint64_t{slot < 0 ? slot + slots : slot} * stride;
+  }
+};
+
+/// How a live platform's states are kept and read.
 struct LiveTrack {
   /// The numbers that begin a state. Its arrays follow, each [member][axis]. The stamp has the
   /// bits of an int64.
@@ -66,36 +90,32 @@ struct LiveTrack {
     angular_velocity = 10,
     acceleration = 13,
     angular_acceleration = 16,
-    member_numbers = 19
+    travel = 19,  // only if it carries an encoder
+    end_of_travel = 25
   };
 
-  Table<std::int64_t> received;  // one number: the states so far
-  Table<double> ring;
+  std::uint32_t number = 0;  // among the live platforms
   std::uint32_t members = 1;
-  std::uint32_t depth = 1;
+  std::uint32_t depth = 1;  // the states that a sample can use
   std::int64_t max_age_ns = 0;
   std::int64_t smoothing_ns = 0;  // the shortest time over which a velocity's change is taken
 
   HILSENSE_HD std::int64_t start_of(Array array) const {
     return heading_numbers + std::int64_t{members} * array;
   }
-  HILSENSE_HD std::int64_t slot_of(std::int64_t state) const {
-    return state & (depth - 1);  // depth is a power of two
-  }
-  HILSENSE_HD std::int64_t place_of(std::int64_t state) const {
-    return slot_of(state) * start_of(member_numbers);
-  }
+  /// The spare ones take new states while old ones are being copied.
+  HILSENSE_HD std::uint32_t slots() const { return depth + 2 + depth / 64; }
 
   /// One member's states.
   struct History {
     const LiveTrack& track;
-    const double* numbers;
-    std::int64_t oldest;
-    std::int64_t count;
+    LiveCopy ring;
     std::uint32_t member;
+    std::int64_t oldest = ring.states.oldest;
+    std::int64_t count = ring.states.count;
 
     HILSENSE_HD std::int64_t time_ns(std::int64_t state) const {
-      const double bits = numbers[track.place_of(state) + stamp];
+      const double bits = ring[state][stamp];
       std::int64_t stamp_ns = 0;
       std::memcpy(&stamp_ns, &bits, sizeof stamp_ns);
       return stamp_ns;
@@ -113,7 +133,7 @@ struct LiveTrack {
              std::fmin(std::fmax(static_cast<double>(at_ns - time_ns(state)), -limit), limit);
     }
     HILSENSE_HD const double* row(std::int64_t state, Array array, std::int64_t axes) const {
-      return numbers + track.place_of(state) + track.start_of(array) + axes * member;
+      return ring[state] + track.start_of(array) + axes * member;
     }
     HILSENSE_HD Vec3 vector(std::int64_t state, Array array) const {
       const double* xyz = row(state, array, 3);
@@ -124,9 +144,7 @@ struct LiveTrack {
       return {{xyzw[0], xyzw[1], xyzw[2]}, xyzw[3]};
     }
 
-    HILSENSE_HD bool has(std::int64_t state, Heading sent) const {
-      return numbers[track.place_of(state) + sent] != 0;
-    }
+    HILSENSE_HD bool has(std::int64_t state, Heading sent) const { return ring[state][sent] != 0; }
 
     HILSENSE_HD Motion motion(std::int64_t state) const {
       std::int64_t base = state;
@@ -173,8 +191,7 @@ struct LiveTrack {
   };
 
   HILSENSE_HD History history_of(std::uint32_t member, Tables tables) const {
-    const std::int64_t count = tables[received][0];
-    return {*this, tables[ring].first, count > depth ? count - depth : 0, count, member};
+    return {*this, tables.live != nullptr ? tables.live[number] : LiveCopy{}, member};
   }
 
   /// False before the first state.

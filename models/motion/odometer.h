@@ -11,6 +11,11 @@ struct Travel {
   Vec3 linear;
   Vec3 angular;
 
+  HILSENSE_HD static Travel of(const LiveTrack::History& history, std::int64_t state) {
+    const double* own = history.row(state, LiveTrack::travel, 6);
+    return {{own[0], own[1], own[2]}, {own[3], own[4], own[5]}};
+  }
+
   /// Along the forward axis of a mount.
   HILSENSE_HD double forward(const Pose& mount) const {
     return dot(mount.rotation * Vec3{1, 0, 0}, linear + cross(angular, mount.position));
@@ -23,18 +28,15 @@ struct Odometer {
     double confirmed = 0;  // by the latest state so far
   };
 
-  Table<Travel> ring;  // [state][member], beside the LiveTrack's ring
-
   /// The distance since the last call, given the wheel's `speed` as it is extrapolated now.
-  HILSENSE_HD double advance(State& state, const Context& context, double speed) const {
+  HILSENSE_HD static double advance(State& state, const Context& context, double speed) {
     const LiveTrack& track = context.placement.trajectory.live;
     const LiveTrack::History history = track.history_of(context.member(), context.tables);
     const std::int64_t next = history.next_after(context.time_ns);
     if (next == 0) return 0;
     const std::int64_t latest = next > history.oldest ? next - 1 : next;
     const Pose& mount = context.placement.mount;
-    const double confirmed =
-        context.tables[ring][track.slot_of(latest) * track.members + history.member].forward(mount);
+    const double confirmed = Travel::of(history, latest).forward(mount);
     const double sent_speed =
         Travel{history.attitude(latest).inverse() * history.vector(latest, LiveTrack::velocity),
                history.vector(latest, LiveTrack::angular_velocity)}

@@ -18,7 +18,7 @@ struct CellLayout {
   std::uint32_t rays_per_cell = 1;
   std::uint32_t records_per_cell = 1;
   std::uint32_t record_bytes = 0;
-  bool is_compacted = false;  // records that begin with a NaN are left out
+  bool is_compacted = false;  // records, of 8-byte words, that begin with a NaN are left out
   std::int64_t span_ns = 0;   // from the first ray to the last
   float column_s = 0;         // if a sweep takes the columns in turn, each within this time
   float reach = 0;            // no ray gets further from the sensor's origin

@@ -42,11 +42,18 @@ void ControlLink::accept(const v1::SharedOffer& offer) {
 
 void ControlLink::transmit(const v1::Request& request) {
   constexpr std::int64_t check_interval_ns = 10 * millisecond;
-  request.SerializeToString(&request_);
+  // A large state goes straight into the channel, with no copy kept for a simulator that restarts.
+  const bool is_streamed =
+      channel_ && request.has_state() && request.ByteSizeLong() >= shared::Channel::large_bytes;
+  request_.clear();
+  if (!is_streamed) request.SerializeToString(&request_);
   if (!channel_) return send_by_socket();
-  if (request_.size() > channel_->capacity())
-    throw InputError("the request takes " + format_bytes(request_.size()) + ", far over the limit");
-  for (std::int64_t since_ns = never; !channel_->send(std::as_bytes(std::span(request_)));
+  const std::size_t bytes = is_streamed ? request.GetCachedSize() : request_.size();
+  if (bytes > channel_->capacity())
+    throw InputError("the request takes " + format_bytes(bytes) + ", far over the limit");
+  for (std::int64_t since_ns = never;
+       !(is_streamed ? channel_->send(request)
+                     : channel_->send(std::as_bytes(std::span(request_))));
        sleep_for(100 * microsecond)) {
     since_ns = std::min(since_ns, host_now_ns());
     if (has_hung_up()) return;

@@ -8,10 +8,16 @@ namespace {
 constexpr std::int64_t safety_factor = 2;  // the work's time varies
 
 double rays_or_samples(const Program& program, const Job& job) {
-  const std::uint64_t in_frame =
-      program.rays.exists() ? program.rays.layout.records() * program.rays.layout.rays_per_cell
-                            : std::uint64_t{program.block} * program.count;
+  const std::uint64_t in_frame = program.rays.exists()
+                                     ? program.rays.layout.rays()
+                                     : std::uint64_t{program.block} * program.count;
   return static_cast<double>(in_frame) * job.frames;
+}
+
+/// Of a frame, if the job is only a sector.
+double share_of(const Program& program, const Job& job) {
+  const CellLayout& layout = program.rays.layout;
+  return job.sector.exists() ? 1.0 * job.sector.strips(layout) / layout.tiles_across() : 1;
 }
 
 }  // namespace
@@ -33,7 +39,9 @@ void LoadShedder::observe(std::span<const Job> jobs, std::int64_t work_ns) {
     return rays_or_samples(planner_.sensors()[job.program]->program, job);
   };
   double largest = 1;
-  for (const Job& job : jobs) largest = std::max(largest, size_of(job));
+  for (const Job& job : jobs)
+    largest =
+        std::max(largest, size_of(job) * share_of(planner_.sensors()[job.program]->program, job));
   for (const Job& job : jobs) {
     Load& load = loads_[job.program];
     load.recent_work_ns[load.windows++ % load.recent_work_ns.size()] =
@@ -50,7 +58,11 @@ std::int64_t LoadShedder::work_ns(std::uint32_t sensor) const {
 std::int64_t LoadShedder::expected_work_ns(std::span<const Job> jobs) const {
   std::int64_t longest_ns = 0;
   if (sensors_.empty()) return longest_ns;
-  for (const Job& job : jobs) longest_ns = std::max(longest_ns, work_ns(job.program));
+  for (const Job& job : jobs) {
+    const double share = share_of(planner_.sensors()[job.program]->program, job);
+    longest_ns = std::max<std::int64_t>(
+        longest_ns, std::llround(share * static_cast<double>(work_ns(job.program))));
+  }
   return longest_ns;
 }
 

@@ -14,6 +14,17 @@ std::byte* compute_now(Executor& executor, const Window& window, std::span<const
   return frames;
 }
 
+std::vector<FaultDecision> decide_window(const Window& window, std::vector<FaultStage>& stages,
+                                         Executor& executor, std::vector<Edit>& edits) {
+  std::vector<FaultDecision> decisions;
+  for (const Job& job : window.jobs) {
+    for (std::uint32_t i = 0; i < job.frames; ++i)
+      decisions.push_back(stages[job.program].decide(job.first_frame + i));
+    stages[job.program].add_edits(job, executor, edits);
+  }
+  return decisions;
+}
+
 void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backend,
               std::int64_t duration_ns, const std::function<void(const RawFrame&)>& visit) {
   for (const SensorPlan* sensor : sensors) {
@@ -26,13 +37,8 @@ void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backe
   for (const SensorPlan* sensor : sensors) stages.emplace_back(*sensor).follow(plan.faults);
   while (planner.next_start_ns() != never) {
     const Window window = planner.take();
-    std::vector<FaultDecision> decisions;
     std::vector<Edit> edits;
-    for (const Job& job : window.jobs) {
-      for (std::uint32_t i = 0; i < job.frames; ++i)
-        decisions.push_back(stages[job.program].decide(job.first_frame + i));
-      stages[job.program].add_edits(job, *executor, edits);
-    }
+    const std::vector<FaultDecision> decisions = decide_window(window, stages, *executor, edits);
     const std::byte* frames = compute_now(*executor, window, edits);
     for (auto decision = decisions.begin(); const Job& job : window.jobs) {
       const SensorPlan& sensor = *sensors[job.program];

@@ -44,6 +44,10 @@ struct RawFrame {
 /// Submits a window and waits for its frames.
 std::byte* compute_now(Executor& executor, const Window& window, std::span<const Edit> edits = {});
 
+/// Takes a window through its sensors' stages. Gives each frame's decision, and adds the edits.
+std::vector<FaultDecision> decide_window(const Window& window, std::vector<FaultStage>& stages,
+                                         Executor& executor, std::vector<Edit>& edits);
+
 /// Visits the frames that begin within the duration, each sensor's in order, with their faults and
 /// without those that are lost. Throws InputError for a live sensor.
 void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backend,

@@ -6,16 +6,21 @@ namespace hilsense {
 namespace {
 
 constexpr std::int64_t real_window_ns = millisecond;
-constexpr std::int64_t queued_ahead_ns = 3 * millisecond;
+// A gate takes the GPU from any other process for as long as it waits.
+const std::int64_t queued_ahead_ns =
+    (getenv("X_AHEAD") ? atoi(getenv("X_AHEAD")) : 200) * microsecond;
 constexpr std::int64_t longest_nanosleep_ns = millisecond;  // the hardware's own limit
-
-static_assert(queued_ahead_ns < longest_gate_ns);
 
 }  // namespace
 
-std::int64_t window_span_ns(const Backend& backend, double speed) {
+// Each window takes a GPU from any other process twice over, so they are few where that can be.
+std::int64_t window_span_ns(const Backend& backend, double speed, std::int64_t look_ahead_ns) {
+  constexpr std::int64_t longest_ns = 50 * millisecond;
   if (speed == 0) return never;
-  return backend.pacer == Pacer::device_sleep ? 1 : Timeline{0, speed}.simulated_ns(real_window_ns);
+  if (backend.pacer == Pacer::device_sleep) return 1;
+  if (getenv("X_SPAN")) look_ahead_ns = look_ahead_ns * atoi(getenv("X_SPAN")) / 5;
+  return Timeline{0, speed}.simulated_ns(
+      std::clamp(backend.gpu ? look_ahead_ns / 2 : 0, real_window_ns, longest_ns));
 }
 
 Launch Pacing::plan(std::int64_t due_ns, std::int64_t lead_ns, std::int64_t now_ns) {
@@ -47,7 +52,8 @@ Launch Pacing::plan(std::int64_t due_ns, std::int64_t lead_ns, std::int64_t now_
   if (is_live_) {
     launch.limit_ns =
         std::min(launch.limit_ns, std::max(timeline.simulated_ns(now_ns), due_ns) + 1);
-  } else if (pacer_ == Pacer::hybrid) {
+  }
+  if (pacer_ == Pacer::hybrid) {
     launch.submit_ns -= queued_ahead_ns;
     launch.gate = {Gate::Kind::until, launch.start_ns};
   }

@@ -9,8 +9,8 @@
 
 namespace hilsense {
 
-/// The simulated time that a window should span.
-std::int64_t window_span_ns(const Backend& backend, double speed);
+/// The simulated time that a window should span. Live sensors have no look-ahead.
+std::int64_t window_span_ns(const Backend& backend, double speed, std::int64_t look_ahead_ns = 0);
 
 /// The next thing to queue on an executor.
 struct Launch {

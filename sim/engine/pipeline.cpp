@@ -26,16 +26,17 @@ Pipeline::Pipeline(const Plan& plan, RunState& run, Inputs& inputs, Backend back
       run_(run),
       backend_(std::move(backend)),
       endpoint_(endpoint.address()),
-      planner_(picked(on_endpoint, topics), window_span_ns(backend_, run.options.speed),
-               run.options.duration_ns),
-      pacer_(planner_.is_live() ? Pacer::host : backend_.pacer),
+      planner_(picked(on_endpoint, topics),
+               window_span_ns(backend_, run.options.speed,
+                              on_endpoint[topics[0]]->is_live ? 0 : plan.look_ahead_ns),
+               run.options.duration_ns, run.options.is_paced()),
       look_ahead_(plan.look_ahead_ns),
       queue_bytes_(planner_.queue_bytes()),
       queue_(endpoint.add_queue(queue_bytes_)),
       encoder_(plan, planner_.sensors(), topics, endpoint.fanout(), inputs, run.run_id) {
   run.clock.waiters.notifiers.push_back(&notifier_);
-  if (!planner_.is_live()) return;
-  for (auto& entry : inputs.live) entry.second.waiters.notifiers.push_back(&notifier_);
+  if (backend_.gpu) return;  // whose gate fetches the states
+  for (LiveInput* input : encoder_.live_inputs()) input->waiters.notifiers.push_back(&notifier_);
 }
 
 /// None for live sensors, which cannot wait, nor if there are more threads than would fit.
@@ -46,14 +47,16 @@ Cores Pipeline::cores() const {
 
 void Pipeline::prepare() {
   const OnCores out_of_the_way(cores());
-  if (is_ahead()) give_way();
-  executor_ = backend_.make_executor(planner_.workload(plan_));
+  if (can_wait()) give_way();
+  executor_ = backend_.make_executor(encoder_.with_states(planner_.workload(plan_)));
   const Window window = planner_.warm_up_window();
   const std::int64_t began_ns = host_now_ns();
   compute_now(*executor_, window);
   look_ahead_.observe(host_now_ns() - began_ns, host_now_ns());
   const double speed = run_.options.is_paced() ? run_.options.speed : 1;
-  encoder_.reserve(*executor_, Timeline{0, speed}.simulated_ns(2 * look_ahead_.ns() + in_use_ns),
+  encoder_.reserve(*executor_,
+                   Timeline{0, speed}.simulated_ns(2 * look_ahead_.ns() + in_use_ns) +
+                       (run_.options.is_paced() ? planner_.span_ns() : 0),
                    queue_bytes_ + executor_->slots() * window.bytes);
 }
 
@@ -61,14 +64,14 @@ void Pipeline::start() {
   const OnCores out_of_the_way(cores());
   producing_ = std::jthread([this] {
     set_up_thread("produce");
-    if (is_ahead()) give_way();
+    if (can_wait()) give_way();
     run_.halt.on_failure_of([this] { produce(); });
   });
 }
 
 void Pipeline::produce() {
-  Producer producer(planner_, *executor_, {pacer_, run_.clock, planner_.is_live()}, look_ahead_,
-                    encoder_, queue_, host_now_ns);
+  Producer producer(planner_, *executor_, {backend_.pacer, run_.clock, planner_.is_live()},
+                    look_ahead_, encoder_, queue_, host_now_ns);
   // With frames computed ahead, waking late costs nothing.
   const bool is_awaited = planner_.is_live() || run_.options.is_lockstep;
   const std::int64_t spin_ns = is_awaited ? run_.spin_ns : 0;
@@ -93,7 +96,7 @@ v1::Pacing Pipeline::pacing() const {
   pacing.set_endpoint(endpoint_);
   pacing.set_lead_ns(planner_.is_live() ? 0 : look_ahead_.ns());
   pacing.set_work_ns(look_ahead_.peak_work_ns());
-  if (pacer_ == Pacer::hybrid) pacing.set_device_clock_drift_ppm(clock_drift_ppm_);
+  if (backend_.pacer == Pacer::hybrid) pacing.set_device_clock_drift_ppm(clock_drift_ppm_);
   return pacing;
 }
 

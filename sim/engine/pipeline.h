@@ -13,7 +13,7 @@
 namespace hilsense {
 
 /// Those of an endpoint's sensors that share an executor, with the thread that drives it. They are
-/// all scripted or all live. Call `prepare` and then `start`.
+/// all scripted, or all live and of one `urgency_of`. Call `prepare` and then `start`.
 class Pipeline {
  public:
   /// `topics` picks its sensors from those of the endpoint.
@@ -28,9 +28,11 @@ class Pipeline {
   v1::Pacing pacing() const;
 
  private:
-  /// Whether it computes ahead of deadlines, and so can wait for threads that have one.
-  bool is_ahead() const {
-    return !planner_.is_live() && run_.options.is_paced() && pacer_ != Pacer::device_sleep;
+  /// Whether it should make way for other threads: it computes ahead of its deadlines, or would
+  /// keep the cores from a live scalar sensor for milliseconds.
+  bool can_wait() const {
+    if (!run_.options.is_paced() || backend_.pacer == Pacer::device_sleep) return false;
+    return !planner_.is_live() || (!backend_.gpu && planner_.sensors()[0]->program.rays.exists());
   }
   Cores cores() const;
   void produce();
@@ -40,7 +42,6 @@ class Pipeline {
   Backend backend_;
   std::string endpoint_;
   WindowPlanner planner_;
-  Pacer pacer_;
   LookAhead look_ahead_;
   std::size_t queue_bytes_;
   FrameQueue& queue_;

@@ -9,6 +9,7 @@ namespace hilsense {
 namespace {
 
 constexpr std::int64_t at_once = 0;
+constexpr std::int64_t queueing_ns = 50 * microsecond;
 constexpr std::int64_t full_queue_wait_ns = 200 * microsecond;
 
 }  // namespace
@@ -37,8 +38,13 @@ std::int64_t Producer::submit_next() {
   const std::int64_t lead_ns =
       planner_.is_live() ? 0 : std::max(look_ahead_.ns(), busy_ns + shedder_.look_ahead_ns());
   const Launch launch = pacing_.plan(window_ns, lead_ns, now_ns);
-  encoder_.catch_up(executor_);  // after the plan, so that a step never comes without its states
+  executor_.catch_up();
   if (now_ns < launch.submit_ns) return launch.submit_ns;
+  // Queueing takes this thread a while, which a live window that is about to finish must not wait
+  // for.
+  if (planner_.is_live() && !in_flight_.empty() && in_flight_[0].start_ns < now_ns + queueing_ns &&
+      now_ns < launch.start_ns - 2 * queueing_ns)
+    return launch.start_ns - 2 * queueing_ns;
   if (!queue_.has_room()) return now_ns + full_queue_wait_ns;
   if (launch.timeline.is_paced()) {
     const LoadShedder::Prospect prospect{launch.timeline, now_ns + busy_ns, now_ns + lead_ns};
@@ -82,9 +88,8 @@ bool Producer::shed(const Launch& launch, const LoadShedder::Prospect& prospect)
 
 bool Producer::is_hopeless(const LoadShedder::Prospect& prospect) const {
   return std::ranges::any_of(shedder_.sensors(), [&](std::uint32_t sensor) {
-    const std::int64_t start_ns = planner_.start_ns(sensor);
-    return start_ns == planner_.next_start_ns() &&
-           start_ns < shedder_.hopeless_before_ns(sensor, prospect);
+    return planner_.is_next(sensor) &&
+           planner_.start_ns(sensor) < shedder_.hopeless_before_ns(sensor, prospect);
   });
 }
 
@@ -95,7 +100,8 @@ std::int64_t Producer::collect_oldest() {
   if (frames == nullptr) return std::max(now_ns_(), oldest.start_ns) + pacing_.poll_interval_ns();
 
   const std::int64_t start_ns = oldest.start_ns;
-  WindowEncoder::Batches batches = encoder_.finish(std::move(oldest.draft), frames);
+  WindowEncoder::Batches batches =
+      encoder_.finish(std::move(oldest.draft), frames, executor_.states_used(oldest.slot));
   if (!batches.delayed.frames.empty()) queue_.push(std::move(batches.delayed), horizon_ns_);
   const std::vector<Job> jobs = std::move(oldest.jobs);
   in_flight_.pop_front();

@@ -12,12 +12,14 @@ WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
                              std::vector<std::uint32_t> topics, shared::Fanout& fanout,
                              Inputs& inputs, std::uint64_t run_id)
     : faults_(inputs.faults), inbox_(faults_.add_inbox(sensors)), run_id_(run_id) {
-  std::map<std::string_view, const LiveInput::Follower*> followed;
+  const bool sees_live_bodies = std::ranges::any_of(
+      sensors, [](const SensorPlan* sensor) { return sensor->is_live && sensor->program.traces; });
+  std::map<std::string_view, std::optional<std::size_t>> followed;
+  for (const SensorPlan* sensor : sensors) followed[sensor->platform];
   for (auto& [name, input] : inputs.live) {
-    const auto needs_it = [&platform = name](const SensorPlan* sensor) {
-      return sensor->is_live && (sensor->platform == platform || sensor->program.traces);
-    };
-    if (std::ranges::any_of(sensors, needs_it)) followed[name] = &followers_.emplace_back(input);
+    if (!followed.contains(name) && !(sees_live_bodies && input.platform().is_in_scene)) continue;
+    followed[name] = live_.size();
+    live_.push_back(&input);
   }
   for (std::size_t i = 0; i < sensors.size(); ++i) {
     topics_.push_back({FaultStage(*sensors[i]),
@@ -31,7 +33,6 @@ WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
 
 void WindowEncoder::reserve(Executor& executor, std::int64_t span_ns, std::size_t most_bytes) {
   constexpr std::size_t in_transit = 2;
-  for (LiveInput::Follower& follower : followers_) follower.reserve(executor);
   for (Topic& topic : topics_) {
     const SensorPlan& sensor = topic.stage.sensor();
     const std::size_t bytes = sensor.encoder.message_bytes();
@@ -42,8 +43,9 @@ void WindowEncoder::reserve(Executor& executor, std::int64_t span_ns, std::size_
   }
 }
 
-void WindowEncoder::catch_up(Executor& executor) {
-  for (LiveInput::Follower& follower : followers_) follower.catch_up(executor);
+Workload WindowEncoder::with_states(Workload workload) const {
+  for (LiveInput* input : live_) workload.live.push_back(&input->ring());
+  return workload;
 }
 
 WindowEncoder::Draft WindowEncoder::draft(const Window& window, Executor& executor) {
@@ -52,21 +54,24 @@ WindowEncoder::Draft WindowEncoder::draft(const Window& window, Executor& execut
       topics_[next->second].stage.follow(fault);
   }
   Draft draft;
-  for (LiveInput::Follower& follower : followers_)
-    draft.states_in_transit.push_back(follower.take_in_transit());
   std::size_t frames = 0;
   for (const Job& job : window.jobs) frames += job.frames;
   draft.items.reserve(frames);
 
   for (const Job& job : window.jobs) {
     Topic& topic = topics_[job.program];
+    if (job.sector.exists() && topic.platform) draft.sectors.push_back(job);
+    if (!job.sector.ends_frame(topic.stage.sensor().program.rays.layout)) continue;
     for (std::uint32_t i = 0; i < job.frames; ++i) {
       draft.items.push_back({job.program, job.frame(i, topic.stage.sensor().program).output_offset,
-                             topic.stage.decide(job.first_frame + i)});
+                             topic.stage.decide(job.first_frame + i), job.sector.exists()});
       Draft::Item& item = draft.items.back();
       FrameHeader& header = item.decision.header;
       header.run_id = run_id_;
-      if (topic.platform != nullptr) note_age(topic, job.first_frame + i, header);
+      if (topic.platform) {  // the longest that it can become
+        header.state_age_ns = -1;
+        header.is_stale = true;
+      }
       item.route =
           topic.maker.route(header, item.decision.is_duplicated, item.offset, draft.copies);
     }
@@ -75,25 +80,47 @@ WindowEncoder::Draft WindowEncoder::draft(const Window& window, Executor& execut
   return draft;
 }
 
-void WindowEncoder::note_age(const Topic& topic, std::int64_t frame, FrameHeader& header) {
+void WindowEncoder::note_sector(const Job& job, std::span<const LiveStates> used) {
+  Topic& topic = topics_[job.program];
   const SensorPlan& sensor = topic.stage.sensor();
-  const Platform& platform = topic.platform->platform();
+  const auto time_ns = [&](std::uint32_t strips) {
+    return sensor.schedule.time_ns(job.first_frame) +
+           time_of_strips_ns(sensor.program.rays.layout, strips);
+  };
+  const std::size_t input = topic.platform.value_or(0);
+  const std::optional<std::int64_t> before_ns =
+      job.sector.first_strip == 0 ? 0 : topic.swept.greatest_ns;
+  topic.swept = live_[input]->ages(used[input], sensor.schedule, time_ns(job.sector.first_strip),
+                                   time_ns(job.sector.end_strip));
+  if (!before_ns || (topic.swept.greatest_ns && *before_ns > *topic.swept.greatest_ns))
+    topic.swept.greatest_ns = before_ns;
+}
+
+void WindowEncoder::note_age(Draft::Item& item, std::span<const LiveStates> used) const {
+  const Topic& topic = topics_[item.sensor];
+  if (!topic.platform) return;
+  const SensorPlan& sensor = topic.stage.sensor();
+  const FrameSchedule& schedule = sensor.schedule;
+  const LiveInput& input = *live_[*topic.platform];
+  const Platform& platform = input.platform();
   const std::int64_t max_age_ns = platform.trajectory.live.max_age_ns;
-  header.state_age_ns =
-      topic.platform->age_ns(sensor.schedule.due_ns(frame) - sensor.schedule.latency_ns);
-  const std::optional<std::int64_t> age_ns =
-      topic.platform->greatest_age_ns(sensor.schedule, frame);
+  FrameHeader& header = item.decision.header;
+  const std::int64_t last_ns = item.decision.due_ns - header.delay_ns - schedule.latency_ns;
+  const auto [last_age_ns, age_ns] =
+      item.is_in_sectors ? topic.swept
+                         : input.ages(used[*topic.platform], schedule, header.time_ns, last_ns);
+  header.state_age_ns = last_age_ns;
   header.is_stale = !age_ns || *age_ns > max_age_ns;
   if (!header.is_stale || !age_ns || platform.on_stale != OnStale::abort) return;
   throw std::runtime_error(fmt::format(
       "{}: the state of {} was {} old, over its limit of {}, and 'on_stale' is abort", sensor.name,
-      topic.platform->name(), format_duration(*age_ns), format_duration(max_age_ns)));
+      input.name(), format_duration(*age_ns), format_duration(max_age_ns)));
 }
 
-Frame::Fate WindowEncoder::fate_of(const Topic& topic, const FaultDecision& decision) {
+Frame::Fate WindowEncoder::fate_of(const Topic& topic, const FaultDecision& decision) const {
   if (decision.is_removed) return Frame::Fate::injected_loss;
-  const bool is_dropped =
-      decision.header.is_stale && topic.platform->platform().on_stale == OnStale::drop;
+  const bool is_dropped = decision.header.is_stale && topic.platform &&
+                          live_[*topic.platform]->platform().on_stale == OnStale::drop;
   return is_dropped ? Frame::Fate::dropped_stale : Frame::Fate::sent;
 }
 
@@ -106,12 +133,15 @@ Frame WindowEncoder::skipped(std::uint32_t sensor, std::int64_t due_ns, std::int
           .skipped = static_cast<std::uint64_t>(frames)};
 }
 
-WindowEncoder::Batches WindowEncoder::finish(Draft draft, std::byte* frames) {
+WindowEncoder::Batches WindowEncoder::finish(Draft draft, const std::byte* frames,
+                                             std::span<const LiveStates> used) {
+  for (const Job& job : draft.sectors) note_sector(job, used);
   // Of frames that are due together the small ones go first, since they delay the others least.
   std::vector<std::tuple<std::int64_t, std::uint64_t, Draft::Item*>> order;
   order.reserve(draft.items.size());
   for (Draft::Item& item : draft.items) {
     const FaultStage& stage = topics_[item.sensor].stage;
+    note_age(item, used);
     order.emplace_back(item.decision.due_ns, stage.sensor().program.frame_bytes, &item);
   }
   if (!std::ranges::is_sorted(order)) std::ranges::sort(order);

@@ -20,12 +20,13 @@ class WindowEncoder {
       std::uint32_t sensor;
       std::uint64_t offset;  // in the window
       FaultDecision decision;
+      bool is_in_sectors;
       MessageMaker::Route route{};
     };
     std::vector<Item> items;
     std::vector<Edit> edits;
     std::vector<Copy> copies;
-    std::vector<LiveInput::Entries> states_in_transit;
+    std::vector<Job> sectors;
   };
 
   /// A frame that is held back for long would keep the memory of all its batch.
@@ -40,11 +41,12 @@ class WindowEncoder {
 
   /// Sets memory aside for the frames that fall due within `span_ns`, up to about `most_bytes`.
   void reserve(Executor& executor, std::int64_t span_ns, std::size_t most_bytes);
-  /// Gives the executor the live states that have arrived.
-  void catch_up(Executor& executor);
-  /// Throws if a state is stale on a platform with `on_stale: abort`.
+  /// Those that its sensors depend on.
+  const std::vector<LiveInput*>& live_inputs() const { return live_; }
+  Workload with_states(Workload workload) const;
   Draft draft(const Window& window, Executor& executor);
-  Batches finish(Draft draft, std::byte* frames);
+  /// Throws if a state was stale on a platform with `on_stale: abort`.
+  Batches finish(Draft draft, const std::byte* frames, std::span<const LiveStates> used);
   /// Stands for frames that were never computed, so that they are counted.
   Frame skipped(std::uint32_t sensor, std::int64_t due_ns, std::int64_t frames) const;
 
@@ -53,17 +55,19 @@ class WindowEncoder {
     FaultStage stage;
     MessageMaker maker;
     std::uint32_t place;
-    const LiveInput::Follower* platform = nullptr;
+    std::optional<std::size_t> platform;  // among the live inputs
+    LiveInput::Ages swept{};              // over the frame's sectors so far
   };
 
-  static void note_age(const Topic& topic, std::int64_t frame, FrameHeader& header);
-  static Frame::Fate fate_of(const Topic& topic, const FaultDecision& decision);
+  void note_sector(const Job& job, std::span<const LiveStates> used);
+  void note_age(Draft::Item& item, std::span<const LiveStates> used) const;
+  Frame::Fate fate_of(const Topic& topic, const FaultDecision& decision) const;
 
   FaultBoard& faults_;
   FaultBoard::Inbox& inbox_;
   std::multimap<std::string_view, std::size_t> topics_by_source_;
   std::uint64_t run_id_;
-  std::deque<LiveInput::Follower> followers_;
+  std::vector<LiveInput*> live_;
   std::vector<Topic> topics_;
 };
 

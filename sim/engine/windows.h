@@ -15,6 +15,12 @@ using SensorGroup = std::vector<const SensorPlan*>;
 SensorGroup all_sensors(const Plan& plan);
 SensorGroup sensors_on(const Plan& plan, const EndpointPlan& endpoint);
 
+/// Zero for a scripted sensor. A live one is the more urgent the less work its frame takes.
+int urgency_of(const SensorPlan& sensor);
+
+/// From a frame's time until the rays of its first strips have all left.
+std::int64_t time_of_strips_ns(const CellLayout& layout, std::uint32_t strips);
+
 /// The frames that are computed together.
 struct Window {
   std::int64_t start_ns = 0;  // when work on the first of them is wanted, in simulated time
@@ -27,9 +33,10 @@ struct Window {
 /// their last samples are taken. Idle time makes no windows.
 class WindowPlanner {
  public:
-  /// Windows span `wanted_span_ns`, or less where they would grow too large.
+  /// Windows span `wanted_span_ns`, or less where they would grow too large. If it
+  /// `follows_sweeps`, it has each one traced in sectors, as their last rays leave.
   WindowPlanner(SensorGroup sensors, std::int64_t wanted_span_ns,
-                std::optional<std::int64_t> duration_ns);
+                std::optional<std::int64_t> duration_ns, bool follows_sweeps = false);
 
   const SensorGroup& sensors() const { return sensors_; }
   bool is_live() const { return !sensors_.empty() && sensors_[0]->is_live; }
@@ -45,6 +52,7 @@ class WindowPlanner {
   std::int64_t span_ns() const { return span_ns_; }
   /// That of a sensor's next frame.
   std::int64_t start_ns(std::size_t sensor) const { return cursors_[sensor].start_ns; }
+  bool is_next(std::size_t sensor) const { return cursors_[sensor].next_ns == next_start_ns_; }
   /// From a frame's start to its deadline.
   std::int64_t head_start_ns(std::size_t sensor) const {
     return is_live() ? sensors_[sensor]->schedule.latency_ns : 0;
@@ -60,9 +68,15 @@ class WindowPlanner {
     std::int64_t frame = 0;
     std::int64_t start_ns = 0;
     std::int64_t end_frame = 0;
+    std::uint32_t sectors = 1;
+    std::uint32_t sector = 0;  // the frame's next
+    std::int64_t next_ns = 0;  // that one's start
   };
 
   std::int64_t frames_before(std::size_t sensor, std::int64_t end_ns) const;
+  std::uint32_t strips_in(std::size_t sensor, std::uint32_t sectors) const;
+  std::int64_t sector_start_ns(std::size_t sensor) const;
+  void take_sectors(Window& window, std::size_t sensor);
   void move_to(std::size_t sensor, std::int64_t frame);
   void add_job(Window& window, std::size_t sensor, std::int64_t first_frame,
                std::int64_t frames) const;

@@ -26,7 +26,7 @@ std::vector<Section> read_platforms(Section& root, World& world, Plan& plan) {
     read.trajectory.platform = static_cast<std::uint32_t>(plan.platforms.size());
     if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }
-  root.guard("platforms", [&] { allocate_live_states(plan.platforms, plan.tables); });
+  root.guard("platforms", [&] { number_live_platforms(plan.platforms); });
   return platforms;
 }
 
@@ -135,6 +135,7 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use) {
       [&](Section& item, const std::string& name) {
         const std::optional<Trajectory> trajectory = find_platform(item, name, surroundings);
         surroundings.has_live_bodies |= trajectory && trajectory->is_live();
+        if (trajectory) plan.platforms.at(name).is_in_scene = true;
         return trajectory;
       },
       plan.tables, plan.geometry);

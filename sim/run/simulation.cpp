@@ -38,11 +38,12 @@ Endpoint::Settings settings_of(const Plan& plan, const EndpointPlan& endpoint,
           backend.gpu ? std::optional(backend.gpu->index) : std::nullopt};
 }
 
-// Scripted sensors are computed ahead and live ones are not, so they cannot share windows.
+// Scripted sensors are computed ahead and live ones are not, so they cannot share windows. Nor
+// should a small live frame wait for a large one.
 std::vector<PipelineGroup> pipeline_groups(const SensorGroup& on_endpoint, const Backend& backend) {
-  std::map<std::pair<bool, bool>, std::vector<std::uint32_t>> kinds;
+  std::map<std::pair<int, bool>, std::vector<std::uint32_t>> kinds;
   for (std::uint32_t i = 0; i < on_endpoint.size(); ++i)
-    kinds[{on_endpoint[i]->is_live, backend.keeps_on_cpu(*on_endpoint[i])}].push_back(i);
+    kinds[{urgency_of(*on_endpoint[i]), backend.keeps_on_cpu(*on_endpoint[i])}].push_back(i);
   std::vector<PipelineGroup> groups;
   groups.reserve(kinds.size());
   for (const auto& [kind, topics] : kinds)

@@ -160,7 +160,7 @@ TEST_CASE("every model is deterministic on the GPU", "[gpu]") {
   if (const auto gpu = gpu_or_skip()) check_determinism(*gpu);
 }
 
-TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu]") {
+TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu][sanitize]") {
   const auto gpu = gpu_or_skip();
   if (!gpu) return;
   for (const SensorType& type : types(false)) {
@@ -184,7 +184,7 @@ TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu]")
 }
 
 // A ray that grazes an edge may fall on either side of it, which can also change a frame's size.
-TEST_CASE("every ray model gives the same records on the GPU as on the CPU", "[gpu]") {
+TEST_CASE("every ray model gives the same records on the GPU as on the CPU", "[gpu][sanitize]") {
   const auto gpu = gpu_or_skip();
   if (!gpu) return;
   for (const SensorType& type : types(true)) {

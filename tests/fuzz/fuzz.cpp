@@ -110,23 +110,23 @@ sensors:
     end = std::min(text.find("~~", from), text.size());
     const std::string piece = text.substr(from, end - from);
     v1::Request request;
-    const std::optional<StateArrays> arrays = skim_state(std::as_bytes(std::span(piece)), request);
-    if (!arrays && !request.ParseFromString(piece)) request.set_inject(piece);
+    google::protobuf::io::ArrayInputStream stream(piece.data(), static_cast<int>(piece.size()));
+    if (!controller.skim(stream, piece.size(), request) && !request.ParseFromString(piece))
+      request.set_inject(piece);
     int answers = 0;
-    controller.submit(
-        request, [&](const v1::Reply& /*reply*/) { ++answers; }, arrays);
+    controller.submit(request, [&](const v1::Reply& /*reply*/) { ++answers; });
     require(answers == 1);
   }
 
   WindowPlanner planner(all_sensors(plan), 6 * millisecond, std::nullopt);
-  static const std::unique_ptr<Executor> executor = Backend{}.make_executor(planner.workload(plan));
   static shared::Fanout fanout(std::vector<ReleaseRule>(plan.sensors.size()), 0, std::nullopt);
   WindowEncoder encoder(plan, planner.sensors(), {0, 1, 2, 3, 4}, fanout, inputs, 1);
-  encoder.catch_up(*executor);
+  const auto executor = Backend{}.make_executor(encoder.with_states(planner.workload(plan)));
   const Window window = planner.take();
   WindowEncoder::Draft draft = encoder.draft(window, *executor);
   executor->submit(0, {window.jobs, draft.edits, draft.copies}, {});
-  const WindowEncoder::Batches made = encoder.finish(std::move(draft), executor->collect(0));
+  const WindowEncoder::Batches made =
+      encoder.finish(std::move(draft), executor->collect(0), executor->states_used(0));
   for (const Batch* batch : {&made.delayed, &made.prompt}) {
     for (const Frame& frame : batch->frames)
       require(frame.fate != Frame::Fate::sent || read_header(frame.message.host.message()));

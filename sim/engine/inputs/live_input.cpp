@@ -3,51 +3,26 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 #include <fmt/format.h>
 
+#include "models/motion/odometer.h"
 #include "sim/base/errors.h"
+#include "sim/engine/inputs/state_packer.h"
 
 namespace hilsense {
 namespace {
 
-void copy_checked(double* to, std::span<const std::byte> array, const char* name,
-                  std::uint32_t members, std::size_t axes = 3) {
-  constexpr double largest = 1e12;  // products of these stay finite
-  const std::span<double> numbers(to, array.size() / sizeof(double));
-  if (numbers.size() != members * axes) {
-    throw InputError(fmt::format("'{}' has {} numbers, and {} member(s) need {}", name,
-                                 numbers.size(), members, members * axes));
-  }
-  std::memcpy(to, array.data(), array.size());
-  const auto bad =
-      std::ranges::find_if(numbers, [](double value) { return !(std::abs(value) <= largest); });
-  if (bad != numbers.end())
-    throw InputError(
-        fmt::format("'{}' holds {} for member {}", name, *bad, (bad - numbers.begin()) / axes));
-}
-
-/// Rounding is forgiven, as from single precision or a few printed digits.
-void normalise(double* xyzw, std::uint32_t member) {
-  const double square =
-      xyzw[0] * xyzw[0] + xyzw[1] * xyzw[1] + xyzw[2] * xyzw[2] + xyzw[3] * xyzw[3];
-  if (std::abs(square - 1) < 1e-14) return;
-  const double length = std::sqrt(square);
-  if (std::abs(length - 1) > 0.01)
-    throw InputError(fmt::format("the 'orientation' of member {} has a length of {:.4g}, not 1",
-                                 member, length));
-  for (int i = 0; i < 4; ++i) xyzw[i] /= length;
-}
-
-/// Each member's travel up to `entry`, by the trapezoidal rule.
-std::vector<Travel> travel_up_to(const LiveInput::Entry& entry, const LiveInput::Entry& last,
-                                 const LiveTrack& track) {
-  const std::int64_t span_ns = entry.time_ns - last.time_ns;
-  std::vector<Travel> travel = last.travel;
+/// Adds up each member's travel from the last state to the next, by the trapezoidal rule.
+void add_travel(const LiveTrack& track, const double* last, double* next) {
+  auto* travel = reinterpret_cast<Travel*>(next + track.start_of(LiveTrack::travel));
   for (std::uint32_t member = 0; member < track.members; ++member) {
-    const LiveTrack::History from{track, last.numbers.get(), 0, 1, member};
-    const LiveTrack::History to{track, entry.numbers.get(), 0, 1, member};
+    travel[member] = {};
+    if (last == nullptr) continue;
+    const LiveTrack::History from{track, LiveCopy::of(last, 0, 1, {0, 1}), member};
+    const LiveTrack::History to{track, LiveCopy::of(next, 0, 1, {0, 1}), member};
+    const std::int64_t span_ns = to.time_ns(0) - from.time_ns(0);
+    travel[member] = Travel::of(from, 0);
     const auto add = [&](const LiveTrack::History& state, double span_s) {
       travel[member].linear +=
           span_s * (state.attitude(0).inverse() * state.vector(0, LiveTrack::velocity));
@@ -63,68 +38,49 @@ std::vector<Travel> travel_up_to(const LiveInput::Entry& entry, const LiveInput:
       add(from, seconds(track.max_age_ns));  // until it froze
     }
   }
-  return travel;
 }
 
 }  // namespace
 
-void LiveInput::reserve(Executor& executor) {
-  constexpr std::size_t smallest_bytes = 100'000;
-  constexpr std::size_t in_transit = 4;
-  const LiveTrack& track = platform_.trajectory.live;
-  const std::size_t numbers = track.start_of(LiveTrack::member_numbers);
-  const std::scoped_lock lock(mutex_);
-  if (sizeof(double) * numbers >= smallest_bytes && !std::exchange(has_reserved_, true))
-    pool_.reserve(numbers, track.depth + in_transit, executor);
-}
-
-LiveInput::Entry LiveInput::pack(const StateArrays& arrays) {
-  const auto& [position, orientation, velocity, spin, linear, angular] = arrays;
-  const LiveTrack& track = platform_.trajectory.live;
-  const std::uint32_t members = track.members;
-  const bool has_linear = !linear.empty();
-  const bool has_angular = !angular.empty();
-  const LiveTrack::Array end = has_angular  ? LiveTrack::member_numbers
-                               : has_linear ? LiveTrack::angular_acceleration
-                                            : LiveTrack::acceleration;
-  Entry entry{0, pool_.take(track.start_of(end)), track.start_of(end)};
-  auto* numbers = entry.numbers.get();
-  const auto place = [&](LiveTrack::Array array) { return numbers + track.start_of(array); };
-  numbers[LiveTrack::has_acceleration] = has_linear ? 1 : 0;
-  numbers[LiveTrack::has_angular_acceleration] = has_angular ? 1 : 0;
-
-  copy_checked(place(LiveTrack::position), position, "position", members);
-  copy_checked(place(LiveTrack::orientation), orientation, "orientation", members, 4);
-  for (std::uint32_t i = 0; i < members; ++i) normalise(place(LiveTrack::orientation) + 4 * i, i);
-  copy_checked(place(LiveTrack::velocity), velocity, "velocity", members);
-  copy_checked(place(LiveTrack::angular_velocity), spin, "angular_velocity", members);
-  if (has_linear) copy_checked(place(LiveTrack::acceleration), linear, "acceleration", members);
-  if (has_angular)
-    copy_checked(place(LiveTrack::angular_acceleration), angular, "angular_acceleration", members);
+LiveInput::Entry LiveInput::pack(const v1::State& state, bool waits_behind) {
+  Entry entry;
+  if (waits_behind) entry.own_numbers.resize(ring_.shape().stride);
+  StatePacker packer(platform_.trajectory.live,
+                     waits_behind ? entry.own_numbers.data() : ring_.next());
+  const std::array arrays{&state.position(),     &state.orientation(),
+                          &state.velocity(),     &state.angular_velocity(),
+                          &state.acceleration(), &state.angular_acceleration()};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    if (arrays.at(i)->empty()) continue;
+    const std::span<double> numbers = packer.room(i, arrays.at(i)->size());
+    std::copy_n(arrays.at(i)->data(), numbers.size(), numbers.begin());
+    packer.check(i, numbers);
+  }
+  entry.has_accelerations = packer.finish();
   return entry;
 }
 
+// Only this thread changes the times, so it needs no lock to read them.
 void LiveInput::check_order(std::int64_t time_ns) const {
-  const std::scoped_lock lock(mutex_);
-  if (entries_.empty() || time_ns >= entries_.back()->time_ns) return;
+  if (times_ns_.empty() || time_ns >= times_ns_.back()) return;
   throw InputError(fmt::format("its time, {} ns, is before that of the last state, {} ns", time_ns,
-                               entries_.back()->time_ns));
+                               times_ns_.back()));
 }
 
-void LiveInput::add(Entry entry) {
-  entry.numbers[LiveTrack::stamp] = std::bit_cast<double>(entry.time_ns);
-  if (platform_.odometer) {
-    // Only this thread changes the entries, so it needs no lock to read them.
-    const LiveTrack& track = platform_.trajectory.live;
-    entry.travel = entries_.empty() ? std::vector<Travel>(track.members)
-                                    : travel_up_to(entry, *entries_.back(), track);
-  }
+void LiveInput::add(const Entry& entry) {
+  constexpr std::size_t more_times = 4096;  // that may arrive while a window is computed
+  const LiveTrack& track = platform_.trajectory.live;
+  double* numbers = ring_.next();
+  std::ranges::copy(entry.own_numbers, numbers);
+  numbers[LiveTrack::stamp] = std::bit_cast<double>(entry.time_ns);
+  if (platform_.has_odometer) add_travel(track, ring_.latest(), numbers);
   {
     const std::scoped_lock lock(mutex_);
-    entries_.push_back(std::make_shared<const Entry>(std::move(entry)));
-    if (entries_.size() > platform_.trajectory.live.depth) entries_.pop_front();
+    times_ns_.push_back(entry.time_ns);
+    if (times_ns_.size() > track.depth + more_times) times_ns_.pop_front();
     ++accepted_;
   }
+  ring_.publish(!entry.has_accelerations && !platform_.has_odometer);
   waiters.notify();
 }
 
@@ -139,63 +95,39 @@ v1::LiveStatus LiveInput::status() const {
   status.set_platform(name_);
   status.set_accepted(static_cast<std::uint64_t>(accepted_));
   status.set_refused(refused_);
-  if (!entries_.empty()) status.set_latest_time_ns(entries_.back()->time_ns);
+  if (!times_ns_.empty()) status.set_latest_time_ns(times_ns_.back());
   return status;
 }
 
-void LiveInput::Follower::catch_up(Executor& executor) {
-  if (received_ == input_.accepted_) return;
-  Entries fresh;
-  {
-    const std::scoped_lock lock(input_.mutex_);
-    const auto& entries = input_.entries_;
-    fresh.assign(entries.end() - std::min(input_.accepted_ - received_, std::ssize(entries)),
-                 entries.end());
-    received_ = input_.accepted_;
-  }
-  const LiveTrack& track = platform().trajectory.live;
-  for (std::int64_t state = received_ - std::ssize(fresh); const auto& entry : fresh) {
-    if (const std::optional<Odometer>& odometer = platform().odometer) {
-      const auto travel = std::as_bytes(std::span(entry->travel));
-      executor.write_tables(odometer->ring.offset + track.slot_of(state) * travel.size(), travel);
-    }
-    executor.write_tables(track.ring.offset + track.place_of(state++) * sizeof(double),
-                          std::as_bytes(std::span(entry->numbers.get(), entry->count)));
-    times_ns_.push_back(entry->time_ns);
-    if (times_ns_.size() > track.depth) times_ns_.pop_front();
-  }
-  // Any before the last `depth` are written over before a window can read them.
-  in_transit_.insert(in_transit_.end(), fresh.begin(), fresh.end());
-  if (in_transit_.size() > 2 * track.depth)
-    in_transit_.erase(in_transit_.begin(), in_transit_.end() - track.depth);
-  executor.write_tables(track.received.offset, std::as_bytes(std::span(&received_, 1)));
-}
-
-std::optional<std::int64_t> LiveInput::Follower::age_ns(std::int64_t time_ns) const {
-  const auto later = std::ranges::upper_bound(times_ns_, time_ns);
-  if (later != times_ns_.begin()) return time_ns - later[-1];
-  // Where the ring has lost that state, the oldest one is carried backward.
-  return received_ > std::ssize(times_ns_) ? std::optional(time_ns - *later) : std::nullopt;
-}
-
-std::optional<std::int64_t> LiveInput::Follower::greatest_age_ns(const FrameSchedule& schedule,
-                                                                 std::int64_t frame) const {
-  const std::int64_t first_ns = schedule.time_ns(frame);
-  const std::int64_t last_ns = schedule.due_ns(frame) - schedule.latency_ns;
-  if (!age_ns(first_ns)) return std::nullopt;
-  const auto size_at = [this](std::int64_t time_ns) {
-    return std::abs(age_ns(time_ns).value_or(0));
+LiveInput::Ages LiveInput::ages(LiveStates used, const FrameSchedule& schedule,
+                                std::int64_t first_ns, std::int64_t last_ns) const {
+  const std::scoped_lock lock(mutex_);
+  const auto place_of = [this](std::int64_t state) {
+    return times_ns_.end() - std::min(accepted_ - state, std::ssize(times_ns_));
   };
+  const std::ranges::subrange times(place_of(used.oldest), place_of(used.count));
+  if (times.empty()) return {};
+  const auto after = [&](std::int64_t time_ns) {
+    return times.back() <= time_ns ? times.end() : std::ranges::upper_bound(times, time_ns);
+  };
+  const auto age_ns = [&](std::int64_t time_ns) -> std::optional<std::int64_t> {
+    const auto later = after(time_ns);
+    if (later != times.begin()) return time_ns - later[-1];
+    // Where the ring has lost that state, the oldest one is carried backward.
+    return used.oldest > 0 ? std::optional(time_ns - *later) : std::nullopt;
+  };
+  if (!age_ns(first_ns)) return {age_ns(last_ns), std::nullopt};
+
+  const auto size_at = [&](std::int64_t time_ns) { return std::abs(age_ns(time_ns).value_or(0)); };
   std::int64_t greatest_ns = std::max(size_at(first_ns), size_at(last_ns));
   // Between its ends, the age is greatest just before each state.
   const SampleClock& clock = schedule.clock;
-  for (auto state = std::ranges::upper_bound(times_ns_, first_ns);
-       state != times_ns_.end() && *state <= last_ns; ++state) {
+  for (auto state = after(first_ns); state != times.end() && *state <= last_ns; ++state) {
     const std::int64_t before_ns =
         schedule.span_ns > 0 ? *state - 1 : clock.time_ns(clock.samples_before(*state) - 1);
     greatest_ns = std::max(greatest_ns, size_at(before_ns));
   }
-  return greatest_ns;
+  return {age_ns(last_ns), greatest_ns};
 }
 
 }  // namespace hilsense

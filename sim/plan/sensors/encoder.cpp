@@ -3,17 +3,6 @@
 #include "sim/plan/sensors/setup.h"
 
 namespace hilsense {
-namespace {
-
-/// All the encoders of a live platform share one.
-Odometer odometer_of(Platform& platform, TableBuilder& tables) {
-  const LiveTrack& track = platform.trajectory.live;
-  if (!platform.odometer)
-    platform.odometer = {tables.add(std::vector<Travel>(std::size_t{track.depth} * track.members))};
-  return *platform.odometer;
-}
-
-}  // namespace
 
 template <>
 Encoder read_model<Encoder>(Section& sensor, const Setup& setup) {
@@ -47,8 +36,7 @@ Encoder read_model<Encoder>(Section& sensor, const Setup& setup) {
   const Access speed{.form = Access::Form::rate, .step = counts_per_turn / (two_pi * radius)};
   setup.readings = {{"counts", "", {Access::Form::counts}},
                     {"speed", "m/s", speed, 0, encoder.counter_bits}};
-  if (setup.platform != nullptr && setup.platform->trajectory.live.ring.size > 0)
-    encoder.odometer = odometer_of(*setup.platform, setup.tables);
+  if (setup.platform != nullptr) setup.platform->has_odometer = true;
   return encoder;
 }
 

@@ -78,13 +78,9 @@ void size_ring(Trajectory& trajectory, Section& platform) {
   if (trajectory.fleet.members > most_members)
     return platform.error("count", "a live fleet may have 1,000,000 members at most");
   track.members = trajectory.fleet.members;
-  const std::int64_t numbers = track.start_of(LiveTrack::member_numbers);
+  const std::int64_t numbers = track.start_of(LiveTrack::travel);
   track.depth = std::bit_floor(
       static_cast<std::uint32_t>(std::clamp<std::int64_t>(budget_numbers / numbers, 4, 4096)));
-}
-
-std::size_t ring_numbers(const LiveTrack& track) {
-  return static_cast<std::size_t>(track.depth * track.start_of(LiveTrack::member_numbers));
 }
 
 std::string hint_at_trajectory(const std::string& given) {
@@ -223,23 +219,21 @@ Platform read_platform(Section& section, World& world, TrackFiles& files, TableB
   return platform;
 }
 
-void allocate_live_states(std::map<std::string, Platform>& platforms, TableBuilder& tables) {
+void number_live_platforms(std::map<std::string, Platform>& platforms) {
   constexpr std::size_t most_bytes = 1'000'000'000;
-  std::vector<LiveTrack*> tracks;
+  std::uint32_t tracks = 0;
   std::size_t bytes = 0;
   for (auto& entry : platforms) {
     if (!entry.second.trajectory.is_live()) continue;
-    bytes += sizeof(double) * ring_numbers(*tracks.emplace_back(&entry.second.trajectory.live));
+    LiveTrack& track = entry.second.trajectory.live;
+    track.number = tracks++;
+    bytes += sizeof(double) * track.depth * track.start_of(LiveTrack::travel);
   }
   if (bytes > most_bytes) {
     throw InputError(
         fmt::format("the states of {} live platforms would take {}, and the limit is {}; "
                     "a fleet, with 'count', takes less for each member",
-                    tracks.size(), format_bytes(bytes), format_bytes(most_bytes)));
-  }
-  for (LiveTrack* track : tracks) {
-    track->received = tables.add(std::vector<std::int64_t>(1));
-    track->ring = tables.add(std::vector<double>(ring_numbers(*track)));
+                    tracks, format_bytes(bytes), format_bytes(most_bytes)));
   }
 }
 

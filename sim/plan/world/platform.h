@@ -5,7 +5,6 @@
 #include <string>
 
 #include "kernels/table_builder.h"
-#include "models/motion/odometer.h"
 #include "models/motion/trajectory.h"
 #include "sim/plan/world/world.h"
 
@@ -22,12 +21,13 @@ struct Platform {
   std::optional<Rate> truth_rate;
   std::optional<std::int64_t> stop_ns;  // the run ends here, with its path
   OnStale on_stale = OnStale::hold;
-  std::optional<Odometer> odometer;  // of a live one that carries an encoder
+  bool has_odometer = false;  // it carries an encoder
+  bool is_in_scene = false;
 };
 
 Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables);
 
-/// Makes room for the states of the live ones. Throws InputError first if that is too much.
-void allocate_live_states(std::map<std::string, Platform>& platforms, TableBuilder& tables);
+/// Throws InputError if the states of the live ones would take too much memory.
+void number_live_platforms(std::map<std::string, Platform>& platforms);
 
 }  // namespace hilsense

@@ -35,8 +35,14 @@ void add_faults(const std::vector<Fault>& faults, v1::Reply& reply) {
 
 }  // namespace
 
-void Controller::submit(Request& request, Answer answer, const std::optional<StateArrays>& arrays) {
-  lent_arrays_ = arrays;
+bool Controller::skim(google::protobuf::io::ZeroCopyInputStream& stream, std::size_t bytes,
+                      Request& request) {
+  // A request that has to wait must own its arrays.
+  if (!is_busy()) skimmed_ = skim_state(stream, bytes, inputs_, request);
+  return skimmed_.has_value();
+}
+
+void Controller::submit(Request& request, Answer answer) {
   bool has_begun = false;
   const bool goes_first = waiting_.empty() || request.has_status() || request.has_stop();
   if (goes_first && advance(request, answer, has_begun)) return;
@@ -51,7 +57,6 @@ void Controller::submit(Request& request, Answer answer, const std::optional<Sta
 }
 
 void Controller::poll() {
-  lent_arrays_.reset();
   while (is_busy() && advance(waiting_[0].request, waiting_[0].answer, waiting_[0].has_begun))
     waiting_.pop_front();
 }
@@ -192,8 +197,9 @@ void Controller::take_states(std::span<const v1::State* const> states, std::int6
       throw InputError("no sensor is on a live platform " + in_quotes(state->platform()));
     LiveInput& input = found->second;
     try {
+      std::optional<LiveInput::Entry> skimmed = std::exchange(skimmed_, {});
       LiveInput::Entry entry =
-          input.pack(std::exchange(lent_arrays_, {}).value_or(arrays_of(*state)));
+          skimmed ? std::move(*skimmed) : input.pack(*state, latest_ns.contains(&input));
       entry.time_ns = time_of(*state, reach_ns);
       input.check_order(entry.time_ns);
       if (std::exchange(latest_ns.try_emplace(&input, entry.time_ns).first->second, entry.time_ns) >
@@ -205,7 +211,7 @@ void Controller::take_states(std::span<const v1::State* const> states, std::int6
       throw InputError("the state of " + found->first + ": " + problem.what());
     }
   }
-  for (auto& entry : entries) entry.first->add(std::move(entry.second));
+  for (auto& entry : entries) entry.first->add(entry.second);
 }
 
 // One state from far ahead, such as with a Unix time, would make every later one too old.

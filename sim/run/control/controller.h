@@ -5,7 +5,7 @@
 #include <string>
 
 #include "hilsense/v1/control.pb.h"
-#include "sim/engine/inputs/inputs.h"
+#include "sim/engine/inputs/state_skimmer.h"
 #include "sim/publish/broadcast.h"
 
 namespace hilsense {
@@ -25,8 +25,11 @@ class Controller {
         speed_(run.options.speed) {}
 
   /// Calls `answer` once, now or from a later `poll`. It may take the request's content.
-  /// While it is not busy, `arrays` may stand in for those of the request's state.
-  void submit(v1::Request& request, Answer answer, const std::optional<StateArrays>& arrays = {});
+  void submit(v1::Request& request, Answer answer);
+  /// Takes a large request's state as it streams in, if it can; see `skim_state`. Then submit the
+  /// request at once.
+  bool skim(google::protobuf::io::ZeroCopyInputStream& stream, std::size_t bytes,
+            v1::Request& request);
   void poll();
   /// Whether a request waits for the run.
   bool is_busy() const { return !waiting_.empty(); }
@@ -59,7 +62,7 @@ class Controller {
   double speed_;                 // to resume at
   std::int64_t stamped_ns_ = 0;  // when a state last got its time from the run
   std::deque<Task> waiting_;
-  std::optional<StateArrays> lent_arrays_;
+  std::optional<LiveInput::Entry> skimmed_;
 };
 
 }  // namespace hilsense

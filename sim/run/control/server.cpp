@@ -1,6 +1,7 @@
 #include "sim/run/control/server.h"
 
 #include <fmt/format.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "sim/base/text/format.h"
 #include "sim/transport/zmq/retry.h"
@@ -14,8 +15,8 @@ namespace {
 std::size_t largest_request_bytes(const Plan& plan) {
   std::size_t bytes = 1'000'000;
   for (const std::string& name : plan.live_platforms)
-    bytes += 2 * sizeof(double) *
-             plan.platforms.at(name).trajectory.live.start_of(LiveTrack::member_numbers);
+    bytes +=
+        2 * sizeof(double) * plan.platforms.at(name).trajectory.live.start_of(LiveTrack::travel);
   return bytes;
 }
 
@@ -101,13 +102,19 @@ void ControlServer::wait(std::int64_t until_ns) {
 }
 
 bool ControlServer::take_from_channel() {
-  const std::weak_ptr<shared::Channel> sender = channels_->receive(body_);
+  bool is_skimmed = false;
+  const std::weak_ptr<shared::Channel> sender =
+      channels_->receive(body_, [&](auto& stream, std::size_t bytes) {
+        return is_skimmed =
+                   bytes <= largest_request_bytes_ && controller_.skim(stream, bytes, request_);
+      });
   if (sender.expired()) return false;
-  if (body_.empty()) return true;  // it only keeps this thread awake
-  handle(std::as_bytes(std::span(body_)), false, [sender](const v1::Reply& answer) {
+  if (body_.empty() && !is_skimmed) return true;  // it only keeps this thread awake
+  const auto reply = [sender](const v1::Reply& answer) {
     const std::string bytes = answer.SerializeAsString();
     if (const auto channel = sender.lock()) channel->send(std::as_bytes(std::span(bytes)));
-  });
+  };
+  is_skimmed ? submit(false, reply) : handle(std::as_bytes(std::span(body_)), false, reply);
   return true;
 }
 
@@ -147,11 +154,16 @@ void ControlServer::handle(std::span<const std::byte> body, bool is_always_answe
                                                  format_bytes(body.size()),
                                                  format_bytes(largest_request_bytes_))));
   }
-  // A request that has to wait must own its arrays.
-  const std::optional<StateArrays> arrays =
-      controller_.is_busy() ? std::nullopt : skim_state(body, request_);
-  if (!arrays && !request_.ParseFromArray(body.data(), static_cast<int>(body.size())))
+  const auto bytes = static_cast<int>(body.size());
+  google::protobuf::io::ArrayInputStream stream(body.data(), bytes);
+  const bool is_skimmed = body.size() >= shared::Channel::large_bytes &&
+                          controller_.skim(stream, body.size(), request_);
+  if (!is_skimmed && !request_.ParseFromArray(body.data(), bytes))
     return reply(controller_.refusal("that is not a hilsense.v1.Request"));
+  submit(is_always_answered, std::move(reply));
+}
+
+void ControlServer::submit(bool is_always_answered, Controller::Answer reply) {
   if (request_.has_state() && !is_always_answered) {
     reply = [reply](const v1::Reply& answer) {
       if (!answer.error().empty()) reply(answer);
@@ -162,7 +174,7 @@ void ControlServer::handle(std::span<const std::byte> body, bool is_always_answe
       reply(answer);
     };
   }
-  controller_.submit(request_, std::move(reply), arrays);
+  controller_.submit(request_, std::move(reply));
 }
 
 }  // namespace hilsense

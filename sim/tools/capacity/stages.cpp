@@ -103,10 +103,12 @@ class Outflow {
 class Inflow {
  public:
   Inflow(const Plan& plan, const SensorGroup& sensors, const PipelineGroup& group, Outflow& outflow)
-      : planner_(sensors, window_span_ns(group.backend, 1), std::nullopt),
+      : planner_(sensors,
+                 window_span_ns(group.backend, 1, sensors[0]->is_live ? 0 : plan.look_ahead_ns),
+                 std::nullopt),
         inputs_(plan),
-        executor_(group.backend.make_executor(planner_.workload(plan))),
-        encoder_(plan, sensors, group.topics, outflow.fanout(), inputs_, outflow.run_id()) {
+        encoder_(plan, sensors, group.topics, outflow.fanout(), inputs_, outflow.run_id()),
+        executor_(group.backend.make_executor(encoder_.with_states(planner_.workload(plan)))) {
     const Window window = planner_.warm_up_window();
     for (int i = 0; i < 2; ++i) {
       executor_->submit(0, {window.jobs}, {});
@@ -135,7 +137,7 @@ class Inflow {
     WindowEncoder::Batches made;
     {
       const Stopwatch encoding(spent[Stage::encoding]);
-      made = encoder_.finish(std::move(draft), computed);
+      made = encoder_.finish(std::move(draft), computed, executor_->states_used(0));
     }
     std::size_t bytes = 0;
     for (Batch* batch : {&made.delayed, &made.prompt}) {
@@ -153,8 +155,8 @@ class Inflow {
 
   WindowPlanner planner_;
   Inputs inputs_;
-  std::unique_ptr<Executor> executor_;
   WindowEncoder encoder_;
+  std::unique_ptr<Executor> executor_;
 };
 
 /// Covers a simulated second, and a period of the slowest sensor. A heavy load is cut short.

@@ -1,5 +1,7 @@
 #include "sim/transport/shared/channel.h"
 
+#include <google/protobuf/io/coded_stream.h>
+
 namespace hilsense::shared {
 namespace {
 
@@ -41,8 +43,31 @@ bool Channel::send(std::span<const std::byte> message) {
   return true;
 }
 
-bool Channel::receive(std::string& message) {
-  const std::optional<Record> record = incoming_.peek();
+bool Channel::send(const google::protobuf::MessageLite& message) {
+  const std::size_t bytes = message.ByteSizeLong();
+  if (!outgoing_.has_room(bytes)) return false;
+  {
+    RecordOutput record(outgoing_, bytes);
+    google::protobuf::io::CodedOutputStream stream(&record);
+    message.SerializeWithCachedSizes(&stream);
+  }
+  outgoing_.close();
+  ring(outgoing_, socket_);
+  return true;
+}
+
+bool Channel::receive(std::string& message, const Skim& skim) {
+  const bool may_skim = skim && skimmed_ != incoming_.position();
+  std::optional<Record> record = may_skim ? incoming_.peek_unfinished() : std::nullopt;
+  if (record && record->bytes >= large_bytes) {
+    skimmed_ = incoming_.position();
+    if (RecordInput stream(incoming_, *record); skim(stream, record->bytes)) {
+      message.clear();
+      incoming_.take(*record, {});
+      return true;
+    }
+  }
+  record = incoming_.peek();
   if (!record) return false;
   message.resize(record->bytes);
   incoming_.take(*record, std::as_writable_bytes(std::span(message)));

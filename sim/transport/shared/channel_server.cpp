@@ -6,11 +6,11 @@
 
 namespace hilsense::shared {
 
-std::shared_ptr<Channel> ChannelServer::receive(std::string& request) {
+std::shared_ptr<Channel> ChannelServer::receive(std::string& request, const Channel::Skim& skim) {
   for (std::size_t i = 0; i < channels_.size(); ++i) {
     turn_ = (turn_ + 1) % channels_.size();
     try {
-      if (channels_[turn_]->receive(request)) return channels_[turn_];
+      if (channels_[turn_]->receive(request, skim)) return channels_[turn_];
     } catch (const std::runtime_error&) {
       channels_.erase(channels_.begin() +
                       static_cast<std::ptrdiff_t>(turn_));  // it broke the rules

@@ -16,7 +16,7 @@ class ChannelServer {
   const v1::SharedOffer& offer() const { return listener_.offer(); }
 
   /// Takes a request from each client in turn, and gives the channel that it came by, or null.
-  std::shared_ptr<Channel> receive(std::string& request);
+  std::shared_ptr<Channel> receive(std::string& request, const Channel::Skim& skim);
   /// Sleeps until there is a request or `other` is readable, or until that time: not at all for
   /// zero. Clients come and go only here.
   void wait(int other, std::int64_t until_ns);

@@ -17,6 +17,7 @@ static_assert(Word::is_always_lock_free);
 /// one stream of bytes, whose n-th block lies where the table says at n modulo its length.
 struct QueueHeader {
   alignas(128) Word written;  // bytes of the stream
+  Word filled;  // if it is more, the same for a large record that is still being written
   alignas(128) Word read;
   Word borrowed_bytes;           // the sum of `lent_bytes` over all that was read
   alignas(128) Word is_asleep;   // the reader wants a byte on its socket when there is more

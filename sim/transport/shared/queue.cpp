@@ -57,16 +57,30 @@ bool QueueWriter::has_room(std::size_t bytes) {
 }
 
 void QueueWriter::write(Record record, std::span<const std::byte> bytes) {
-  const std::uint64_t start = written();
-  const std::uint64_t end = start + size_of(bytes.size());
+  record.bytes = bytes.size();
+  open(record);
+  put(written() + sizeof record, bytes);
+  close();
+}
+
+void QueueWriter::open(const Record& record) {
+  const std::uint64_t end = record_end_ = written() + size_of(record.bytes);
   if (end > end_block_ * block_bytes) reclaim();
   for (; end > end_block_ * block_bytes; unused_.pop_back(), ++end_block_) {
     used_[end_block_ % blocks_] = unused_.back();
     entry(end_block_ * block_bytes).store(unused_.back(), std::memory_order_relaxed);
   }
-  record.bytes = bytes.size();
-  put(start, std::as_bytes(std::span(&record, 1)));
-  put(start + sizeof record, bytes);
+  put(written(), std::as_bytes(std::span(&record, 1)));
+}
+
+std::span<std::byte> QueueWriter::room_from(std::size_t offset) {
+  const std::uint64_t position = written() + sizeof(Record) + offset;
+  if (offset > 0) header().filled.store(position, std::memory_order_release);
+  return rest_of(used_[position / block_bytes % blocks_], position);
+}
+
+void QueueWriter::close() {
+  const std::uint64_t end = record_end_;
   written_.store(end, std::memory_order_release);
   header().written = end;
   // The next record will not have to wait for its lines, which the reader last had.
@@ -104,6 +118,25 @@ std::optional<Record> QueueReader::peek() {
       size_of(record.bytes) > written_ - read_ || written_ - read_ > blocks_ * block_bytes)
     throw std::runtime_error("a queue in shared memory is corrupt");
   return record;
+}
+
+std::optional<Record> QueueReader::peek_unfinished() {
+  if (std::optional<Record> record = peek()) return record;
+  if (header().filled.load(std::memory_order_acquire) <= read_) return std::nullopt;
+  Record record;
+  get(read_, std::as_writable_bytes(std::span(&record, 1)));
+  return record.bytes <= capacity() ? std::optional(record) : std::nullopt;
+}
+
+std::span<const std::byte> QueueReader::filled_from(const Record& record, std::size_t offset) {
+  const std::uint64_t position = read_ + sizeof record + offset;
+  const std::size_t bytes =
+      std::min<std::size_t>(block_bytes - position % block_bytes, record.bytes - offset);
+  const bool is_filled =
+      peek() || (offset + bytes < record.bytes &&
+                 header().filled.load(std::memory_order_acquire) >= position + bytes);
+  return rest_of(entry(position).load(std::memory_order_relaxed), position)
+      .first(is_filled ? bytes : 0);
 }
 
 void QueueReader::take(const Record& record, std::span<std::byte> bytes) {

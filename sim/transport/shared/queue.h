@@ -57,6 +57,11 @@ class QueueWriter : public Queue {
   bool has_room(std::size_t bytes);
   /// There must be room.
   void write(Record record, std::span<const std::byte> bytes);
+  /// The same in steps. `room_from` gives a block's worth of the record's bytes, and lets the
+  /// reader see those before it.
+  void open(const Record& record);
+  std::span<std::byte> room_from(std::size_t offset);
+  void close();
   /// For any thread.
   std::uint64_t written() const { return written_.load(std::memory_order_acquire); }
 
@@ -65,6 +70,7 @@ class QueueWriter : public Queue {
   void put(std::uint64_t position, std::span<const std::byte> bytes);
 
   Word written_ = 0;
+  std::uint64_t record_end_ = 0;
   std::uint64_t first_block_ = 0;  // of the stream: those from here to `end_block_` are in use
   std::uint64_t end_block_ = 0;
   std::vector<std::uint32_t> used_;  // as the table, which the reader could change
@@ -79,6 +85,10 @@ class QueueReader : public Queue {
   std::uint64_t position() const { return read_; }
   /// The next record. Throws std::runtime_error if the writer broke the rules.
   std::optional<Record> peek();
+  /// The next one even if it is still being written.
+  std::optional<Record> peek_unfinished();
+  /// A block's worth of that record's bytes, or none yet. The last come once it is finished.
+  std::span<const std::byte> filled_from(const Record& record, std::size_t offset);
   /// Maps the blocks that it will usually read now, ahead of any deadline.
   void touch() const;
   /// Copies whatever lies where the next record will.

@@ -15,21 +15,24 @@ struct FakeDevice final : Executor {
   struct Submission {
     std::int64_t at_ns;
     Gate gate;
+    std::vector<Job> jobs;
   };
 
   FakeDevice(const std::int64_t& clock, std::size_t bytes) : now_ns(clock), frames(bytes) {}
 
   std::size_t slots() const override { return finish_ns.size(); }
 
-  void submit(std::size_t slot, const Work& /*work*/, Gate gate) override {
-    submissions.push_back({now_ns, gate});
+  void submit(std::size_t slot, const Work& work, Gate gate) override {
+    submissions.push_back({now_ns, gate, {work.jobs.begin(), work.jobs.end()}});
     busy_until_ns =
         std::max({busy_until_ns, now_ns, gate.kind == Gate::Kind::until ? gate.time_ns : 0});
     if (gate.kind == Gate::Kind::sleep) busy_until_ns += gate.time_ns * 13 / 10;
     finish_ns.at(slot) = busy_until_ns += work_ns;
   }
 
-  void write_tables(std::uint64_t /*offset*/, std::span<const std::byte> /*bytes*/) override {}
+  std::span<const LiveStates> states_used(std::size_t /*slot*/) const override {
+    return {&states, 1};
+  }
 
   std::shared_ptr<std::byte> allocate(std::size_t /*bytes*/, const void* /*content*/) override {
     return nullptr;
@@ -41,6 +44,7 @@ struct FakeDevice final : Executor {
 
   const std::int64_t& now_ns;
   std::vector<std::byte> frames;
+  LiveStates states;
   std::int64_t work_ns = 0;
   std::int64_t busy_until_ns = 0;
   std::array<std::int64_t, 4> finish_ns{};
@@ -70,7 +74,7 @@ struct FakeEndpoint {
         clock(SimulationClock{{zero_ns, speed}}),
         inputs(plan),
         planner(sensors_on(plan, plan.endpoints[0]), window_span_ns({{}, pacer, 1, ""}, speed),
-                duration_ns),
+                duration_ns, speed > 0),
         device(now_ns, planner.warm_up_window().bytes),
         look_ahead(plan.look_ahead_ns),
         encoder(plan, planner.sensors(), topics(), fanout, inputs, 1),

@@ -68,7 +68,7 @@ TEST_CASE("after a stall late frames are sent and counted and the grid stays") {
 }
 
 TEST_CASE("dropped frames leave a gap in the samples and none in the sequence") {
-  FakeEndpoint endpoint(imu_with("rate: 1 kHz, overrun: drop, late_after: 10 ms"), second);
+  FakeEndpoint endpoint(imu_with("rate: 1 kHz, overrun: drop, late_after: 10.5 ms"), second);
   run_with_stall(endpoint);
   CHECK(endpoint.releaser.counters(0).dropped == 39);
   CHECK(endpoint.releaser.counters(0).sent == 961);
@@ -134,18 +134,64 @@ TEST_CASE("a pause holds every later frame and a new pace has a grid of its own"
 }
 
 TEST_CASE("a live sensor is computed when its sample is taken and leaves after its latency") {
+  const Pacer pacer = GENERATE(Pacer::hybrid, Pacer::host);
   FakeEndpoint endpoint(R"(
 platforms: {p: {trajectory: live}}
 sensors: {imu: {type: imu, rate: 1 kHz, platform: p, latency: 2500 us}})",
-                        second);
+                        second, pacer);
   endpoint.device.work_ns = 400 * microsecond;
   endpoint.run_until();
   for (std::int64_t i = 0; i < 1000; ++i) {
-    REQUIRE(endpoint.device.submissions.at(i).at_ns == zero_ns + i * millisecond);
+    const FakeDevice::Submission& submission = endpoint.device.submissions.at(i);
+    REQUIRE(std::max(submission.at_ns, submission.gate.time_ns) == zero_ns + i * millisecond);
+    REQUIRE((submission.at_ns < submission.gate.time_ns) == (pacer == Pacer::hybrid));
     REQUIRE(endpoint.sink.sent["imu/"].at(i).sent_ns ==
             zero_ns + i * millisecond + 2500 * microsecond);
   }
   CHECK(endpoint.releaser.counters(0).stale == 1000);
+}
+
+TEST_CASE("a live sweep is traced in sectors, each once its last ray has left") {
+  FakeEndpoint endpoint(R"(
+platforms: {p: {trajectory: live}}
+sensors: {lidar: {preset: os1-128, columns: 1024, rate: 10, platform: p}})",
+                        second);
+  endpoint.run_until();
+  const std::vector<FakeDevice::Submission>& sectors = endpoint.device.submissions;
+  REQUIRE(sectors.size() == 160);
+  for (std::int64_t i = 0; i < 160; ++i) {
+    const std::int64_t columns = endpoint.plan.sensors[0].program.rays.layout.tile_columns;
+    CHECK(sectors[i].jobs.at(0).sector.end_strip * columns == 64 * (i % 16 + 1));
+    // The last ray leaves a column before the turn is complete.
+    const double turned = static_cast<double>(i + 1) / 16 - (i % 16 == 15 ? 1.0 / 1024 : 0);
+    CHECK_THAT(seconds(sectors[i].gate.time_ns - zero_ns), near(0.1 * turned, 1e-6));
+  }
+  CHECK(endpoint.sink.sent["lidar/"].size() == 10);
+}
+
+TEST_CASE("a sweep is stale if any of its sectors was traced from a stale state") {
+  FakeEndpoint endpoint(R"(
+platforms: {p: {trajectory: {live: {max_age: 30 ms}}}}
+sensors: {lidar: {preset: vlp16, rate: 10, platform: p}})",
+                        300 * millisecond);
+  v1::State state;
+  for (auto* array :
+       {state.mutable_position(), state.mutable_velocity(), state.mutable_angular_velocity()})
+    array->Resize(3, 0);
+  state.mutable_orientation()->Resize(4, 0.5);
+  LiveInput& input = endpoint.inputs.live.at("p");
+  // No state is missing, but those from 110 to 150 ms come only at 160 ms.
+  for (std::int64_t ms = 0; ms <= 300; ms += 10) {
+    endpoint.run_until(zero_ns + (ms > 100 && ms < 160 ? 160 : ms) * millisecond - millisecond);
+    LiveInput::Entry entry = input.pack(state);
+    entry.time_ns = ms * millisecond;
+    input.add(entry);
+    ++endpoint.device.states.count;
+  }
+  endpoint.run_until();
+  std::vector<bool> stale;
+  for (const FrameHeader& frame : endpoint.sink.sent["lidar/"]) stale.push_back(frame.is_stale);
+  CHECK(stale == std::vector{false, true, false});
 }
 
 TEST_CASE("delayed frames leave on time and in the order of their deadlines") {

@@ -2,6 +2,7 @@
 
 #include "sim/publish/releaser.h"
 #include "sim/transport/shared/fanout.h"
+#include "sim/transport/shared/record_streams.h"
 #include "sim/wire/header.h"
 #include "tests/support/allocations.h"
 #include "tests/support/catch.h"
@@ -40,6 +41,44 @@ TEST_CASE("a queue carries records of any size in order, and refuses what does n
     while (const auto record = reader.peek()) reader.take(*record, {});
   };
   CHECK_THROWS_WITH(read_on(), contains("corrupt"));
+}
+
+TEST_CASE("a reader follows a large record as it is written, and gives up on a stalled writer") {
+  constexpr std::size_t bytes = 200'000;
+  v1::SharedWelcome layout;
+  std::size_t end = 0;
+  shared::add_queue(layout, 2 * bytes, end);
+  const shared::Segment memory(end, shared::Segment::Access::none);
+  shared::QueueWriter writer(memory, layout.queues(0));
+  shared::QueueReader reader(memory, layout.queues(0));
+  shared::RecordOutput output(writer, bytes);
+  std::string sent;
+  const auto write_block = [&] {
+    void* data = nullptr;
+    int size = 0;
+    if (!output.Next(&data, &size)) return false;
+    const std::string block(size, static_cast<char>('a' + sent.size() % 23));
+    std::ranges::copy(block, static_cast<char*>(data));
+    sent += block;
+    return true;
+  };
+  write_block();
+  CHECK_FALSE(reader.peek_unfinished());
+  write_block();
+  CHECK_FALSE(reader.peek());
+  shared::RecordInput input(reader, reader.peek_unfinished().value());
+  std::string read;
+  const auto read_on = [&] {
+    const void* data = nullptr;
+    for (int size = 0; input.Next(&data, &size);) read.append(static_cast<const char*>(data), size);
+  };
+  read_on();
+  CHECK(read.size() == shared::block_bytes - sizeof(shared::Record));
+  while (write_block()) read_on();
+  CHECK(read.size() < bytes);
+  writer.close();
+  read_on();
+  CHECK((read == sent && read.size() == bytes));
 }
 
 TEST_CASE("releasing frames neither allocates nor frees") {

@@ -1,7 +1,10 @@
 #include <random>
+#include <thread>
+
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "sim/base/errors.h"
-#include "sim/engine/inputs/live_input.h"
+#include "sim/engine/inputs/state_skimmer.h"
 #include "sim/engine/offline.h"
 #include "tests/support/availability.h"
 #include "tests/support/catch.h"
@@ -37,6 +40,13 @@ v1::State on_line(double position, double speed, int members = 1) {
   return state;
 }
 
+std::unique_ptr<Executor> executor_for(const Backend& backend, const WindowPlanner& planner,
+                                       const Plan& plan, LiveInput& input) {
+  Workload workload = planner.workload(plan);
+  workload.live = {&input.ring()};
+  return backend.make_executor(workload);
+}
+
 /// One sensor on a live platform, sampled a frame at a time.
 struct LiveRig {
   explicit LiveRig(const std::string& sensor, const Backend& backend = {},
@@ -45,25 +55,25 @@ struct LiveRig {
       : plan(plan_of("platforms: {p: {" + platform +
                      "}}\nsensors: {s: {platform: p, rate: " + rate + ", " + sensor + "}}")),
         input("p", plan.platforms.at("p")),
-        follower(input),
         planner(all_sensors(plan), millisecond, std::nullopt),
-        executor(backend.make_executor(planner.workload(plan))) {}
+        executor(executor_for(backend, planner, plan, input)) {}
 
   void send(const v1::State& state, std::int64_t time_ns) {
-    LiveInput::Entry entry = input.pack(arrays_of(state));
+    LiveInput::Entry entry = input.pack(state);
     entry.time_ns = time_ns;
     input.check_order(time_ns);
-    input.add(std::move(entry));
+    input.add(entry);
   }
-  void sample() {
-    follower.catch_up(*executor);
-    frame = compute_now(*executor, planner.take());
-  }
+  void sample() { frame = compute_now(*executor, planner.take()); }
   template <class Number>
   Vec3 read(const std::string& array, std::size_t member = 0) const {
     const auto* xyz =
         reinterpret_cast<const Number*>(frame + plan.sensors[0].array(array).offset) + 3 * member;
     return {xyz[0], xyz[1], xyz[2]};
+  }
+  std::optional<std::int64_t> age_ns(std::int64_t time_ns) const {
+    return input.ages(executor->states_used(0)[0], plan.sensors[0].schedule, time_ns, time_ns)
+        .last_ns;
   }
   double count(std::size_t member = 0) const {
     return static_cast<double>(reinterpret_cast<const std::int64_t*>(frame)[member]);
@@ -71,7 +81,6 @@ struct LiveRig {
 
   Plan plan;
   LiveInput input;
-  LiveInput::Follower follower;
   WindowPlanner planner;
   std::unique_ptr<Executor> executor;
   const std::byte* frame = nullptr;
@@ -119,9 +128,9 @@ TEST_CASE("a live platform rests, follows its states, and freezes when they stop
     const Vec3 expected = ms < 20 ? Vec3{1, 2, 3} : Vec3{exact.position(0), exact.position(1), 0};
     REQUIRE(norm(rig.read<double>("position") - expected) < (ms < 40 ? 1e-3 : 1e-6));
   }
-  CHECK(rig.follower.age_ns(10 * millisecond) == std::nullopt);
-  CHECK(rig.follower.age_ns(47 * millisecond) == 7 * millisecond);
-  CHECK(rig.follower.age_ns(399 * millisecond) == 199 * millisecond);
+  CHECK(rig.age_ns(10 * millisecond) == std::nullopt);
+  CHECK(rig.age_ns(47 * millisecond) == 7 * millisecond);
+  CHECK(rig.age_ns(399 * millisecond) == 199 * millisecond);
 }
 
 TEST_CASE("between two states that disagree the path has no step") {
@@ -254,18 +263,115 @@ sensors: {s: {type: lidar, rate: 10, columns: 360, platform: p}})");
     state.set_position(0, 0.01 * static_cast<double>(ms));
     state.set_velocity(0, 10);
     state.set_angular_velocity(2, 0);
-    LiveInput::Entry entry = input.pack(arrays_of(state));
+    LiveInput::Entry entry = input.pack(state);
     entry.time_ns = ms * millisecond;
-    input.add(std::move(entry));
+    input.add(entry);
   }
   WindowPlanner planner(all_sensors(plan), millisecond, std::nullopt);
-  const auto executor = Backend{}.make_executor(planner.workload(plan));
-  LiveInput::Follower(input).catch_up(*executor);
+  const auto executor = executor_for({}, planner, plan, input);
   v1::PointCloud cloud;
   cloud.ParseFromString(encoded({plan.sensors[0], 0, compute_now(*executor, planner.take()), {}}));
   const std::vector<double> x = field_of(cloud, "x");
   const std::vector<double> time = field_of(cloud, "time");
   CHECK(worst_of(x.size(), [&](std::size_t i) { return x[i] - (20 - 10 * time[i]); }) < 1e-3);
+}
+
+void check_sectors(const Backend& backend, const std::string& output) {
+  const Plan plan = plan_of(R"(
+world: {scene: [{box: [60, 50, 9]}, {sphere: 2, position: [9, 0, 0], platform: table}]}
+platforms: {p: {trajectory: live}, table: {count: 4, spread: {time: 0.1}, trajectory: {turntable: {rate: 9}}}}
+sensors: {s: {preset: vlp16, rate: 10, columns: 301, dropout: 20%, platform: p, output: )" +
+                            output + "}}");
+  LiveInput input("p", plan.platforms.at("p"));
+  for (std::int64_t ms = 0; ms <= 300; ms += 2) {
+    LiveInput::Entry entry = input.pack(on_circle(seconds(ms * millisecond)));
+    entry.time_ns = ms * millisecond;
+    input.add(entry);
+  }
+  const auto sweeps = [&](std::int64_t span_ns, bool follows_sweeps) {
+    WindowPlanner planner(all_sensors(plan), span_ns, 300 * millisecond, follows_sweeps);
+    const auto executor = executor_for(backend, planner, plan, input);
+    std::vector<double> ranges;
+    while (planner.next_start_ns() != never) {
+      const Window window = planner.take();
+      const std::byte* frame = compute_now(*executor, window);
+      if (!window.jobs.at(0).sector.ends_frame(plan.sensors[0].program.rays.layout)) continue;
+      v1::PointCloud cloud;
+      cloud.ParseFromString(encoded({plan.sensors[0], 0, frame, {}}));
+      for (std::size_t at = 0; at < cloud.data().size(); at += cloud.point_step())
+        ranges.push_back(output == "dense" ? number_at<float>(cloud.data(), at)
+                                           : 1e-3 * number_at<std::uint16_t>(cloud.data(), at));
+    }
+    return ranges;
+  };
+  const std::vector<double> whole = sweeps(millisecond, false);
+  CHECK(whole.size() > 10'000);
+  for (const std::int64_t span_ns : {millisecond, 30 * millisecond, second}) {
+    const std::vector<double> parts = sweeps(span_ns, true);
+    REQUIRE(parts.size() == whole.size());
+    CHECK(worst_of(whole.size(), [&](std::size_t i) { return parts[i] - whole[i]; }) < 1.5e-3);
+  }
+}
+
+TEST_CASE("a sweep that is traced in sectors equals one traced at once") {
+  check_sectors({}, GENERATE("dense", "range_image"));
+}
+
+TEST_CASE("a sweep that the GPU traces in sectors equals one traced at once", "[gpu][sanitize]") {
+  if (const auto gpu = gpu_or_skip()) check_sectors(*gpu, GENERATE("dense", "range_image"));
+}
+
+/// Each state's number is its position, and they come as fast as a thread can send them.
+void check_flood(const Backend& backend, int members) {
+  LiveRig rig("type: truth", backend,
+              "trajectory: {live: {max_age: 100 s}}, count: " + std::to_string(members));
+  std::jthread sender([&](const std::stop_token& stop) {
+    v1::State state = on_line(0, 0, members);
+    for (int number = 0; !stop.stop_requested(); ++number) {
+      for (int member = 0; member < members; ++member) state.set_position(3 * member, number);
+      rig.send(state, 0);
+    }
+  });
+  for (int fresh = 0; fresh < 20;) {
+    const Window window = rig.planner.take();
+    const std::int64_t before = rig.executor->states_used(0)[0].count;
+    rig.executor->submit(0, {window.jobs, {}, std::array{Copy{0, window.bytes}}},
+                         {Gate::Kind::until, host_now_ns() + millisecond});
+    while ((rig.frame = rig.executor->collect(0)) == nullptr) continue;
+    const std::int64_t count = rig.executor->states_used(0)[0].count;
+    if (count <= before) {
+      sleep_for(millisecond);
+      continue;
+    }
+    ++fresh;
+    REQUIRE(worst_of(members, [&](std::size_t i) {
+              return rig.read<double>("position", i).x - static_cast<double>(count - 1);
+            }) == 0);
+  }
+}
+
+TEST_CASE("a window sees whole states while more arrive") { check_flood({}, GENERATE(1, 5000)); }
+
+TEST_CASE("the gate fetches whole states while more arrive", "[gpu][sanitize]") {
+  if (const auto gpu = gpu_or_skip()) check_flood(*gpu, GENERATE(1, 5000));
+}
+
+// A stall can only make a state miss its gate, so one that does not is proof enough.
+TEST_CASE("the gate takes a state that arrives after its window was queued", "[gpu]") {
+  const auto gpu = gpu_or_skip();
+  if (!gpu) return;
+  LiveRig rig("type: truth", *gpu);
+  int taken = 0;
+  for (int i = 1; i <= 20; ++i) {
+    const Window window = rig.planner.take();
+    rig.executor->submit(0, {window.jobs, {}, std::array{Copy{0, window.bytes}}},
+                         {Gate::Kind::until, host_now_ns() + 4 * millisecond});
+    sleep_for(millisecond);
+    rig.send(on_line(i, 0), window.start_ns);
+    while ((rig.frame = rig.executor->collect(0)) == nullptr) continue;
+    taken += rig.read<double>("position").x == i ? 1 : 0;
+  }
+  CHECK(taken > 0);
 }
 
 TEST_CASE("a skimmed state is the one that the stock parser reads") {
@@ -274,13 +380,26 @@ TEST_CASE("a skimmed state is the one that the stock parser reads") {
   sent.mutable_state()->set_platform("p");
   sent.mutable_state()->set_time_ns(7);
   const std::string bytes = sent.SerializeAsString();
+  const Plan plan = plan_of(
+      "platforms: {p: {trajectory: live, count: 50}}\nsensors: {s: {type: imu, rate: 1, platform: "
+      "p}}");
+  Inputs inputs(plan);
   v1::Request skimmed;
-  const StateArrays arrays = skim_state(std::as_bytes(std::span(bytes)), skimmed).value();
+  const auto skims = [&](const std::string& message, std::size_t size) {
+    google::protobuf::io::ArrayInputStream stream(message.data(), static_cast<int>(size), 100);
+    return skim_state(stream, message.size(), inputs, skimmed).has_value();
+  };
+  for (std::size_t size = 0; size < bytes.size(); ++size) REQUIRE_FALSE(skims(bytes, size));
+  REQUIRE(skims(bytes, bytes.size()));
   CHECK(skimmed.ShortDebugString() == "state { platform: \"p\" time_ns: 7 }");
-  for (std::size_t i = 0; i < arrays.size(); ++i)
-    CHECK(std::ranges::equal(arrays[i], arrays_of(sent.state())[i]));
-  for (std::size_t size = 0; size < bytes.size(); ++size)
-    REQUIRE_FALSE(skim_state(std::as_bytes(std::span(bytes).first(size)), skimmed));
+  LiveInput& input = inputs.live.at("p");
+  const std::vector<double> parsed = input.pack(sent.state(), true).own_numbers;
+  CHECK(std::equal(parsed.begin(), parsed.end(), input.ring().next()));
+
+  // Protobuf merges a repeated message, and appends to its arrays.
+  CHECK_FALSE(skims(bytes + bytes, 2 * bytes.size()));
+  sent.mutable_state()->set_velocity(77, HUGE_VAL);
+  CHECK_FALSE(skims(sent.SerializeAsString(), bytes.size()));
 }
 
 TEST_CASE("a bad state is refused with its cause") {
