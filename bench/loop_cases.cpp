@@ -131,7 +131,6 @@ void live_on_gpu(Scorecard& card, const Settings& settings) {
     card.note(fmt::format("{}: release", count), spread(release));
     card.note(fmt::format("{}: arrival", count), spread(arrival));
     card.at_most(fmt::format("{}: its p99", count), arrival.quantile(0.99), limit_us * microsecond);
-    if (getenv("X_QUICK")) continue;
     trial.arguments.emplace_back("--pacer=host");
     card.note(fmt::format("{}: with --pacer host", count),
               spread(time_loop(trial, count, settings.duration_ns).arrival));
@@ -144,7 +143,7 @@ void live_car(Scorecard& card, const Settings& settings) {
   const std::vector<std::pair<std::string, std::int64_t>> limits_us{
       {"imu", 20}, {"lidar", 300}, {"front", 1500}, {"back", 1500}};
   const Running run({{"car"},
-                     {"--backend=cuda", "--control=tcp://127.0.0.1:*",
+                     {"--control=tcp://127.0.0.1:*",
                       "--set=platforms.car={trajectory: live, position: [-150, 0, 1.8]}"}},
                     settings.duration_ns, static_cast<int>(limits_us.size()));
   Control control(discover(run.connection, stop_signal()).control_endpoint());

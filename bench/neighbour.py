@@ -1,6 +1,7 @@
 """Another program on the GPU: a PyTorch network that runs for the given number of seconds.
 
-It prints each phase as it begins, with CLOCK_MONOTONIC in nanoseconds, and its inferences a second.
+Each line begins with CLOCK_MONOTONIC in nanoseconds. A phase is printed as it begins, and at the
+end come the times at which inferences finished.
 """
 
 import importlib
@@ -22,19 +23,19 @@ def main() -> None:
     network = torch.nn.Sequential(*layers).cuda().half()
     image = torch.randn(1, 64, 256, 256, device="cuda").half()
 
-    def rate(seconds: float) -> float:
-        began, inferences = time.monotonic(), 0
-        while time.monotonic() - began < seconds:
-            with torch.no_grad():
-                network(image)
-            torch.cuda.synchronize()
-            inferences += 1
-        return inferences / (time.monotonic() - began)
+    def infer() -> int:
+        with torch.no_grad():
+            network(image)
+        torch.cuda.synchronize()
+        return time.monotonic_ns()
 
-    rate(1e-3)
-    rate(0.3)
+    for _ in range(200):
+        infer()
     begin("work")
-    print(round(rate(float(sys.argv[1]))), "inferences", flush=True)
+    finished = [infer()]
+    while finished[-1] - finished[0] < 1e9 * float(sys.argv[1]):
+        finished.append(infer())
+    print("\n".join(f"{time_ns} inference" for time_ns in finished))
     begin("exit")
 
 

@@ -11,65 +11,88 @@
 namespace hilsense::bench {
 namespace {
 
-struct Neighbour {
-  double inferences_per_s = 0;
-  std::map<std::int64_t, std::string> phases;  // by when they began
-};
+/// By when each began.
+using Phases = std::map<std::int64_t, std::string>;
 
-Neighbour run_neighbour(std::int64_t duration_ns) {
-  Child child("python3",
-              {"-c", std::string(embedded("neighbour")), std::to_string(seconds(duration_ns))});
-  Neighbour neighbour;
-  while (const std::optional<std::string> line = child.read_line()) {
-    const std::string word = line->substr(line->find(' ') + 1);
-    if (word == "inferences") {
-      neighbour.inferences_per_s = std::stod(*line);
-    } else {
-      neighbour.phases[std::stoll(*line)] = word;
-    }
-  }
-  child.wait();
-  return neighbour;
+std::string phase_at(const Phases& phases, std::int64_t time_ns) {
+  const auto next = phases.upper_bound(time_ns);
+  return next == phases.begin() ? "" : std::prev(next)->second;
 }
 
-/// Gives the network's inferences a second.
-double beside(Scorecard& card, const std::string& name, const Trial& trial,
-              std::int64_t duration_ns) {
+/// Pauses and resumes the run in turn, so that one process gives the network's speed both ways.
+Phases alternate(Control& control, std::int64_t duration_ns) {
+  constexpr std::int64_t settling_ns = 30 * millisecond;
+  constexpr std::int64_t turn_ns = 170 * millisecond;
+  Phases turns;
+  const std::int64_t end_ns = host_now_ns() + duration_ns;
+  while (host_now_ns() < end_ns && !stop_signal()) {
+    for (const std::string turn : {"alone", "beside"}) {
+      turn == "alone" ? control.pause() : control.resume();
+      sleep_for(settling_ns);
+      turns[host_now_ns()] = turn;
+      sleep_for(turn_ns);
+      turns[host_now_ns()] = "";
+    }
+  }
+  return turns;
+}
+
+/// Gives the network's loss in percent, or nothing without PyTorch.
+std::optional<double> loss_beside(Scorecard& card, const std::string& name, Trial trial,
+                                  std::int64_t duration_ns) {
+  trial.arguments.emplace_back("--control=tcp://127.0.0.1:*");
   const Running run(trial, 1'000'000 * second);
-  std::future<std::map<std::int64_t, std::int64_t>> reading = std::async(std::launch::async, [&] {
-    std::map<std::int64_t, std::int64_t> arrivals;  // by deadline
-    Client client(run.connection.endpoint);
+  Client client(run.connection.endpoint);
+  Control control(client.description().control_endpoint());
+  std::map<std::int64_t, std::int64_t> arrivals;  // by deadline
+  std::future<void> reading = std::async(std::launch::async, [&] {
     for (std::optional<Received> frame; (frame = client.next());)
       arrivals[frame->header().due_ns()] = frame->received_ns() - frame->header().due_ns();
-    return arrivals;
   });
-  const Neighbour neighbour = run_neighbour(duration_ns);
+
+  Child network("python3",
+                {"-c", std::string(embedded("neighbour")), std::to_string(seconds(duration_ns))});
+  Phases phases;
+  Phases turns;
+  std::map<std::string, std::pair<double, double>> inferences;  // their number and time, by turn
+  for (std::int64_t last_ns = 0; const std::optional<std::string> line = network.read_line();) {
+    const std::int64_t time_ns = std::stoll(*line);
+    const std::string word = line->substr(line->find(' ') + 1);
+    if (word != "inference") phases[time_ns] = word;
+    if (word == "work") turns = alternate(control, duration_ns);
+    auto& [count, time_s] = inferences[word == "inference" ? phase_at(turns, time_ns) : ""];
+    ++count;
+    time_s += seconds(time_ns - std::exchange(last_ns, time_ns));
+  }
+  const bool has_run = network.wait() == 0;
   sleep_for(200 * millisecond);
   run.child.interrupt();
+  reading.get();
+  if (!has_run) return std::nullopt;
+
   std::map<std::string, Histogram> by_phase;
-  for (const auto& [due_ns, late_ns] : reading.get()) {
-    const auto next = neighbour.phases.upper_bound(due_ns);
-    if (next != neighbour.phases.begin()) by_phase[std::prev(next)->second].add(late_ns);
-  }
-  for (const auto& [began_ns, phase] : neighbour.phases)
+  for (const auto& [due_ns, late_ns] : arrivals) by_phase[phase_at(phases, due_ns)].add(late_ns);
+  for (const auto& [began_ns, phase] : phases)
     card.note(fmt::format("{}: arrival during its {}", name, phase), spread(by_phase[phase]));
-  card.note(name + ": the network", amount(neighbour.inferences_per_s, "/s"));
-  return neighbour.inferences_per_s;
+  const auto rate = [&](const char* turn) {
+    return inferences[turn].first / inferences[turn].second;
+  };
+  card.note(name + ": the network while the run is paused", amount(rate("alone"), "/s"));
+  return 100 * (1 - rate("beside") / rate("alone"));
 }
 
 void shared_gpu(Scorecard& card, const Settings& settings) {
-  const double alone = run_neighbour(settings.duration_ns).inferences_per_s;
-  if (alone == 0) return card.note("skipped", "it needs python3 with PyTorch");
-  card.note("the network alone", amount(alone, "/s"));
-  const double loss =
-      100 * (1 - beside(card, "one IMU", {{"imu"}, {}}, settings.duration_ns) / alone);
-  card.require("its loss beside one IMU", amount(loss, "%"), "<= 5%", loss <= 5);
-  if (getenv("X_QUICK")) return;
-  const Trial live{
-      {"imu"},
-      {"--control=tcp://127.0.0.1:*", "--set=platforms.car={trajectory: live, count: 1000}"}};
-  card.note("its loss beside 1,000 live IMUs",
-            amount(100 * (1 - beside(card, "live", live, settings.duration_ns) / alone), "%"));
+  const std::optional<double> loss =
+      loss_beside(card, "one IMU", {{"imu"}, {}}, settings.duration_ns);
+  if (!loss) return card.note("skipped", "it needs python3 with PyTorch");
+  card.require("one IMU: the network's loss", amount(*loss, "%"), "<= 5%", *loss <= 5);
+  for (const auto& [name, argument] :
+       {std::pair{"on the CPU", "--backend=cpu"},
+        {"1,000 live", "--set=platforms.car={trajectory: live, count: 1000}"}}) {
+    card.note(
+        fmt::format("{}: the network's loss", name),
+        amount(loss_beside(card, name, {{"imu"}, {argument}}, settings.duration_ns).value(), "%"));
+  }
 }
 
 }  // namespace

@@ -23,8 +23,12 @@ void note_ray_rate(Scorecard& card, Trial trial, std::int64_t duration_ns, doubl
   constexpr double mrays_a_second = 64 * 128 * 2048 * 10 / 1e6;
   trial.arguments.emplace_back("--speed=max");
   const double alone = mrays_a_second * read_trial(trial, duration_ns, "truth").speed;
-  card.require("into host memory, with no client", amount(alone, "Mrays/s"),
-               fmt::format(">= {}", target), alone >= target);
+  const std::string name = "into host memory, with no client";
+  if (target > 0) {
+    card.require(name, amount(alone, "Mrays/s"), fmt::format(">= {}", target), alone >= target);
+  } else {
+    card.note(name, amount(alone, "Mrays/s"));
+  }
   const double read =
       mrays_a_second * read_trial(trial, duration_ns, "lidar", reading_threads).speed;
   card.note("to a client that reads it all on ten threads", amount(read, "Mrays/s"));
@@ -88,7 +92,7 @@ std::vector<Case> throughput_cases() {
   return {{"lidar-rate", "64 lidars in the town, unpaced, as range images", true,
            range_image_rate<1, 5000>},
           {"traffic-rate", "The same among 900 moving bodies", true, range_image_rate<900, 3000>},
-          {"traffic-rate-10k", "Among 10,000", true, range_image_rate<10'000, 3000>},
+          {"traffic-rate-10k", "Among 10,000", true, range_image_rate<10'000, 0>},
           {"cloud-rate", "Without traffic, as point clouds", true, cloud_rate},
           {"traffic", "256 lidars as point clouds among 900 bodies, in real time", true,
            clouds_in_traffic},

@@ -30,6 +30,8 @@ file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp cuda/*.cu)
 add_cuda_sources(hilsense_kernels ${cuda_sources})
 add_cuda_sources(hilsense_probes probes/probes.cpp probes/fan_kernel.cu probes/sleep_kernel.cu)
 set_source_files_properties(cuda/scalar_kernels.cu PROPERTIES COMPILE_OPTIONS -Xptxas=--warn-on-spills)
+# Rays need no exact quotients, and their many divisions would take ten times as long.
+set_source_files_properties(cuda/ray_kernels.cu PROPERTIES COMPILE_OPTIONS "--prec-div=false;--prec-sqrt=false")
 # Linked statically, so that the same binary starts on a machine without a driver.
 target_link_libraries(hilsense_kernels PUBLIC $<BUILD_INTERFACE:$<LINK_ONLY:CUDA::cudart_static>>
                                               $<INSTALL_INTERFACE:hilsense::cuda_runtime>)

@@ -12,6 +12,11 @@ namespace hilsense {
 /// The windows in a GPU executor's pinned ring.
 inline constexpr std::size_t gpu_slots = 4;
 
+/// Two large ones keep the GPU busy.
+inline std::size_t gpu_slots_for(std::size_t window_bytes) {
+  return window_bytes > 256'000'000 ? 2 : gpu_slots;
+}
+
 inline constexpr const char* built_without_cuda =
     "this build has no CUDA support (install the CUDA Toolkit, put nvcc on PATH and run "
     "scripts/build)";

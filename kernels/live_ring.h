@@ -14,15 +14,44 @@ namespace hilsense {
 /// copy, so that its states stand still while it computes; a GPU's gate fetches them by itself.
 class LiveRing {
  public:
+  /// Each try at writing a state has a number, since one that is refused leaves its slot to the
+  /// next.
+  static constexpr int attempt_shift = 40;
+
+  /// A state of at least so many is worth fetching in parts.
+  static constexpr std::uint32_t large_numbers = 512;
+
+  /// One word, so that a GPU reads it whole.
+  struct Published {
+    std::uint64_t word;
+
+    HILSENSE_HD std::int64_t count() const {
+      return static_cast<std::int64_t>(word % (1ULL << attempt_shift) / 2);
+    }
+    /// Whether any state so far had accelerations or travel.
+    HILSENSE_HD bool has_long() const { return word % 2 != 0; }
+    /// That made the latest.
+    HILSENSE_HD std::uint32_t attempt() const { return word >> attempt_shift; }
+  };
+
+  /// How many numbers of the next state are in place.
+  struct Progress {
+    std::uint64_t word;
+
+    HILSENSE_HD std::uint32_t numbers() const { return static_cast<std::uint32_t>(word); }
+    HILSENSE_HD std::uint32_t attempt() const { return word >> attempt_shift; }
+  };
+
   /// What lies where. States are in the same slots in every copy.
   struct Shape {
     LiveTrack track;
     std::uint32_t stride;         // numbers in a slot
     std::uint32_t short_numbers;  // without accelerations or travel
 
-    /// `published` is twice the number of states, plus one once any of them was not short.
-    HILSENSE_HD std::uint32_t numbers_in_use(std::uint64_t published) const {
-      return published % 2 == 0 ? short_numbers : stride;
+    static Shape of(const LiveTrack& track, bool has_travel);
+
+    HILSENSE_HD std::uint32_t numbers_in_use(Published published) const {
+      return published.has_long() ? stride : short_numbers;
     }
     std::size_t bytes() const { return sizeof(double) * stride * track.slots(); }
   };
@@ -34,7 +63,10 @@ class LiveRing {
   // For the writer
 
   /// No reader uses it until it is published.
-  double* next() { return slot_of(static_cast<std::int64_t>(published() / 2)); }
+  double* next() { return slot_of(published().count()); }
+  /// Call it before `next` is written from its start, and then as its numbers are put in place.
+  void begin_attempt();
+  void note_progress(std::int64_t numbers);
   /// Null before the first.
   const double* latest() const;
   void publish(bool is_short);
@@ -43,7 +75,7 @@ class LiveRing {
 
   /// Copies the states that `copy` lacks into `numbers`, which are its own.
   void update(LiveCopy& copy, double* numbers) const;
-  /// Whole pages: the word `published`, and from `slots_offset` the slots.
+  /// Whole pages: the words Published and Progress, and from `slots_offset` the slots.
   std::span<std::byte> pages() const { return {memory_.get(), bytes_}; }
   static constexpr std::size_t slots_offset = 128;
 
@@ -57,15 +89,17 @@ class LiveRing {
   }
 
  private:
-  std::atomic_ref<std::uint64_t> published() const {
-    return std::atomic_ref(*reinterpret_cast<std::uint64_t*>(memory_.get()));
+  std::atomic_ref<std::uint64_t> word(std::size_t index) const {
+    return std::atomic_ref(reinterpret_cast<std::uint64_t*>(memory_.get())[index]);
   }
+  Published published() const { return {word(0)}; }
   double* slot_of(std::int64_t state) const {
     return reinterpret_cast<double*>(memory_.get() + slots_offset) +
            state % shape_.track.slots() * shape_.stride;
   }
 
   Shape shape_;
+  std::uint64_t attempt_ = 0;  // shifted
   std::size_t bytes_;
   std::unique_ptr<std::byte, void (*)(void*)> memory_;
   mutable std::mutex mutex_;

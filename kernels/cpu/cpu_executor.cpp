@@ -26,7 +26,7 @@ void compact(const RayFrame& frame) {
     std::memcpy(frame.final_records() + kept++ * layout.record_bytes,
                 frame.traced_records() + record * layout.record_bytes, layout.record_bytes);
   }
-  frame.set_record_count(kept);
+  frame.counts().all = kept;
 }
 
 class CpuExecutor final : public Executor {
@@ -82,11 +82,19 @@ class CpuExecutor final : public Executor {
 
   void pose_scenes(const Memory& memory) {
     const auto poser = [&](std::size_t i) { return ScenePoser({memory, *ray_frames_[i]}); };
-    pool_.run(ray_frames_.size(), [&](std::size_t i) { poser(i).survey(); });
-    for (std::uint32_t i = 0; i < ray_frames_.size(); ++i) tasks_.add(i, poser(i).poses(), 1);
+    pool_.run(ray_frames_.size(), [&](std::size_t i) {
+      const ScenePoser own = poser(i);
+      own.survey();
+      const std::uint32_t moving = memory.programs[ray_frames_[i]->program].rays.scene.moving();
+      for (std::uint32_t body = 0; body < moving; ++body) own.list(body);
+    });
+    for (std::uint32_t i = 0; i < ray_frames_.size(); ++i)
+      tasks_.add(i, poser(i).listed(), poser(i).instants());
     tasks_.run(pool_, [&](const Tasks::Slice& slice) {
       const ScenePoser own = poser(slice.item);
-      for (std::uint32_t i = slice.begin; i < slice.end; ++i) own.pose(i);
+      for (std::uint32_t place = slice.begin; place < slice.end; ++place) {
+        for (std::uint32_t step = 0; step < own.instants(); ++step) own.pose(place, step);
+      }
     });
     pool_.run(ray_frames_.size(), [&](std::size_t i) { poser(i).build_tree(); });
   }

@@ -24,6 +24,8 @@ struct Batch {
   std::uint32_t most_tiles = 0;  // in any of a ray model's frames
   std::uint32_t most_chunks = 0;
   std::uint32_t most_poses = 0;
+  std::uint32_t moving_bodies = 0;
+  std::uint32_t warps_per_tile = 1;
   const PlacedJob* many_jobs = nullptr;   // on the device
   std::array<PlacedJob, few> few_jobs{};  // which need no copy of their own
 
@@ -34,6 +36,8 @@ struct Batch {
 
 // Each thread is a long serial loop, so small blocks spread a few thousand over the whole chip.
 inline constexpr unsigned threads_per_block = 64;
+/// About as many as a large GPU holds at once.
+inline constexpr std::uint64_t filling_threads = 16'384;
 /// A larger state stays on one thread.
 inline constexpr std::size_t largest_shared_state_bytes = 256;
 

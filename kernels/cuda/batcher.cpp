@@ -8,11 +8,18 @@ namespace {
 
 /// Where instances alone would leave the GPU idle, threads share each one's samples.
 std::uint32_t width_of(const Job& job, const Program& program, std::uint64_t all_instances) {
-  constexpr std::uint64_t filling_threads = 16'384;
   if (program.rays.exists() || program.state_bytes > largest_shared_state_bytes) return 1;
   const std::uint64_t wanted = std::bit_ceil(std::uint64_t{job.frames} * program.block);
   const std::uint64_t room = std::bit_floor(filling_threads / all_instances);
   return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(std::min(wanted, room), 1, 32));
+}
+
+/// A sector takes as long as its slowest tile, whose parts have narrower frustums. A whole frame is
+/// never split, because its last bits would then depend on what else is in the window.
+std::uint32_t warps_for_each(std::uint64_t tiles) {
+  constexpr std::uint64_t filling_warps = 8192;
+  return static_cast<std::uint32_t>(
+      std::clamp<std::uint64_t>(std::bit_floor(filling_warps / tiles), 1, 16));
 }
 
 }  // namespace
@@ -44,7 +51,10 @@ void place_in_batches(std::span<const Job> jobs, std::span<const Program> progra
     const RayWork& rays = program.rays;
     if (!rays.exists()) continue;
     batch.most_poses = std::max(batch.most_poses, rays.instants * rays.scene.moving());
+    batch.moving_bodies = rays.scene.moving();
     batch.most_tiles = std::max(batch.most_tiles, entry.job.sector.tiles(rays.layout));
+    if (entry.job.sector.exists())
+      batch.warps_per_tile = warps_for_each(std::uint64_t{batch.most_tiles} * batch.job_count);
     if (entry.job.sector.moves_records(rays.layout))
       batch.most_chunks = std::max(batch.most_chunks, rays.chunks());
   }

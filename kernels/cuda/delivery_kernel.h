@@ -9,7 +9,9 @@ struct Delivery {
   struct Parcel {
     const std::byte* from;  // aligned to 16 bytes
     std::byte* to;          // and this to 4
-    std::uint32_t bytes;
+    std::uint64_t bytes;
+    /// If these are a frame's records, and the host has those of earlier sectors already.
+    std::uint32_t record_bytes = 0;
   };
 
   static constexpr std::uint64_t most_bytes = 1'000'000;

@@ -21,11 +21,18 @@ __global__ void __launch_bounds__(team_threads)
 }
 
 __global__ void __launch_bounds__(threads_per_block)
+    list_bodies(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
+  const RayFrame frame{memory, batch[blockIdx.y].job};
+  const std::uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
+  if (index < frame.work().scene.moving()) ScenePoser(frame).list(index);
+}
+
+__global__ void __launch_bounds__(threads_per_block)
     pose_bodies(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
   const ScenePoser poser({memory, batch[blockIdx.y].job});
-  for (std::uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < poser.poses();
-       i += gridDim.x * blockDim.x)
-    poser.pose(i);
+  for (std::uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
+       i < poser.listed() * poser.instants(); i += gridDim.x * blockDim.x)
+    poser.pose(i / poser.instants(), i % poser.instants());
 }
 
 __global__ void __launch_bounds__(team_threads)
@@ -101,8 +108,12 @@ __global__ void __launch_bounds__(team_threads)
     if (keeps[i] != 0) sources[places[i]] = threadIdx.x * records_per_thread + i;
   }
   __syncthreads();
-  if (blockIdx.x + 1 == work.chunks() && threadIdx.x == 0)
-    frame.set_record_count(chunk_start + kept);
+  if (blockIdx.x + 1 == work.chunks() && threadIdx.x == 0) frame.counts().all = chunk_start + kept;
+  // A sweep's compacted records are in the order of its columns.
+  const std::uint64_t columns_before = frame.job.sector.first_strip * work.layout.tile_columns;
+  if (blockIdx.x == work.layout.records() / work.layout.columns * columns_before / chunk_records &&
+      threadIdx.x == 0)
+    frame.counts().of_earlier_sectors = chunk_start;
 
   const std::uint32_t words = work.layout.record_bytes / sizeof(uint2);
   const uint2* __restrict__ from = reinterpret_cast<const uint2*>(frame.traced_records()) +
@@ -119,7 +130,10 @@ __global__ void __launch_bounds__(team_threads)
 void launch_posing(const Memory& memory, const Batch& batch, const Launcher& launch) {
   constexpr unsigned filling_blocks = 2048;
   launch("pose the scene", survey_scene, {1, batch.job_count}, team_threads, memory, batch);
-  if (batch.most_poses == 0) return;
+  if (batch.moving_bodies == 0) return;
+  launch("pose the scene", list_bodies,
+         {blocks_for(batch.moving_bodies, threads_per_block), batch.job_count}, threads_per_block,
+         memory, batch);
   const unsigned blocks = std::min(blocks_for(batch.most_poses, threads_per_block),
                                    1 + filling_blocks / batch.job_count);
   launch("pose the scene", pose_bodies, {blocks, batch.job_count}, threads_per_block, memory,
@@ -136,7 +150,8 @@ void launch_compaction(const Memory& memory, const Batch& batch, const Launcher&
 
 std::vector<const void*> frame_kernels() {
   std::vector<const void*> kernels;
-  for (const auto kernel : {survey_scene, pose_bodies, build_trees, count_chunks, move_chunks})
+  for (const auto kernel :
+       {survey_scene, list_bodies, pose_bodies, build_trees, count_chunks, move_chunks})
     kernels.push_back(reinterpret_cast<const void*>(kernel));
   return kernels;
 }

@@ -28,7 +28,7 @@ inline __device__ void copy_chunk(const LiveSource& source, LiveSource::Errand e
     const std::uint32_t item = first + i * warpSize;
     if (item >= total) break;
     places[i] = (errand.first_slot + item / errand.pairs) % slots * (source.shape.stride / 2) +
-                item % errand.pairs;
+                errand.first_pair + item % errand.pairs;
     values[i] = __ldcv(from + places[i]);
   }
   HILSENSE_UNROLL
@@ -45,10 +45,8 @@ inline __device__ bool copy_unclaimed_chunk(LiveSource& source) {
       __shfl_sync(~0U, threadIdx.x == 0 ? atomicSub(&source.unclaimed_chunks, 1) : 0, 0);
   if (left <= 0) return false;
   __threadfence();
-  const LiveSource::Errand& errand = source.errand;
-  copy_chunk(source,
-             {read_anew(errand.first_slot), read_anew(errand.states), read_anew(errand.pairs)},
-             left - 1);
+  const uint4 errand = __ldcv(reinterpret_cast<const uint4*>(&source.errand));
+  copy_chunk(source, {errand.x, errand.y, errand.z, errand.w}, left - 1);
   __threadfence();
   __syncwarp();
   if (threadIdx.x == 0) atomicAdd(&source.copied_chunks, 1);
@@ -65,7 +63,7 @@ inline __device__ void help(LiveSource& source, std::uint64_t gate) {
 /// It waits for no helper that has not begun.
 inline __device__ void run_errand(LiveSource& source, LiveSource::Errand errand) {
   const int chunks = (errand.states * errand.pairs + pairs_in_chunk - 1) / pairs_in_chunk;
-  if (!source.has_helpers) {
+  if (!source.has_helpers || chunks <= 1) {
     for (int chunk = 0; chunk < chunks; ++chunk) copy_chunk(source, errand, chunk);
     return;
   }
@@ -79,28 +77,56 @@ inline __device__ void run_errand(LiveSource& source, LiveSource::Errand errand)
   while (read_anew(source.copied_chunks) < chunks) copy_unclaimed_chunk(source);
 }
 
+/// A fleet's state is fetched array by array as the host puts it in place, all but its heading.
+inline __device__ void fetch_ahead(LiveSource& source, LiveRing::Progress progress) {
+  constexpr std::uint32_t least_numbers = 8192;
+  const std::uint32_t had =
+      source.begun.attempt() == progress.attempt() ? source.begun.numbers() : 0;
+  if (progress.numbers() < had + least_numbers) return;
+  __threadfence();
+  run_errand(source, {static_cast<std::uint32_t>(source.states.count % source.shape.track.slots()),
+                      1, had / 2, progress.numbers() / 2 - had / 2});
+  __syncwarp();
+  if (threadIdx.x == 0) source.begun = progress;
+  __syncwarp();
+}
+
 /// The host never waits for the GPU. So this looks at the ring's count again after it has copied,
 /// and gives up any state whose slot the host may have begun to refill meanwhile.
 inline __device__ void fetch(LiveSource& source) {
+  constexpr std::uint32_t heading_pairs = (LiveTrack::heading_numbers + 1) / 2;
   const LiveTrack& track = source.shape.track;
-  const auto& word = *reinterpret_cast<const std::uint64_t*>(source.pages);
+  const auto* words = reinterpret_cast<const volatile std::uint64_t*>(source.pages);
+  const std::uint64_t word = words[threadIdx.x % 2];
+  LiveRing::Published published{__shfl_sync(~0U, word, 0)};
+  const LiveRing::Progress progress{__shfl_sync(~0U, word, 1)};
   LiveStates states = source.states;
-  for (std::uint64_t published = read_anew(word); published / 2 != states.count;) {
-    const auto count = static_cast<std::int64_t>(published / 2);
-    const std::int64_t first = max(states.count, count - track.depth);
-    __threadfence();
-    run_errand(source, {static_cast<std::uint32_t>(first % track.slots()),
-                        static_cast<std::uint32_t>(count - first),
-                        source.shape.numbers_in_use(published) / 2});
-    __threadfence();
-    __syncwarp();
-    published = read_anew(word);
-    const std::int64_t unspoilt = static_cast<std::int64_t>(published / 2) + 1 - track.slots();
-    states = {first < unspoilt ? unspoilt : max(states.oldest, count - track.depth), count};
-    if (threadIdx.x == 0) source.states = states;
-    __syncwarp();
-    if (states.oldest < count) return;
+  if (published.count() == states.count) {
+    if (progress.attempt() != published.attempt()) fetch_ahead(source, progress);
+    return;
   }
+  do {
+    const std::int64_t count = published.count();
+    const std::int64_t first = max(states.count, count - track.depth);
+    const auto slot = static_cast<std::uint32_t>(first % track.slots());
+    const std::uint32_t pairs = source.shape.numbers_in_use(published) / 2;
+    const bool has_begun =
+        count == states.count + 1 && source.begun.attempt() == published.attempt();
+    const std::uint32_t had = has_begun ? min(source.begun.numbers() / 2, pairs) : 0;
+    __threadfence();
+    if (had > 0) copy_chunk(source, {slot, 1, 0, heading_pairs}, 0);
+    run_errand(source, {slot, static_cast<std::uint32_t>(count - first), had, pairs - had});
+    __threadfence();
+    __syncwarp();
+    published = {__shfl_sync(~0U, words[0], 0)};
+    const std::int64_t unspoilt = published.count() + 1 - track.slots();
+    states = {first < unspoilt ? unspoilt : max(states.oldest, count - track.depth), count};
+    if (threadIdx.x == 0) {
+      source.states = states;
+      source.begun = {};
+    }
+    __syncwarp();
+  } while (states.oldest >= states.count);
 }
 
 /// One thread says which states the window uses.

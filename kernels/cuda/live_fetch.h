@@ -11,13 +11,15 @@ struct LiveSource {
   std::byte* numbers;      // the device's
   LiveCopy* copy;
   bool has_helpers;
-  LiveStates states{};  // that the device has whole
+  LiveStates states{};         // that the device has whole
+  LiveRing::Progress begun{};  // what it has of the next
 
   /// States that are being copied, in chunks that any warp may claim.
-  struct Errand {
+  struct alignas(16) Errand {
     std::uint32_t first_slot;
     std::uint32_t states;
-    std::uint32_t pairs;  // of numbers, in each
+    std::uint32_t first_pair;  // of numbers, in each
+    std::uint32_t pairs;
   };
   Errand errand{};
   int unclaimed_chunks = 0;

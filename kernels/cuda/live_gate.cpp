@@ -18,8 +18,7 @@ std::shared_ptr<void> mapped(std::span<std::byte> pages) {
 
 LiveGate::LiveGate(const Workload& workload, std::size_t slots, const Stream& stream)
     : reports_(make_pinned_array<LiveStates>(slots * workload.live.size())) {
-  constexpr std::uint32_t numbers_for_a_helper = 512;
-  constexpr std::size_t most_helpers = 96;  // enough reads under way to fill the link
+  constexpr std::size_t most_helpers = 128;  // enough reads under way to fill the link
   constexpr std::uint32_t most_watchers = 128;
   std::size_t bytes = 0;
   for (const LiveRing* ring : workload.live) bytes += ring->shape().bytes();
@@ -31,7 +30,7 @@ LiveGate::LiveGate(const Workload& workload, std::size_t slots, const Stream& st
   for (std::byte* numbers = numbers_.get(); LiveRing * ring : workload.live) {
     const LiveRing::Shape& shape = ring->shape();
     const auto* pages = static_cast<const std::byte*>(pins_.emplace_back(ring->pin(mapped)).get());
-    const std::size_t helpers = std::min<std::size_t>(shape.stride / numbers_for_a_helper,
+    const std::size_t helpers = std::min<std::size_t>(shape.stride / LiveRing::large_numbers,
                                                       most_helpers * shape.bytes() / bytes);
     helped.insert(helped.end(), helpers, static_cast<std::uint32_t>(sources.size()));
     sources.push_back({shape, pages, numbers, copies_.get() + shape.track.number, helpers > 0});

@@ -15,7 +15,8 @@ void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh,
     throw std::runtime_error("a model was compiled without nvcc, and so needs --backend cpu");
   const TraceRange range(runner.name);
   const bool has_rays = batch.most_tiles > 0;
-  const unsigned threads = has_rays ? batch.most_tiles * lanes::count : batch.threads;
+  const unsigned threads =
+      has_rays ? batch.most_tiles * batch.warps_per_tile * lanes::count : batch.threads;
   if (has_rays) launch_posing(memory, batch, launch.hurried());
   // A tracer holds nothing but the BVH.
   launch("launch a model", runner.kernel,

@@ -11,7 +11,8 @@ namespace {
 constexpr std::int64_t final_spin_ns = 4 * microsecond;
 constexpr std::int64_t longest_nap_ns = 250 * microsecond;  // bounds the wait for the stop flag
 constexpr std::int64_t longest_live_nap_ns = 4 * microsecond;
-constexpr std::int64_t notice_ns = 100 * microsecond;  // for the next kernel to find room
+constexpr std::int64_t last_look_ns = 8 * microsecond;  // a fetch that began later would be overdue
+constexpr std::int64_t notice_ns = 100 * microsecond;   // for the next kernel to find room
 constexpr unsigned warp_threads = 32;
 
 // Each block is one warp, and each watcher keeps time by itself.
@@ -25,22 +26,27 @@ __global__ void __launch_bounds__(warp_threads) gate(GateTime time, LiveFetch li
   const std::int64_t entered_ns = now_ns();
   const std::int64_t deadline_ns = min(time.device_deadline_ns, entered_ns + longest_gate_ns);
   const std::int64_t nap_ns = live.source_count > 0 ? longest_live_nap_ns : longest_nap_ns;
-  for (;;) {
+  // The clock may be set back, which opens the gate.
+  const auto remaining_ns = [&] {
+    const std::int64_t now = now_ns();
+    return now < entered_ns ? 0 : deadline_ns - now;
+  };
+  const std::int64_t spin_ns = live.source_count > 0 ? last_look_ns : final_spin_ns;
+  bool is_stopped = false;
+  for (std::int64_t left_ns = INT64_MAX; left_ns > spin_ns && !is_stopped;
+       left_ns = remaining_ns()) {
     for (std::uint32_t i = blockIdx.x; i < live.source_count; i += live.watchers)
       fetch(live.sources[i]);
-    const std::int64_t now = now_ns();
-    const std::int64_t remaining_ns = deadline_ns - now;
-    if (remaining_ns <= notice_ns) admit_next_kernel();
-    if (remaining_ns <= 0 || now < entered_ns) break;
-    if (!time.sleeps || remaining_ns <= final_spin_ns) continue;
-    __nanosleep(static_cast<unsigned>(min(remaining_ns / 2, nap_ns)));
-    if (remaining_ns > longest_nap_ns &&
-        __any_sync(~0U, *static_cast<const volatile int*>(time.stop) != 0))
-      break;
+    left_ns = remaining_ns();
+    if (left_ns <= notice_ns) admit_next_kernel();
+    if (time.sleeps && left_ns > spin_ns)
+      __nanosleep(static_cast<unsigned>(min((left_ns - spin_ns) / 2, nap_ns)));
+    is_stopped = left_ns > 2 * longest_nap_ns && read_anew(*time.stop) != 0;
   }
   for (std::uint32_t i = blockIdx.x + threadIdx.x * live.watchers; i < live.source_count;
        i += warp_threads * live.watchers)
     settle(live.sources[i], live.gate, live.reports[i]);
+  while (!is_stopped && remaining_ns() > 0) continue;
 }
 
 __global__ void sleep_once(unsigned duration_ns) { __nanosleep(duration_ns); }

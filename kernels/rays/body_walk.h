@@ -43,7 +43,8 @@ class BodyWalk {
   HILSENSE_HD void enter(const BodyTree& tree, int level, std::uint32_t first, float reach,
                          GetRay ray) {
     const std::uint32_t live = lanes::where([&](int i) { return ray(i).is_live(); });
-    const int leader = lanes::highest_of(live | 1);
+    constexpr std::uint32_t first_half = 0x3ffff;  // the cone is narrowest around a middle lane
+    const int leader = lanes::highest_of((live & first_half) != 0 ? live & first_half : live | 1);
     Cone cone{lanes::vector_from(leader, [&](int i) { return ray(i).origin; }),
               lanes::vector_from(leader, [&](int i) { return ray(i).direction; }), 0, 0, reach};
     const auto most = [&](auto get) {

@@ -115,6 +115,13 @@ HILSENSE_HD void on_one(Get get, Use use) {
 #endif
 }
 
+/// Starts to bring that place into the nearest cache.
+HILSENSE_HD void prefetch([[maybe_unused]] const void* place) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(place));
+#endif
+}
+
 HILSENSE_HD int highest_of(std::uint32_t mask) {
 #ifdef __CUDA_ARCH__
   return count - 1 - __clz(static_cast<int>(mask));

@@ -18,9 +18,12 @@ struct RayFrame {
     return reinterpret_cast<Item*>(memory.scratch + job.scratch_offset + offset);
   }
   HILSENSE_HD FrameSurvey& survey() const { return *scratch<FrameSurvey>(0); }
-  /// The sensor's, with the moving bodies' after it.
-  HILSENSE_HD Snapshot* snapshots_at(std::uint32_t instant) const {
-    return scratch<Snapshot>(work().scratch.snapshots) + instant * work().snapshots_per_instant();
+  HILSENSE_HD Snapshot& sensor_at(std::uint32_t instant) const {
+    return scratch<Snapshot>(work().scratch.snapshots)[instant];
+  }
+  /// A moving one, at the same instant as the sensor's snapshot.
+  HILSENSE_HD Snapshot& body_beside(Snapshot& sensor, std::uint32_t body) const {
+    return (&sensor)[(1 + body - work().scene.still) * work().instants];
   }
 
   HILSENSE_HD bool moves_records() const { return job.sector.moves_records(work().layout); }
@@ -33,8 +36,8 @@ struct RayFrame {
   HILSENSE_HD std::byte* final_records() const {
     return memory.output + job.output_offset + RayWork::count_bytes;
   }
-  HILSENSE_HD void set_record_count(std::uint64_t count) const {
-    *reinterpret_cast<std::uint64_t*>(memory.output + job.output_offset) = count;
+  HILSENSE_HD RecordCounts& counts() const {
+    return *reinterpret_cast<RecordCounts*>(memory.output + job.output_offset);
   }
 
   /// In a compacted layout.

@@ -17,16 +17,21 @@ struct alignas(16) FrameSurvey {
   std::array<BodyTree, 2> trees{};  // of the still bodies, and of the moving ones within reach
 };
 
+/// What a frame begins with.
+struct RecordCounts {
+  std::uint64_t all;
+  std::uint64_t of_earlier_sectors;  // at least, once the GPU has compacted a sweep's last
+};
+
 /// What an executor must know of a ray model, without knowing the model.
 struct RayWork {
-  /// A frame begins with the number of its records.
-  static constexpr std::uint64_t count_bytes = 16;
+  static constexpr std::uint64_t count_bytes = sizeof(RecordCounts);
   /// Compaction counts records in chunks of this many.
   static constexpr std::uint32_t chunk_records = 1024;
 
   /// Where each part of a frame's scratch memory starts, after its FrameSurvey.
   struct Scratch {
-    std::uint64_t snapshots = 0;  // [instant][the sensor, then each moving body]
+    std::uint64_t snapshots = 0;  // [the sensor, then each moving body][instant]
     std::uint64_t bounds = 0;     // of each moving body
     std::uint64_t keys = 0;
     std::uint64_t spheres = 0;
@@ -56,7 +61,7 @@ struct RayWork {
     }
     std::uint64_t end = sizeof(FrameSurvey);
     const auto take = [&](std::uint64_t bytes) { return std::exchange(end, end + aligned(bytes)); };
-    work.scratch = {take(sizeof(Snapshot) * work.instants * work.snapshots_per_instant()),
+    work.scratch = {take(sizeof(Snapshot) * work.instants * (1 + scene.moving())),
                     take(sizeof(Sphere) * scene.moving()),
                     take(sizeof(std::uint64_t) * scene.moving()),
                     take(sizeof(Sphere) * BodyTree{.count = scene.moving()}.all_spheres()),
@@ -67,7 +72,6 @@ struct RayWork {
   }
 
   HILSENSE_HD bool exists() const { return instants > 0; }
-  HILSENSE_HD std::uint32_t snapshots_per_instant() const { return 1 + scene.moving(); }
   HILSENSE_HD std::uint32_t chunks() const {
     return static_cast<std::uint32_t>((layout.records() + chunk_records - 1) / chunk_records);
   }

@@ -9,9 +9,9 @@ namespace hilsense {
 
 /// One ray on its way through the bodies of a scene.
 struct RayPath {
-  Ray ray;                  // in the world's axes; its far end shrinks to the nearest hit
-  const Snapshot* instant;  // the sensor's, with the moving bodies' after it
-  float delay_s;            // since that instant
+  Ray ray;            // in the world's axes; its far end shrinks to the nearest hit
+  Snapshot* instant;  // the sensor's
+  float delay_s;      // since that instant
   Hit hit{};
   std::uint32_t body = 0;
 
@@ -19,14 +19,14 @@ struct RayPath {
     const RayWork& work = frame.work();
     const float nearest =
         fminf(rintf(aim.time_s * work.instants_per_s), static_cast<float>(work.instants - 1));
-    const Snapshot* instant = frame.snapshots_at(static_cast<std::uint32_t>(nearest));
+    Snapshot* instant = &frame.sensor_at(static_cast<std::uint32_t>(nearest));
     const float delay_s = aim.time_s - nearest * work.instant_step_s;
     return {instant->outward(aim.ray, delay_s), instant, delay_s};
   }
 
   HILSENSE_HD Snapshot snapshot_of(std::uint32_t number, const RayFrame& frame) const {
     const Scene& scene = frame.work().scene;
-    if (number >= scene.still) return instant[1 + number - scene.still];
+    if (number >= scene.still) return frame.body_beside(*instant, number);
     return frame.memory.tables[scene.bodies][number].still_snapshot(frame.survey().anchor);
   }
 
@@ -88,9 +88,11 @@ HILSENSE_HD void trace_paths(const RayFrame& frame, lanes::Each<RayPath>& paths,
   }
 }
 
-/// All lanes call it together. Each takes one cell of the tile, or one ray of a bundle.
+/// All lanes call it together. Each takes one cell of the tile, or one ray of a bundle. Several
+/// warps can share a tile of cells, each with its `own_lanes`.
 template <RayModel Model, class Tracer>
-HILSENSE_HD void run_tile(const RayFrame& frame, std::uint32_t tile, const Tracer& tracer) {
+HILSENSE_HD void run_tile(const RayFrame& frame, std::uint32_t tile, const Tracer& tracer,
+                          std::uint32_t own_lanes = ~0U) {
   const Program& program = frame.program();
   const Tables tables = frame.memory.tables;
   const Model& model = tables[Table<Model>{program.model_offset, 1}][0];
@@ -126,7 +128,8 @@ HILSENSE_HD void run_tile(const RayFrame& frame, std::uint32_t tile, const Trace
         });
   } else {
     const auto is_inside = [&](int lane) {
-      return place.row(lane) < layout.rows && place.column(lane) < layout.columns;
+      return (own_lanes >> lane & 1) != 0 && place.row(lane) < layout.rows &&
+             place.column(lane) < layout.columns;
     };
     lanes::Each<typename Model::Gathered> gathered{};
     for (std::uint32_t ray = 0; ray < layout.rays_per_cell; ++ray) {

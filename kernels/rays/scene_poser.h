@@ -27,13 +27,12 @@ class ScenePoser {
     instants_ = instant_at(sector.end_strip, 1) + 1 - first_instant_;
   }
 
-  /// A team poses the sensor, and lists the moving bodies that could come within its reach.
+  /// A team poses the sensor.
   HILSENSE_HD void survey() const {
     const Program& sensor = frame_.program();
     const Context context{sensor.placement, tables_, sensor.first_instance, 0, 0};
     const Scene& scene = work_.scene;
     FrameSurvey& survey = frame_.survey();
-    BodyTree& moving = survey.trees[1];
     // One call in a loop, where two would double the kernel's code.
     for (std::uint32_t round = 0; round < 2; ++round) {
       team::for_each(round == 0 ? 1 : instants_, [&](std::uint32_t i) {
@@ -44,62 +43,59 @@ class ScenePoser {
                     0,
                     {scene.still_tree(motion.position, tables_), {spheres(), keys()}}};
           if (frame_.job.sector.ends_frame(work_.layout))
-            frame_.set_record_count(work_.layout.records());
+            frame_.counts().all = work_.layout.records();
         }
-        const Snapshot& own = *frame_.snapshots_at(first_instant_ + i) =
+        const Snapshot& own = frame_.sensor_at(first_instant_ + i) =
             Snapshot::of(motion, survey.anchor);
         team::raise(survey.travel, norm(own.position) + norm(own.velocity) * work_.instant_step_s);
       });
     }
+  }
+
+  /// Lists the scene's `index`-th moving body, if it could come within the sensor's reach.
+  HILSENSE_HD void list(std::uint32_t index) const {
+    FrameSurvey& survey = frame_.survey();
+    const Body& body = tables_[work_.scene.bodies][work_.scene.still + index];
     const double half_span_s = instants_ * static_cast<double>(work_.instant_step_s) / 2;
-    const double middle_s = (time_s(first_instant_) + time_s(first_instant_ + instants_ - 1)) / 2;
-    team::for_each(scene.moving(), [&](std::uint32_t i) {
-      const Body& body = tables_[scene.bodies][scene.still + i];
-      const double reach =
-          work_.layout.reach + survey.travel + (instants_ > 1 ? body.top_speed * half_span_s : 0);
-      if (reach == HUGE_VAL || body.gap_to(survey.anchor, middle_s, tables_) <= 1.001 * reach)
-        keys()[team::increment(moving.count)] = scene.still + i;
-    });
+    const Motion middle = body.platform_at(
+        (time_s(first_instant_) + time_s(first_instant_ + instants_ - 1)) / 2, tables_);
+    const double reach =
+        work_.layout.reach + survey.travel + (half_span_s > 0 ? body.top_speed * half_span_s : 0);
+    if (body.gap_to(survey.anchor, middle) > 1.001 * reach) return;
+    keys()[team::increment(survey.trees[1].count)] = work_.scene.still + index;
+    bound_of(work_.scene.still + index) = {
+        narrowed(middle.position - survey.anchor + middle.world_from_body * body.centre)};
   }
 
-  HILSENSE_HD std::uint32_t poses() const { return frame_.survey().trees[1].count * instants_; }
+  HILSENSE_HD std::uint32_t listed() const { return frame_.survey().trees[1].count; }
+  HILSENSE_HD std::uint32_t instants() const { return instants_; }
 
-  /// One listed body at one instant.
-  HILSENSE_HD void pose(std::uint32_t index) const {
-    const std::uint32_t instant = first_instant_ + index % instants_;
-    const std::uint32_t body = frame_.survey().trees[1].body(index / instants_);
-    snapshot_of(body, instant) = tables_[work_.scene.bodies][body].moving_snapshot(
-        time_s(instant), frame_.survey().anchor, tables_);
+  /// Poses one listed body at one instant, and widens its bound to hold it there. On the host,
+  /// one thread takes all of a body.
+  HILSENSE_HD void pose(std::uint32_t place, std::uint32_t step) const {
+    const std::uint32_t instant = first_instant_ + step;
+    const std::uint32_t number = frame_.survey().trees[1].body(place);
+    const Body& body = tables_[work_.scene.bodies][number];
+    const Snapshot own = body.moving_snapshot(time_s(instant), frame_.survey().anchor, tables_);
+    frame_.body_beside(frame_.sensor_at(instant), number) = own;
+    Sphere& bound = bound_of(number);
+    team::raise(bound.radius, body.radius + norm(own.position - bound.centre) +
+                                  norm(own.velocity) * work_.instant_step_s);
   }
 
-  /// A team bounds each listed body's sweep, and builds their tree.
+  /// For a team.
   HILSENSE_HD void build_tree() const {
     FrameSurvey& survey = frame_.survey();
-    const BodyTree& tree = survey.trees[1];
-    Sphere* bounds = frame_.scratch<Sphere>(work_.scratch.bounds);
-    team::for_each(tree.count, [&](std::uint32_t i) {
-      const std::uint32_t body = tree.body(i);
-      const Float3 centre = snapshot_of(body, first_instant_ + instants_ / 2).position;
-      float travel = 0;
-      for (std::uint32_t instant = first_instant_; instant < first_instant_ + instants_;
-           ++instant) {
-        const Snapshot& at = snapshot_of(body, instant);
-        travel =
-            fmaxf(travel, norm(at.position - centre) + norm(at.velocity) * work_.instant_step_s);
-      }
-      bounds[body - work_.scene.still] = {centre,
-                                          tables_[work_.scene.bodies][body].radius + travel};
-    });
-    build_body_tree(keys(), tree.count, spheres(), survey.extent,
-                    [&](std::uint32_t body) { return bounds[body - work_.scene.still]; });
+    build_body_tree(keys(), survey.trees[1].count, spheres(), survey.extent,
+                    [&](std::uint32_t body) { return bound_of(body); });
   }
 
  private:
   HILSENSE_HD double time_s(std::uint32_t instant) const {
     return time_s_ + instant * static_cast<double>(work_.instant_step_s);
   }
-  HILSENSE_HD Snapshot& snapshot_of(std::uint32_t body, std::uint32_t instant) const {
-    return frame_.snapshots_at(instant)[1 + body - work_.scene.still];
+  HILSENSE_HD Sphere& bound_of(std::uint32_t body) const {
+    return frame_.scratch<Sphere>(work_.scratch.bounds)[body - work_.scene.still];
   }
   HILSENSE_HD std::uint64_t* keys() const {
     return frame_.scratch<std::uint64_t>(work_.scratch.keys);

@@ -32,8 +32,6 @@ struct Box {
   }
 };
 
-HILSENSE_HD float reciprocal(float value) { return 1 / (fabsf(value) > 1e-15F ? value : 1e-15F); }
-
 struct ShearedRay {
   /// Covers the rounding of a box test, so that it never turns away what a triangle would catch.
   static constexpr float slack = 1.00001F;

@@ -154,6 +154,13 @@ struct BvhTracer {
         const bool is_triangle = (children[i] & BvhNode::triangle_bit) != 0;
         level.turns[i] =
             is_met && !is_triangle ? (lanes::bits_of(entry) & ~lane_bits) | i : Level::done;
+        // The warp takes them one by one, and would wait for each in turn.
+        if (is_met && is_triangle) {
+          const Coordinates* own =
+              triangles + std::size_t{3} * (children[i] ^ BvhNode::triangle_bit);
+          lanes::prefetch(own);
+          lanes::prefetch(own + 2);
+        }
         return is_met && is_triangle;
       });
       if (leaves != 0) {

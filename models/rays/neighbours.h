@@ -29,7 +29,9 @@ class Neighbours {
     count_ = 0;
     for (std::uint32_t i = scene.still; i < scene.bodies.size; ++i) {
       const Body& body = context.tables[scene.bodies][i];
-      const double gap = body.is_live() ? 0 : body.gap_to(place, time_s_, context.tables) - reach;
+      const double gap =
+          body.is_live() ? 0
+                         : body.gap_to(place, body.platform_at(time_s_, context.tables)) - reach;
       if (gap >= least_gap) {
         gap_ = std::fmin(gap_, gap);
       } else if (count_++ < listed_.size()) {

@@ -31,6 +31,8 @@ struct Hit {
   HILSENSE_HD bool exists() const { return distance < no_return; }
 };
 
+HILSENSE_HD float reciprocal(float value) { return 1 / (fabsf(value) > 1e-15F ? value : 1e-15F); }
+
 /// Azimuth turns left from forward, and elevation rises from level.
 HILSENSE_HD Float3 direction_toward(float azimuth, float elevation) {
   const float level = cosf(elevation);

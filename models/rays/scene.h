@@ -98,6 +98,7 @@ struct Body {
   std::uint32_t member = 0;    // of a fleet
   Vec3 centre;                 // on the platform; the mesh's corners are relative to it
   float radius = 0;
+  Float3 half_size{};   // of the box around its mesh
   float top_speed = 0;  // of the platform's origin
   bool is_instance = false;
   /// The rows of the matrix that takes the platform's axes to an instance's mesh.
@@ -105,13 +106,16 @@ struct Body {
 
   HILSENSE_HD bool is_live() const { return top_speed == no_return; }
 
+  HILSENSE_HD Motion platform_at(double time_s, Tables tables) const {
+    return tables[trajectory][0].at(time_s, member, tables);
+  }
+
   HILSENSE_HD Snapshot still_snapshot(Vec3 anchor) const {
     return {narrowed(centre - anchor), {}, {}, mesh_axes[0], mesh_axes[1], mesh_axes[2]};
   }
 
   HILSENSE_HD Snapshot moving_snapshot(double time_s, Vec3 anchor, Tables tables) const {
-    const Snapshot own = Snapshot::of(
-        at_mount(tables[trajectory][0].at(time_s, member, tables), {centre, {}}), anchor);
+    const Snapshot own = Snapshot::of(at_mount(platform_at(time_s, tables), {centre, {}}), anchor);
     return {own.position,
             own.velocity,
             own.spin,
@@ -121,9 +125,8 @@ struct Body {
   }
 
   /// The least distance from that place to a moving body, however it turns.
-  HILSENSE_HD double gap_to(Vec3 place, double time_s, Tables tables) const {
-    return norm(tables[trajectory][0].at(time_s, member, tables).position - place) - norm(centre) -
-           radius;
+  HILSENSE_HD double gap_to(Vec3 place, const Motion& its_platform) const {
+    return norm(its_platform.position - place) - norm(centre) - radius;
   }
 
   /// The `near` of a sensor's rays toward it. Within `min_range` a sensor sees through its own
@@ -140,6 +143,7 @@ struct Body {
   HILSENSE_HD Ray toward_mesh(const Ray& ray, const Snapshot& snapshot, float delay_s) const {
     if (!snapshot.is_near(ray, radius, delay_s)) return {};
     const Ray own = snapshot.inward(ray, delay_s);
+    if (!meets_box(own)) return {};
     if (!is_instance) return own;
     const float per_metre = norm(own.direction);
     return {own.origin, 1 / per_metre * own.direction, per_metre * own.near, per_metre * own.far};
@@ -148,6 +152,19 @@ struct Body {
   /// A distance along what `toward_mesh` made of `ray`.
   HILSENSE_HD static float metres(float distance, const Ray& in_mesh, const Ray& ray) {
     return in_mesh.far == ray.far ? distance : distance * (ray.far / in_mesh.far);
+  }
+
+  HILSENSE_HD bool meets_box(const Ray& own) const {
+    constexpr float rounding = 1.0001F;
+    float enter = 0;
+    float leave = own.far;
+    for (int axis = 0; axis < 3; ++axis) {
+      const float run = reciprocal(own.direction[axis]);
+      const float middle = -own.origin[axis] * run;
+      enter = fmaxf(enter, middle - half_size[axis] * fabsf(run));
+      leave = fminf(leave, middle + half_size[axis] * fabsf(run));
+    }
+    return enter <= rounding * leave;
   }
 };
 

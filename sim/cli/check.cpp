@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "sim/base/os/stop_signal.h"
@@ -51,14 +53,41 @@ std::vector<std::string> endpoint_row(const Plan& plan, const EndpointPlan& endp
   const Workload workload = planner.workload(plan);
   const auto ready_bytes = std::min(
       static_cast<std::size_t>(2 * seconds(plan.look_ahead_ns) * bandwidth), planner.queue_bytes());
-  const std::size_t working_bytes = workload.state_offsets().back() + workload.scratch_bytes +
-                                    (gpu_slots + 2) * workload.window_bytes + ready_bytes;
+  const std::size_t working_bytes =
+      workload.state_offsets().back() + workload.scratch_bytes +
+      (gpu_slots_for(workload.window_bytes) + 2) * workload.window_bytes + ready_bytes;
   return {endpoint.address,
           std::to_string(sensors.size()),
           fmt::format("{:.6g}", frames_per_s),
           format_scaled(bandwidth, "B/s"),
           format_bytes(working_bytes),
           fmt::format("{}, {} frames", format_bytes(plan.queue_bytes), endpoint.queue_messages)};
+}
+
+/// A pipeline has a copy of the states that it reads, beside the ring that receives them.
+std::size_t live_state_bytes(const Plan& plan) {
+  std::size_t bytes = 0;
+  for (const std::string& name : plan.live_platforms) {
+    const Platform& platform = plan.platforms.at(name);
+    std::set<std::pair<std::size_t, int>> pipelines;
+    for (const SensorPlan& sensor : plan.sensors) {
+      if (sensor.platform == name || (platform.is_in_scene && sensor.program.traces))
+        pipelines.emplace(sensor.endpoint, urgency_of(sensor));
+    }
+    bytes += (1 + pipelines.size()) *
+             LiveRing::Shape::of(platform.trajectory.live, platform.has_odometer).bytes();
+  }
+  return bytes;
+}
+
+std::string common_memory_line(const Plan& plan) {
+  constexpr std::size_t traced_triangle_bytes = 120;  // its corners, and its part of the BVH
+  std::size_t triangles = 0;
+  for (const Mesh& mesh : plan.geometry.meshes) triangles += mesh.size() / 3;
+  return fmt::format(
+      "\nMemory beside that: {} of constant tables, about {} for {} triangles, {} of live states\n",
+      format_bytes(plan.tables.bytes().size()), format_bytes(triangles * traced_triangle_bytes),
+      triangles, format_bytes(live_state_bytes(plan)));
 }
 
 /// On one connection, a small frame waits for any large one that was sent before it.
@@ -136,7 +165,7 @@ int check(const Arguments& arguments) {
         section("Live sensors, of which --backend auto keeps those with no rays and up to 16 "
                 "samples a frame on the CPU",
                 live_sensors(plan)) +
-        format_grid(sensor_table(plan)) + "\n" + format_grid(endpoints));
+        format_grid(sensor_table(plan)) + "\n" + format_grid(endpoints) + common_memory_line(plan));
   const auto transport =
       static_cast<Transport>(arguments.choice("transport", transport_names).value_or(0));
   return arguments.has("fit") ? check_capacity(std::move(plan), options, transport) : success;

@@ -77,7 +77,7 @@ std::string Backend::name() const {
 }
 
 std::unique_ptr<Executor> Backend::make_executor(Workload workload) const {
-  check_memory(workload, gpu ? gpu_slots : 1);
+  check_memory(workload, gpu ? gpu_slots_for(workload.window_bytes) : 1);
   return gpu ? make_cuda_executor(workload, gpu->index)
              : make_cpu_executor(std::move(workload), threads);
 }

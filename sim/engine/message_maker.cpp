@@ -16,14 +16,14 @@ void copy_to_slot(std::uint64_t offset, std::uint64_t bytes, std::vector<Copy>& 
 
 }  // namespace
 
-/// For a smaller frame, a copy of its own from the GPU costs more than a second one on the host.
-bool MessageMaker::is_worth_a_copy() const { return sensor_.program.frame_bytes >= 200'000; }
-
-void MessageMaker::reserve(Executor& executor, std::size_t frames) {
-  if (executor.is_on_gpu() && sensor_.release.is_bulk() && sensor_.encoder.has_plain_arrays())
+void MessageMaker::reserve(Executor& executor, std::size_t frames, bool is_one_of_few) {
+  // For a smaller frame, a copy of its own from the GPU costs more than a second one on the host,
+  // unless one kernel can deliver all of the window.
+  is_worth_a_copy_ = sensor_.program.frame_bytes >= 200'000 || (sensor_.is_live && is_one_of_few);
+  if (executor.is_on_gpu() && sensor_.release.is_lent() && sensor_.encoder.has_plain_arrays())
     gpu_ = &executor;
   fanout_.host_arena().prepare(topic_, frames, [&](std::span<std::byte> bytes) {
-    return gpu_ != nullptr && is_worth_a_copy() ? executor.pin(bytes) : nullptr;
+    return gpu_ != nullptr && is_worth_a_copy_ ? executor.pin(bytes) : nullptr;
   });
 }
 
@@ -38,7 +38,7 @@ MessageMaker::Route MessageMaker::route(const FrameHeader& header, bool is_sent_
     if (demand.on_device) route.device = fanout_.device_arena().lend(topic_, size.bytes);
     if (route.device) encoder.add_copies(frame_offset, route.device->bytes.data(), copies);
     const bool is_for_host = demand.on_host || !route.device;
-    if (is_for_host && is_worth_a_copy())
+    if (is_for_host && is_worth_a_copy_)
       std::tie(route.host, route.first_array) = lend_for(fanout_.host_arena(), topic_, size);
     if (route.host && !route.host->pin) route.host->pin = gpu_->pin(route.host->bytes);
     if (route.host && !route.host->pin) route.host.reset();

@@ -24,7 +24,7 @@ class MessageMaker {
       : sensor_(sensor), topic_(topic), fanout_(fanout) {}
 
   /// Sets memory aside for that many frames.
-  void reserve(Executor& executor, std::size_t frames);
+  void reserve(Executor& executor, std::size_t frames, bool is_one_of_few);
   /// Before the frame is computed, it adds the copies that it will need. A frame that is sent
   /// twice cannot pass the slot by.
   Route route(const FrameHeader& header, bool is_sent_twice, std::uint64_t frame_offset,
@@ -33,13 +33,13 @@ class MessageMaker {
   Message make(Route route, const FrameHeader& header, const std::byte* frame, Batch& batch) const;
 
  private:
-  bool is_worth_a_copy() const;
   Message::Buffer outline(const FrameHeader& header, const std::byte* frame, Batch& batch) const;
 
   const SensorPlan& sensor_;
   std::uint32_t topic_;
   shared::Fanout& fanout_;
   Executor* gpu_ = nullptr;  // if it can write this topic's arrays into their places
+  bool is_worth_a_copy_ = false;
 };
 
 }  // namespace hilsense

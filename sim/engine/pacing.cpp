@@ -7,9 +7,12 @@ namespace {
 
 constexpr std::int64_t real_window_ns = millisecond;
 // A gate takes the GPU from any other process for as long as it waits.
-const std::int64_t queued_ahead_ns =
-    (getenv("X_AHEAD") ? atoi(getenv("X_AHEAD")) : 200) * microsecond;
+constexpr std::int64_t scripted_ahead_ns = 200 * microsecond;
+constexpr std::int64_t live_ahead_ns =
+    400 * microsecond;  // to fetch states, and send a sweep ahead
 constexpr std::int64_t longest_nanosleep_ns = millisecond;  // the hardware's own limit
+
+static_assert(live_ahead_ns < longest_gate_ns);
 
 }  // namespace
 
@@ -18,12 +21,12 @@ std::int64_t window_span_ns(const Backend& backend, double speed, std::int64_t l
   constexpr std::int64_t longest_ns = 50 * millisecond;
   if (speed == 0) return never;
   if (backend.pacer == Pacer::device_sleep) return 1;
-  if (getenv("X_SPAN")) look_ahead_ns = look_ahead_ns * atoi(getenv("X_SPAN")) / 5;
   return Timeline{0, speed}.simulated_ns(
-      std::clamp(backend.gpu ? look_ahead_ns / 2 : 0, real_window_ns, longest_ns));
+      std::clamp(backend.gpu ? look_ahead_ns : 0, real_window_ns, longest_ns));
 }
 
 Launch Pacing::plan(std::int64_t due_ns, std::int64_t lead_ns, std::int64_t now_ns) {
+  const std::int64_t queued_ahead_ns = is_live_ ? live_ahead_ns : scripted_ahead_ns;
   const SimulationClock& clock = clock_.latest();
   const Timeline& timeline = clock.at(due_ns);
   Launch launch{.limit_ns = clock.limit_ns()};

@@ -33,13 +33,14 @@ WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
 
 void WindowEncoder::reserve(Executor& executor, std::int64_t span_ns, std::size_t most_bytes) {
   constexpr std::size_t in_transit = 2;
+  constexpr std::size_t few_topics = 3;
   for (Topic& topic : topics_) {
     const SensorPlan& sensor = topic.stage.sensor();
     const std::size_t bytes = sensor.encoder.message_bytes();
     const std::size_t count =
         std::min(static_cast<std::size_t>(sensor.schedule.most_frames_within(span_ns)) + in_transit,
                  most_bytes / topics_.size() / bytes + in_transit);
-    topic.maker.reserve(executor, count);
+    topic.maker.reserve(executor, count, topics_.size() <= few_topics);
   }
 }
 

@@ -16,10 +16,10 @@ constexpr std::size_t pass_budget_bytes = 128'000'000;
 std::int64_t fitting_span_ns(const SensorGroup& sensors, std::int64_t wanted_ns) {
   double budgets_per_ns = 0;
   for (const SensorPlan* sensor : sensors) {
+    const Program& program = sensor->program;
     const double share = std::max(
-        1 / window_budget_frames,
-        static_cast<double>(sensor->program.frame_bytes + sensor->program.rays.scratch_bytes()) /
-            window_budget_bytes);
+        {1 / window_budget_frames, static_cast<double>(program.frame_bytes) / window_budget_bytes,
+         static_cast<double>(program.rays.scratch_bytes()) / pass_budget_bytes});
     budgets_per_ns += share / sensor->schedule.period_ns();
   }
   const double span_ns = std::min({static_cast<double>(wanted_ns), 1 / budgets_per_ns, 1e15});

@@ -13,8 +13,7 @@ namespace hilsense {
 /// What becomes of a frame that is late.
 enum class Overrun { late, drop, abort };
 
-/// Whether frames of that size are large: they are lent and not copied, and kept out of the way of
-/// small ones.
+/// Whether frames of that size are large: they are kept out of the way of small ones.
 inline bool is_bulk(std::uint64_t message_bytes) { return message_bytes > 32'768; }
 
 /// All that an endpoint knows of a topic.
@@ -27,6 +26,8 @@ struct ReleaseRule {
   std::uint64_t samples = 1;        // in a frame, for each of which a fault may add a byte
 
   bool is_bulk() const { return hilsense::is_bulk(message_bytes); }
+  /// Whether all readers share one copy of each frame.
+  bool is_lent() const { return message_bytes > 16'384; }
 
   std::int64_t real_period_ns(double speed) const {
     return speed > 0 ? std::llround(std::min(period_ns / speed, 1e18)) : 0;

@@ -4,6 +4,7 @@ import functools
 import os
 import signal
 import subprocess
+import zlib
 from collections import defaultdict
 from pathlib import Path
 
@@ -185,3 +186,17 @@ def test_the_tensor_in_the_docs_is_on_the_gpu(capsys):
     with Simulator(LARGE, program=HILSENSE, backend="cuda") as simulator:
         exec(code.replace("tcp://127.0.0.1:5555", simulator.endpoint), {})
     assert "torch.Size([480, 640, 3]) cuda:0" in capsys.readouterr().out
+
+
+def test_windows_that_overlap_on_the_gpu_give_the_frames_of_one_sensor_alone():
+    def images(numbers):
+        camera = {"type": "camera", "width": 1920, "height": 1080, "rate": 50, "platform": "car"}
+        sensors = {f"c{i}": camera | {"full_well": 1000} for i in numbers}
+        rig = {key: LARGE[key] for key in ("world", "platforms")} | {"sensors": sensors}
+        settings = {"backend": "cuda", "speed": "max", "duration": 0.4, "wait_for": 1}
+        with Simulator(rig, program=HILSENSE, **settings) as simulator:
+            return {(f.name, f.header.sequence): zlib.crc32(f.image) for f in simulator.subscribe()}
+
+    together = images(range(3))
+    assert len(set(together.values())) == 60
+    assert together == images([0]) | images([1]) | images([2])

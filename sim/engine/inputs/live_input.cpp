@@ -45,8 +45,7 @@ void add_travel(const LiveTrack& track, const double* last, double* next) {
 LiveInput::Entry LiveInput::pack(const v1::State& state, bool waits_behind) {
   Entry entry;
   if (waits_behind) entry.own_numbers.resize(ring_.shape().stride);
-  StatePacker packer(platform_.trajectory.live,
-                     waits_behind ? entry.own_numbers.data() : ring_.next());
+  StatePacker packer(ring_, waits_behind ? entry.own_numbers.data() : nullptr);
   const std::array arrays{&state.position(),     &state.orientation(),
                           &state.velocity(),     &state.angular_velocity(),
                           &state.acceleration(), &state.angular_acceleration()};
@@ -71,6 +70,7 @@ void LiveInput::add(const Entry& entry) {
   constexpr std::size_t more_times = 4096;  // that may arrive while a window is computed
   const LiveTrack& track = platform_.trajectory.live;
   double* numbers = ring_.next();
+  if (!entry.own_numbers.empty()) ring_.begin_attempt();
   std::ranges::copy(entry.own_numbers, numbers);
   numbers[LiveTrack::stamp] = std::bit_cast<double>(entry.time_ns);
   if (platform_.has_odometer) add_travel(track, ring_.latest(), numbers);

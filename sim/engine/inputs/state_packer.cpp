@@ -56,6 +56,13 @@ void normalise(double* xyzw, std::size_t member) {
 
 }  // namespace
 
+StatePacker::StatePacker(LiveRing& ring, double* elsewhere)
+    : track_(ring.shape().track),
+      ring_(elsewhere == nullptr ? &ring : nullptr),
+      numbers_(elsewhere == nullptr ? ring.next() : elsewhere) {
+  if (ring_ != nullptr) ring_->begin_attempt();
+}
+
 std::span<double> StatePacker::room(std::size_t array, std::size_t count) {
   const StateArray& own = state_arrays.at(array);
   if (count != track_.members * own.axes) {
@@ -76,15 +83,16 @@ void StatePacker::check(std::size_t array, std::span<double> numbers) const {
   }
   for (std::size_t i = 0; own.place == LiveTrack::orientation && i < track_.members; ++i)
     normalise(&numbers[4 * i], i);
+  if (ring_ != nullptr) ring_->note_progress(numbers.data() + numbers.size() - numbers_);
 }
 
 bool StatePacker::finish() {
   for (std::size_t array = 0; array < required_arrays; ++array) {
-    if (!has(array)) room(array, 0);
+    if (!has_.at(array)) room(array, 0);
   }
-  numbers_[LiveTrack::has_acceleration] = has(required_arrays) ? 1 : 0;
-  numbers_[LiveTrack::has_angular_acceleration] = has(required_arrays + 1) ? 1 : 0;
-  return has(required_arrays) || has(required_arrays + 1);
+  numbers_[LiveTrack::has_acceleration] = has_.at(required_arrays) ? 1 : 0;
+  numbers_[LiveTrack::has_angular_acceleration] = has_.at(required_arrays + 1) ? 1 : 0;
+  return has_.at(required_arrays) || has_.at(required_arrays + 1);
 }
 
 }  // namespace hilsense

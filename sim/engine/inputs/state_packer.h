@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "models/motion/live.h"
+#include "kernels/live_ring.h"
 
 namespace hilsense {
 
@@ -13,17 +13,19 @@ class StatePacker {
  public:
   static constexpr std::size_t arrays = 6;
 
-  StatePacker(const LiveTrack& track, double* numbers) : track_(track), numbers_(numbers) {}
+  /// Into the ring's next slot, or else into `elsewhere`.
+  explicit StatePacker(LiveRing& ring, double* elsewhere = nullptr);
 
-  /// Where the array goes, if it has the right `count` of numbers. Fill it, and call `check`.
+  /// Where the array goes, if it has the right `count` of numbers. Fill it, and call `check`. Take
+  /// the arrays in order.
   std::span<double> room(std::size_t array, std::size_t count);
   void check(std::size_t array, std::span<double> numbers) const;
-  bool has(std::size_t array) const { return has_.at(array); }
   /// Says whether it has any accelerations.
   bool finish();
 
  private:
   const LiveTrack& track_;
+  LiveRing* ring_;  // if it writes there
   double* numbers_;
   std::array<bool, arrays> has_{};
 };

@@ -32,10 +32,9 @@ std::optional<LiveInput::Entry> skim_state(google::protobuf::io::ZeroCopyInputSt
     return std::nullopt;
   const auto found = inputs.live.find(state.platform());
   if (found == inputs.live.end()) return std::nullopt;
-  LiveInput& input = found->second;
 
-  StatePacker packer(input.platform().trajectory.live, input.ring().next());
-  while (bytes_left() > 0) {
+  StatePacker packer(found->second.ring());
+  for (std::size_t next_array = 0; bytes_left() > 0;) {
     const std::uint32_t tag = in.ReadTag();
     const auto field = static_cast<int>(tag >> 3);
     const auto array = static_cast<std::size_t>(field - State::kPositionFieldNumber);
@@ -45,11 +44,12 @@ std::optional<LiveInput::Entry> skim_state(google::protobuf::io::ZeroCopyInputSt
     } else if (tag == tag_of(State::kHostTimeNsFieldNumber, eight_bytes) &&
                in.ReadLittleEndian64(&time)) {
       state.set_host_time_ns(static_cast<std::int64_t>(time));
-    } else if (array < StatePacker::arrays && !packer.has(array) && has_field(tag, field) &&
+    } else if (array < StatePacker::arrays && array >= next_array && has_field(tag, field) &&
                length % sizeof(double) == 0) {
       const std::span<double> numbers = packer.room(array, length / sizeof(double));
       if (!in.ReadRaw(numbers.data(), length)) return std::nullopt;
       packer.check(array, numbers);
+      next_array = array + 1;
     } else {
       return std::nullopt;
     }

@@ -110,6 +110,8 @@ Body SceneBuilder::merged(std::span<const Thing> things, bool needs_mappings, Ge
     }
   }
   body.radius = static_cast<float>(radius);
+  body.half_size =
+      narrowed(0.5 * (extent.high - extent.low) + (1e-4 * radius + 1e-4) * Vec3{1, 1, 1});
   body.faces = tables_.add(faces);
   body.mappings = tables_.add(mappings);
   if (!mesh.empty()) geometry.meshes.push_back(std::move(mesh));

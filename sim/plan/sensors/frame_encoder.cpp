@@ -53,6 +53,8 @@ FrameEncoder::FrameEncoder(const std::string& message_type, const FrameFormat& f
 
 FrameEncoder::Layout FrameEncoder::lay_out(std::uint64_t records) const {
   Layout layout{records};
+  layout.places.reserve(fields_.size());
+  layout.prefixes.reserve(fields_.size());
   for (const Field& field : fields_) {
     const std::size_t bytes = records * field.bytes;
     std::string prefix = array_prefix(field.tag, bytes);
@@ -101,8 +103,12 @@ void FrameEncoder::encode(const FrameHeader& header, const std::byte* frame,
       std::memcpy(to, frame + field.offset, layout.records * field.bytes);
       continue;
     }
-    for (std::uint64_t i = 0; i < layout.records; ++i)
-      std::memcpy(to + i * field.bytes, frame + field.offset + i * record_bytes_, field.bytes);
+    const std::byte* from = frame + field.offset;
+    // A word at a time, which takes no call.
+    for (std::size_t at = 0; at < field.bytes; at += sizeof(float)) {
+      for (std::uint64_t i = 0; i < layout.records; ++i)
+        std::memcpy(to + i * field.bytes + at, from + i * record_bytes_ + at, sizeof(float));
+    }
   }
 }
 

@@ -28,7 +28,7 @@ Arena::Arena(const std::vector<ReleaseRule>& rules, std::size_t queue_bytes,
   std::size_t round_bytes = 0;
   for (const ReleaseRule& rule : rules) {
     Shelf*& shelf = shelf_of_.emplace_back();
-    if (!rule.is_bulk()) continue;
+    if (!rule.is_lent()) continue;
     const std::size_t bytes =
         rounded_up(rule.message_bytes + rule.samples + header_room_bytes, page_bytes);
     if (by_size[bytes] == nullptr) by_size[bytes] = &shelves_.emplace_back(Shelf{bytes});

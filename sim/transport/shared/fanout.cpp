@@ -13,8 +13,8 @@ constexpr std::uint64_t bit_of(std::size_t reader) { return std::uint64_t{1} << 
 
 /// Small frames have a part of the queue to themselves, which large ones cannot fill.
 std::size_t part_for_small(const std::vector<ReleaseRule>& rules, std::size_t queue_bytes) {
-  const auto bulk = std::ranges::count_if(rules, &ReleaseRule::is_bulk);
-  return bulk == 0 ? queue_bytes : queue_bytes / (bulk == std::ssize(rules) ? 64 : 8);
+  const auto lent = std::ranges::count_if(rules, &ReleaseRule::is_lent);
+  return lent == 0 ? queue_bytes : queue_bytes / (lent == std::ssize(rules) ? 64 : 8);
 }
 
 const Message::Buffer& form_for(const Mailbox& mailbox, const Message& message) {
@@ -41,7 +41,7 @@ Fanout::Fanout(const std::vector<ReleaseRule>& rules, std::size_t queue_bytes,
       device_(rules, bulk_bytes_, host_.chunks()),
       readers_of_(rules.size()) {
   for (const ReleaseRule& rule : rules) {
-    is_bulk_.push_back(rule.is_bulk());
+    is_lent_.push_back(rule.is_lent());
     largest_bytes_ = std::max<std::size_t>(largest_bytes_, rule.message_bytes + rule.samples);
   }
   // Without an arena, large frames are copied like small ones.
@@ -110,7 +110,7 @@ bool Fanout::has_room(Mailbox& mailbox, const Message& message) const {
 
 Fanout::Demand Fanout::demand(std::uint32_t topic) const {
   const std::uint64_t readers = readers_of_[topic];
-  const std::uint64_t on_device = is_bulk_[topic] ? readers & device_readers_ : 0;
+  const std::uint64_t on_device = is_lent_[topic] ? readers & device_readers_ : 0;
   // With no reader at all, one that joins must find the frames that were computed ahead.
   return {on_device == 0 || readers != on_device, on_device != 0};
 }
@@ -144,15 +144,15 @@ void Fanout::add(std::size_t reader, Mailbox& mailbox) {
 void Fanout::set_subscribed(std::size_t reader, std::uint32_t topic, bool is_subscribed) {
   const std::scoped_lock lock(mutex_);
   if (((readers_of_[topic] & bit_of(reader)) != 0) == is_subscribed) return;
-  if (is_bulk_[topic] && (is_subscribed ? bulk_topics_[reader]++ : --bulk_topics_[reader]) == 0)
+  if (is_lent_[topic] && (is_subscribed ? lent_topics_[reader]++ : --lent_topics_[reader]) == 0)
     divide_keep_bytes();
   readers_of_[topic] ^= bit_of(reader);
 }
 
 void Fanout::divide_keep_bytes() {
-  const std::size_t keepers = most_readers - std::ranges::count(bulk_topics_, 0);
+  const std::size_t keepers = most_readers - std::ranges::count(lent_topics_, 0);
   for (std::size_t reader = 0; reader < most_readers; ++reader) {
-    if (bulk_topics_[reader] > 0)
+    if (lent_topics_[reader] > 0)
       mailboxes_[reader]->frames.header().keep_bytes = host_.keep_bytes() / keepers;
   }
 }

@@ -63,7 +63,7 @@ class Fanout final : public FrameSink {
   bool has_room(Mailbox& mailbox, const Message& message) const;
   void divide_keep_bytes();
 
-  std::vector<bool> is_bulk_;
+  std::vector<bool> is_lent_;
   std::size_t small_bytes_;  // of the queue
   std::size_t bulk_bytes_;
   std::size_t largest_bytes_ = 0;
@@ -82,7 +82,7 @@ class Fanout final : public FrameSink {
   Word awaited_ = 0;
 
   std::mutex mutex_;
-  std::array<std::size_t, most_readers> bulk_topics_{};  // that each reader takes
+  std::array<std::size_t, most_readers> lent_topics_{};  // that each reader takes
 };
 
 }  // namespace hilsense::shared

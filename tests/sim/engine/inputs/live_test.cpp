@@ -6,6 +6,7 @@
 #include "sim/base/errors.h"
 #include "sim/engine/inputs/state_skimmer.h"
 #include "sim/engine/offline.h"
+#include "sim/transport/shared/segment.h"
 #include "tests/support/availability.h"
 #include "tests/support/catch.h"
 #include "tests/support/frames.h"
@@ -327,12 +328,19 @@ void check_flood(const Backend& backend, int members) {
               "trajectory: {live: {max_age: 100 s}}, count: " + std::to_string(members));
   std::jthread sender([&](const std::stop_token& stop) {
     v1::State state = on_line(0, 0, members);
+    const v1::State refused = on_line(-1, HUGE_VAL, members);
     for (int number = 0; !stop.stop_requested(); ++number) {
       for (int member = 0; member < members; ++member) state.set_position(3 * member, number);
       rig.send(state, 0);
+      // A state that is refused leaves its first arrays in the ring.
+      try {
+        rig.send(refused, 0);
+      } catch (const InputError&) {
+        if (number % 64 < 32) sleep_for(50 * microsecond);
+      }
     }
   });
-  for (int fresh = 0; fresh < 20;) {
+  for (int fresh = 0; fresh < 50;) {
     const Window window = rig.planner.take();
     const std::int64_t before = rig.executor->states_used(0)[0].count;
     rig.executor->submit(0, {window.jobs, {}, std::array{Copy{0, window.bytes}}},
@@ -352,8 +360,41 @@ void check_flood(const Backend& backend, int members) {
 
 TEST_CASE("a window sees whole states while more arrive") { check_flood({}, GENERATE(1, 5000)); }
 
+TEST_CASE("a sweep whose earlier sectors go ahead of the gate arrives whole", "[gpu][sanitize]") {
+  const auto gpu = gpu_or_skip();
+  if (!gpu) return;
+  const Plan plan = plan_of(R"(
+world: {scene: [{box: [60, 50, 9]}]}
+platforms: {p: {trajectory: live}}
+sensors: {s: {preset: os1-64, rate: 10, columns: 1000, dropout: 20%, platform: p}})");
+  const Program& program = plan.sensors[0].program;
+  const auto sweeps = [&](Gate::Kind gate) {
+    WindowPlanner planner(all_sensors(plan), millisecond, 200 * millisecond, true);
+    const auto executor = gpu->make_executor(planner.workload(plan));
+    const shared::Segment memory(program.frame_bytes, shared::Segment::Access::none);
+    const std::shared_ptr<void> pin = executor->pin(memory.bytes());
+    const std::array copies{
+        Copy{RayWork::count_bytes, program.rays.record_bytes(), memory.bytes().data()},
+        Copy{0, RayWork::count_bytes}};
+    std::vector<std::byte> records;
+    while (planner.next_start_ns() != never) {
+      const Window window = planner.take();
+      const bool is_last = window.jobs[0].sector.ends_frame(program.rays.layout);
+      executor->submit(0, {window.jobs, {}, std::span(copies).first(is_last ? 2 : 0)}, {gate, 0});
+      const std::byte* frame = nullptr;
+      while ((frame = executor->collect(0)) == nullptr) continue;
+      const std::size_t bytes = is_last ? records_in(frame) * program.rays.layout.record_bytes : 0;
+      std::ranges::copy(memory.bytes().first(bytes), std::back_inserter(records));
+    }
+    return records;
+  };
+  const std::vector<std::byte> at_once = sweeps(Gate::Kind::open);
+  CHECK(at_once.size() > 2'000'000);
+  CHECK((sweeps(Gate::Kind::until) == at_once));
+}
+
 TEST_CASE("the gate fetches whole states while more arrive", "[gpu][sanitize]") {
-  if (const auto gpu = gpu_or_skip()) check_flood(*gpu, GENERATE(1, 5000));
+  if (const auto gpu = gpu_or_skip()) check_flood(*gpu, GENERATE(1, 100, 5000));
 }
 
 // A stall can only make a state miss its gate, so one that does not is proof enough.
