@@ -18,6 +18,7 @@ struct Runner {
   const char* name = "own model";  // for profilers
   OnCpu on_cpu = nullptr;
   const void* kernel = nullptr;  // null if it was not compiled for a GPU
+  bool is_built_in = false;
 };
 
 /// By `Program::model_index`: those of AllModels, then any that the program added before its first

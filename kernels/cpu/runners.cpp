@@ -24,8 +24,8 @@ std::vector<Runner>& runners() {
     std::vector<Runner> list;
     const std::vector<const void*> kernels = built_in_kernels();
     AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
-      list.push_back(
-          {Model::type.data(), run_slice<Model>, kernels.empty() ? nullptr : kernels[list.size()]});
+      list.push_back({Model::type.data(), run_slice<Model>,
+                      kernels.empty() ? nullptr : kernels[list.size()], true});
     });
     return list;
   }();

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/runner.h"
+
 namespace hilsense::cuda {
 namespace {
 
 /// Where instances alone would leave the GPU idle, threads share each one's samples.
 std::uint32_t width_of(const Job& job, const Program& program, std::uint64_t all_instances) {
   if (program.rays.exists() || program.state_bytes > largest_shared_state_bytes) return 1;
+  // Each thread advances a copy of the state, and a user's `advance` is promised one call a sample.
+  if (!runners()[program.model_index].is_built_in) return 1;
   const std::uint64_t wanted = std::bit_ceil(std::uint64_t{job.frames} * program.block);
   const std::uint64_t room = std::bit_floor(filling_threads / all_instances);
   return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(std::min(wanted, room), 1, 32));

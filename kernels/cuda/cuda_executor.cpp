@@ -16,7 +16,8 @@ class CudaExecutor final : public Executor {
   CudaExecutor(Workload workload, int gpu) : workload_(std::move(workload)), gpu_(gpu) {
     for (std::size_t i = 0; i < gpu_slots_for(workload_.window_bytes); ++i)
       ring_.emplace_back(workload_);
-    allocate(1, nullptr);                 // the first is slow
+    // The pool takes its first memory from the driver now, and keeps it while this lives.
+    first_allocation_ = allocate(1, nullptr);
     gate_.launch(0, {}, stream_->get());  // loads these two as well
     launch_sleep(0, stream_->get());
     check(cudaStreamSynchronize(stream_->get()), "warm up");
@@ -47,12 +48,18 @@ class CudaExecutor final : public Executor {
   // In the stream's order, since cudaFree would wait for every gate on the GPU.
   std::shared_ptr<std::byte> allocate(std::size_t bytes, const void* content) override {
     check(cudaSetDevice(gpu_), "start");
-    void* memory = nullptr;
-    check(cudaMallocAsync(&memory, bytes, stream_->get()),
-          "allocate " + std::to_string(bytes) + " bytes");
-    std::shared_ptr<std::byte> owned(
-        static_cast<std::byte*>(memory),
-        [stream = stream_](void* own) { static_cast<void>(cudaFreeAsync(own, stream->get())); });
+    std::shared_ptr<std::byte> owned;
+    if (device_attribute(cudaDevAttrMemoryPoolsSupported) == 0) {
+      owned = make_device_array<std::byte>(bytes);
+    } else {
+      void* pooled = nullptr;
+      check(cudaMallocAsync(&pooled, bytes, stream_->get()),
+            "allocate " + std::to_string(bytes) + " bytes");
+      owned = {static_cast<std::byte*>(pooled), [stream = stream_](void* own) {
+                 static_cast<void>(cudaFreeAsync(own, stream->get()));
+               }};
+    }
+    std::byte* memory = owned.get();
     check(content != nullptr
               ? cudaMemcpyAsync(memory, content, bytes, cudaMemcpyHostToDevice, stream_->get())
               : cudaMemsetAsync(memory, 0, bytes, stream_->get()),
@@ -95,6 +102,7 @@ class CudaExecutor final : public Executor {
   PinnedArray<int> stop_ = make_pinned_array<int>(1);
   std::vector<Slot> ring_;
   DeviceClock clock_;
+  std::shared_ptr<std::byte> first_allocation_;
   WindowQueuer queuer_{workload_, gpu_, *stream_,
                        workload_.live_tracks > 0 ? gate_.copies() : nullptr};
 };

@@ -18,6 +18,15 @@ inline void check(cudaError_t status, std::string_view action) {
                            cudaGetErrorString(status));
 }
 
+/// Of the current GPU.
+inline int device_attribute(cudaDeviceAttr attribute) {
+  int gpu = 0;
+  int value = 0;
+  check(cudaGetDevice(&gpu), "describe itself");
+  check(cudaDeviceGetAttribute(&value, attribute, gpu), "describe itself");
+  return value;
+}
+
 template <auto Release>
 struct Releaser {
   void operator()(auto* handle) const { static_cast<void>(Release(handle)); }

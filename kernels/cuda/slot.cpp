@@ -9,14 +9,7 @@ namespace hilsense::cuda {
 Slot::Slot(const Workload& workload)
     : host_jobs_(make_pinned_array<PlacedJob>(workload.window_frames)),
       device_jobs_(make_device_array<PlacedJob>(workload.window_frames)),
-      frames_(make_pinned_array<std::byte>(workload.window_bytes)) {
-  int gpu = 0;
-  int reaches = 0;
-  check(cudaGetDevice(&gpu), "describe itself");
-  check(cudaDeviceGetAttribute(&reaches, cudaDevAttrCanUseHostPointerForRegisteredMem, gpu),
-        "describe itself");
-  reaches_pinned_memory_ = reaches != 0;
-}
+      frames_(make_pinned_array<std::byte>(workload.window_bytes)) {}
 
 std::optional<Delivery> Slot::delivery_of(std::span<const Copy> copies,
                                           const std::byte* output) const {

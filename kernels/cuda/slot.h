@@ -35,7 +35,7 @@ class Slot {
   DeviceArray<PlacedJob> device_jobs_;
   PinnedArray<std::byte> frames_;
   Event finished_ = make_event();
-  bool reaches_pinned_memory_;
+  bool reaches_pinned_memory_ = device_attribute(cudaDevAttrCanUseHostPointerForRegisteredMem) != 0;
   DeviceArray<std::uint32_t> blocks_done_ = upload<std::uint32_t>(std::array{0U}, make_stream());
   PinnedArray<std::uint64_t> receipt_ = make_pinned_array<std::uint64_t>(1);
   std::uint64_t deliveries_ = 0;

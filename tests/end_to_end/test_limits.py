@@ -1,9 +1,11 @@
 """Past each limit of docs/limits.md the refusal is clear, even with little memory."""
 
+import os
 import resource
+import subprocess
 
 import pytest
-from harness import ANY_PORT, ROOT, hilsense
+from harness import ANY_PORT, HILSENSE, ROOT, hilsense
 
 IMU = "sensors: {imu: {type: imu, rate: 100}}\n"
 
@@ -112,3 +114,40 @@ def test_ordinary_runs_fit_under_the_cap(rig):
 def test_the_most_sensors_load_under_the_cap(rig):
     sensors = "sensors:\n" + numbered(50_000, "  s#: {preset: adis16470, rate: 1}")
     assert "s49999" in capped("check", rig(sensors)).stdout
+
+
+def test_check_counts_tables_triangles_and_live_states(rig):
+    text = """
+world: {scene: [{box: [9, 9, 9]}]}
+platforms: {p: {trajectory: live}}
+sensors:
+  eye: {type: camera, rate: 1, width: 1000, height: 1000, distortion: {k1: 0.1}}
+  imu: {type: imu, rate: 1, platform: p}
+"""
+    # 12 bytes for each pixel's direction; a ring of 733 kB, and its pipeline's copy.
+    report = hilsense("check", rig(text)).stdout
+    assert "12 MB of constant tables" in report
+    assert "for 12 triangles, 1.47 MB of live states" in report
+
+
+def test_memory_follows_the_job(rig):
+    def peak_mb(text):
+        options = ["--duration=0.1s", "--speed=max", "--backend=cpu", "--publish=tcp://127.0.0.1:*"]
+        process = subprocess.Popen(
+            [HILSENSE, "run", rig(text), *options], stderr=subprocess.DEVNULL
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        assert process.returncode == 0
+        return usage.ru_maxrss / 1000
+
+    def spheres(count):
+        scene = numbered(count, "  - {sphere: 1, position: [#, 5, 0]}")
+        return f"world:\n  scene:\n{scene}sensors: {{range: {{type: range, rate: 10}}}}"
+
+    def stuck(count):
+        daq = "sensors: {daq: {type: analog, rate: 10000, count: 5000, block: 100}}\nfaults:\n"
+        return daq + numbered(count, "  - {sensor: daq, kind: stuck, instances: [#]}")
+
+    # A sphere's triangles take 6 MB, and a frame of those channels 2 MB.
+    assert peak_mb(spheres(200)) < peak_mb(spheres(2)) + 60
+    assert peak_mb(stuck(200)) < peak_mb(stuck(2)) + 60
