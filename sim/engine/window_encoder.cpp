@@ -12,22 +12,24 @@ WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
                              std::vector<std::uint32_t> topics, shared::Fanout& fanout,
                              Inputs& inputs, std::uint64_t run_id)
     : faults_(inputs.faults), inbox_(faults_.add_inbox(sensors)), run_id_(run_id) {
-  const bool sees_live_bodies = std::ranges::any_of(
-      sensors, [](const SensorPlan* sensor) { return sensor->is_live && sensor->program.traces; });
-  std::map<std::string_view, std::optional<std::size_t>> followed;
-  for (const SensorPlan* sensor : sensors) followed[sensor->platform];
-  for (auto& [name, input] : inputs.live) {
-    if (!followed.contains(name) && !(sees_live_bodies && input.platform().is_in_scene)) continue;
-    followed[name] = live_.size();
-    live_.push_back(&input);
-  }
+  std::map<const LiveInput*, std::size_t> places;
+  const auto follow = [&](LiveInput& input, bool is_own) {
+    const auto [place, is_new] = places.try_emplace(&input, live_.size());
+    if (is_new) live_.push_back(&input);
+    topics_.back().sources.push_back({place->second, is_own});
+  };
   for (std::size_t i = 0; i < sensors.size(); ++i) {
-    topics_.push_back({FaultStage(*sensors[i]),
-                       {*sensors[i], topics[i], fanout},
-                       topics[i],
-                       followed[sensors[i]->platform]});
+    const SensorPlan& sensor = *sensors[i];
+    topics_.push_back({FaultStage(sensor), {sensor, topics[i], fanout}, topics[i]});
+    if (const auto own = inputs.live.find(sensor.platform); own != inputs.live.end())
+      follow(own->second, true);
+    if (sensor.is_live && sensor.program.traces) {
+      for (auto& [name, input] : inputs.live) {
+        if (input.platform().is_in_scene && name != sensor.platform) follow(input, false);
+      }
+    }
     topics_.back().stage.follow(plan.faults);
-    topics_by_source_.emplace(sensors[i]->source, i);
+    topics_by_source_.emplace(sensor.source, i);
   }
 }
 
@@ -61,7 +63,7 @@ WindowEncoder::Draft WindowEncoder::draft(const Window& window, Executor& execut
 
   for (const Job& job : window.jobs) {
     Topic& topic = topics_[job.program];
-    if (job.sector.exists() && topic.platform) draft.sectors.push_back(job);
+    if (job.sector.exists() && !topic.sources.empty()) draft.sectors.push_back(job);
     if (!job.sector.ends_frame(topic.stage.sensor().program.rays.layout)) continue;
     for (std::uint32_t i = 0; i < job.frames; ++i) {
       draft.items.push_back({job.program, job.frame(i, topic.stage.sensor().program).output_offset,
@@ -69,7 +71,7 @@ WindowEncoder::Draft WindowEncoder::draft(const Window& window, Executor& execut
       Draft::Item& item = draft.items.back();
       FrameHeader& header = item.decision.header;
       header.run_id = run_id_;
-      if (topic.platform) {  // the longest that it can become
+      if (!topic.sources.empty()) {  // the longest that it can become
         header.state_age_ns = -1;
         header.is_stale = true;
       }
@@ -88,41 +90,41 @@ void WindowEncoder::note_sector(const Job& job, std::span<const LiveStates> used
     return sensor.schedule.time_ns(job.first_frame) +
            time_of_strips_ns(sensor.program.rays.layout, strips);
   };
-  const std::size_t input = topic.platform.value_or(0);
-  const std::optional<std::int64_t> before_ns =
-      job.sector.first_strip == 0 ? 0 : topic.swept.greatest_ns;
-  topic.swept = live_[input]->ages(used[input], sensor.schedule, time_ns(job.sector.first_strip),
-                                   time_ns(job.sector.end_strip));
-  if (!before_ns || (topic.swept.greatest_ns && *before_ns > *topic.swept.greatest_ns))
-    topic.swept.greatest_ns = before_ns;
+  for (Source& source : topic.sources) {
+    LiveInput::Ages& swept = source.swept;
+    const std::optional<std::int64_t> before_ns =
+        job.sector.first_strip == 0 ? 0 : swept.greatest_ns;
+    swept = live_[source.input]->ages(used[source.input], sensor.schedule,
+                                      time_ns(job.sector.first_strip), time_ns(job.sector.end_strip));
+    if (!before_ns || (swept.greatest_ns && *before_ns > *swept.greatest_ns))
+      swept.greatest_ns = before_ns;
+  }
 }
 
 void WindowEncoder::note_age(Draft::Item& item, std::span<const LiveStates> used) const {
   const Topic& topic = topics_[item.sensor];
-  if (!topic.platform) return;
   const SensorPlan& sensor = topic.stage.sensor();
   const FrameSchedule& schedule = sensor.schedule;
-  const LiveInput& input = *live_[*topic.platform];
-  const Platform& platform = input.platform();
-  const std::int64_t max_age_ns = platform.trajectory.live.max_age_ns;
   FrameHeader& header = item.decision.header;
+  header.state_age_ns.reset();
+  header.is_stale = false;
   const std::int64_t last_ns = item.decision.due_ns - header.delay_ns - schedule.latency_ns;
-  const auto [last_age_ns, age_ns] =
-      item.is_in_sectors ? topic.swept
-                         : input.ages(used[*topic.platform], schedule, header.time_ns, last_ns);
-  header.state_age_ns = last_age_ns;
-  header.is_stale = !age_ns || *age_ns > max_age_ns;
-  if (!header.is_stale || !age_ns || platform.on_stale != OnStale::abort) return;
-  throw std::runtime_error(fmt::format(
-      "{}: the state of {} was {} old, over its limit of {}, and 'on_stale' is abort", sensor.name,
-      input.name(), format_duration(*age_ns), format_duration(max_age_ns)));
-}
-
-Frame::Fate WindowEncoder::fate_of(const Topic& topic, const FaultDecision& decision) const {
-  if (decision.is_removed) return Frame::Fate::injected_loss;
-  const bool is_dropped = decision.header.is_stale && topic.platform &&
-                          live_[*topic.platform]->platform().on_stale == OnStale::drop;
-  return is_dropped ? Frame::Fate::dropped_stale : Frame::Fate::sent;
+  for (const Source& source : topic.sources) {
+    const LiveInput& input = *live_[source.input];
+    const Platform& platform = input.platform();
+    const std::int64_t max_age_ns = platform.trajectory.live.max_age_ns;
+    const auto [last_age_ns, age_ns] =
+        item.is_in_sectors ? source.swept
+                           : input.ages(used[source.input], schedule, header.time_ns, last_ns);
+    if (source.is_own) header.state_age_ns = last_age_ns;
+    if (age_ns && *age_ns <= max_age_ns) continue;
+    header.is_stale = true;
+    item.is_dropped_stale |= platform.on_stale == OnStale::drop;
+    if (!age_ns || platform.on_stale != OnStale::abort) continue;
+    throw std::runtime_error(fmt::format(
+        "{}: the state of {} was {} old, over its limit of {}, and 'on_stale' is abort",
+        sensor.name, input.name(), format_duration(*age_ns), format_duration(max_age_ns)));
+  }
 }
 
 Frame WindowEncoder::skipped(std::uint32_t sensor, std::int64_t due_ns, std::int64_t frames) const {
@@ -153,7 +155,9 @@ WindowEncoder::Batches WindowEncoder::finish(Draft draft, const std::byte* frame
     const Topic& topic = topics_[item->sensor];
     FrameHeader& header = item->decision.header;
     Batch& batch = header.delay_ns > 0 ? batches.delayed : batches.prompt;
-    const Frame::Fate fate = fate_of(topic, item->decision);
+    const Frame::Fate fate = item->decision.is_removed ? Frame::Fate::injected_loss
+                             : item->is_dropped_stale  ? Frame::Fate::dropped_stale
+                                                       : Frame::Fate::sent;
     const std::size_t bytes = frame_bytes + message_overhead_bytes;
     const std::byte* frame = frames + item->offset;
     batch.frames.push_back({topic.place, due_ns, {}, bytes, fate, header.is_stale});

@@ -22,6 +22,7 @@ class WindowEncoder {
       FaultDecision decision;
       bool is_in_sectors;
       MessageMaker::Route route{};
+      bool is_dropped_stale = false;
     };
     std::vector<Item> items;
     std::vector<Edit> edits;
@@ -51,17 +52,22 @@ class WindowEncoder {
   Frame skipped(std::uint32_t sensor, std::int64_t due_ns, std::int64_t frames) const;
 
  private:
+  /// A live input that a sensor's values depend on.
+  struct Source {
+    std::size_t input;
+    bool is_own;              // and not a body that the sensor may see
+    LiveInput::Ages swept{};  // over the frame's sectors so far
+  };
+
   struct Topic {
     FaultStage stage;
     MessageMaker maker;
     std::uint32_t place;
-    std::optional<std::size_t> platform;  // among the live inputs
-    LiveInput::Ages swept{};              // over the frame's sectors so far
+    std::vector<Source> sources{};
   };
 
   void note_sector(const Job& job, std::span<const LiveStates> used);
   void note_age(Draft::Item& item, std::span<const LiveStates> used) const;
-  Frame::Fate fate_of(const Topic& topic, const FaultDecision& decision) const;
 
   FaultBoard& faults_;
   FaultBoard::Inbox& inbox_;

@@ -121,7 +121,7 @@ def test_check_counts_tables_triangles_and_live_states(rig):
 world: {scene: [{box: [9, 9, 9]}]}
 platforms: {p: {trajectory: live}}
 sensors:
-  eye: {type: camera, rate: 1, width: 1000, height: 1000, distortion: {k1: 0.1}}
+  eye: {type: camera, rate: 1, width: 1000, height: 1000, lens: radtan, distortion: {k1: 0.1}}
   imu: {type: imu, rate: 1, platform: p}
 """
     # 12 bytes for each pixel's direction; a ring of 733 kB, and its pipeline's copy.
