@@ -10,6 +10,8 @@ inline constexpr std::string_view stats = "hilsense/stats/";
 inline constexpr std::string_view end = "hilsense/end/";
 inline constexpr std::string_view wake = "hilsense/wake/";
 inline constexpr std::string_view truth = "truth/";
+/// Reserved only in a rate file that has variables.
+inline constexpr std::string_view variables = "variables/";
 
 /// Subscribed to, never published: see StartBarrier.
 inline constexpr std::string_view client = "hilsense/client/";
