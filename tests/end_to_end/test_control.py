@@ -129,6 +129,21 @@ def test_stale_state_is_counted_and_follows_its_policy(start, policy, sent):
     assert fresh == [2, 3, 4, 5, 6, 7]
 
 
+@pytest.mark.parametrize(("policy", "sent"), [("hold", 27), ("drop", 6)])
+def test_a_stale_body_in_the_scene_makes_a_ray_sensor_stale(start, policy, sent):
+    rig = f"""{CONTROL}
+platforms: {{p: {{trajectory: {{live: {{max_age: 21 ms, on_stale: {policy}}}}}}}}}
+world: {{scene: [{{box: [1, 1, 1], platform: p}}]}}
+sensors: {{imu: {{type: range, rate: 250}}}}
+"""
+    run = start(rig, "--lockstep")
+    run.step(8 * MS)
+    run.step(100 * MS, AT_REST)
+    run.do(stop={})
+    counts = run.subscriber.until_end()[1].topics[0]
+    assert (counts.sent, counts.stale, counts.dropped_stale) == (sent, 21, 27 - sent)
+
+
 def test_a_block_is_stale_if_any_of_its_samples_is(start):
     run = start(live("{live: {max_age: 21 ms}}"), "--lockstep", "--set=sensors.imu.block=10")
     for duration_ms in (20, 20, 32, 8):
