@@ -94,8 +94,9 @@ void WindowEncoder::note_sector(const Job& job, std::span<const LiveStates> used
     LiveInput::Ages& swept = source.swept;
     const std::optional<std::int64_t> before_ns =
         job.sector.first_strip == 0 ? 0 : swept.greatest_ns;
-    swept = live_[source.input]->ages(used[source.input], sensor.schedule,
-                                      time_ns(job.sector.first_strip), time_ns(job.sector.end_strip));
+    swept =
+        live_[source.input]->ages(used[source.input], sensor.schedule,
+                                  time_ns(job.sector.first_strip), time_ns(job.sector.end_strip));
     if (!before_ns || (swept.greatest_ns && *before_ns > *swept.greatest_ns))
       swept.greatest_ns = before_ns;
   }

@@ -78,8 +78,8 @@ void StatePacker::check(std::size_t array, std::span<double> numbers) const {
   if (!are_usable(numbers)) {
     const auto bad =
         std::ranges::find_if(numbers, [](double value) { return headroom_of(value) < 0; });
-    throw InputError(fmt::format("'{}' holds {} for member {}, and takes numbers up to 1e12", own.name, *bad,
-                                 (bad - numbers.begin()) / own.axes));
+    throw InputError(fmt::format("'{}' holds {} for member {}, and takes numbers up to 1e12",
+                                 own.name, *bad, (bad - numbers.begin()) / own.axes));
   }
   for (std::size_t i = 0; own.place == LiveTrack::orientation && i < track_.members; ++i)
     normalise(&numbers[4 * i], i);

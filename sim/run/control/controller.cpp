@@ -141,6 +141,8 @@ void Controller::carry_out(const Request& request, v1::Reply& reply) {
       return run_.halt.request();
     case Request::kState:
       return take_states(std::array{&request.state()}, 0);
+    case Request::kSet:
+    case Request::kStream:
     case Request::ACTION_NOT_SET:
       throw InputError("the request names no action that this simulator knows");
   }
