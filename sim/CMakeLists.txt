@@ -9,7 +9,7 @@ hilsense_layer(sim/client    USES sim/transport)
 
 hilsense_layer(sim/formats   USES sim/base
                              PRIVATE Eigen3::Eigen pugixml::pugixml yaml-cpp::yaml-cpp
-                                     PkgConfig::Zstd ZLIB::ZLIB)
+                                     PkgConfig::Zip PkgConfig::Zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})
 hilsense_layer(sim/publish   USES sim/transport
                              PUBLIC $<BUILD_INTERFACE:Boost::headers> PRIVATE PkgConfig::Hwloc)
 hilsense_layer(sim/plan      USES sim/formats kernels sim/transport
@@ -20,7 +20,7 @@ hilsense_layer(sim/run       USES sim/engine)
 hilsense_layer(sim/bridges   USES sim/client sim/formats PRIVATE Boost::headers)
 hilsense_layer(sim/tools     USES sim/run sim/client sim/bridges
                              PUBLIC nlohmann_json::nlohmann_json
-                             PRIVATE Boost::headers Eigen3::Eigen PNG::PNG)
+                             PRIVATE Boost::headers Eigen3::Eigen PkgConfig::SndFile PNG::PNG)
 hilsense_layer(sim/cli       USES sim/tools bench PRIVATE Boost::program_options)
 
 add_executable(hilsense cli/main.cpp)

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -48,6 +49,11 @@ std::optional<std::string> Child::read_line() const {
     if (next == '\n') return line;
   }
   return std::nullopt;
+}
+
+bool Child::has_output() const {
+  pollfd watched{output_, POLLIN, 0};
+  return poll(&watched, 1, 0) > 0;
 }
 
 void Child::interrupt() const {

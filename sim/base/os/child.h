@@ -26,6 +26,8 @@ class Child {
 
   /// Waits for a line of its standard output. Gives nothing if it ends first.
   std::optional<std::string> read_line() const;
+  /// Whether `read_line` has something to read, or its end.
+  bool has_output() const;
   /// Asks it to end in order.
   void interrupt() const;
   /// Waits for its exit status, which is 128 plus the number of a signal that killed it.

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include <boost/locale/utf.hpp>
+#include <fnmatch.h>
 
 namespace hilsense {
 namespace {
@@ -109,6 +110,10 @@ std::string joined(std::span<const std::string> parts, std::string_view separato
     text += part;
   }
   return text;
+}
+
+bool matches(const std::string& text, const std::string& pattern) {
+  return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
 std::string printable(std::string_view text) {

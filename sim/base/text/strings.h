@@ -19,6 +19,9 @@ std::vector<std::string_view> words_of(std::string_view text,
                                        std::string_view separators = " \t\n");
 std::string joined(std::span<const std::string> parts, std::string_view separator);
 
+/// In the pattern, `*` stands for anything.
+bool matches(const std::string& text, const std::string& pattern);
+
 /// Someone else's text without the control characters that could steer a terminal.
 std::string printable(std::string_view text);
 

@@ -68,6 +68,11 @@ Node* Node::find(std::string_view child_key) {
   return const_cast<Node*>(std::as_const(*this).find(child_key));
 }
 
+const std::string& scalar_of(const Node& node) {
+  if (node.kind != Node::Kind::scalar) throw InputError("expected a single value");
+  return node.scalar;
+}
+
 std::filesystem::path path_in(const Node& node) {
   if (std::ranges::any_of(node.scalar, [](unsigned char c) { return c < ' '; })) {
     throw InputError(in_quotes(node.scalar) +

@@ -47,6 +47,9 @@ Node parse_yaml(std::string_view text, Source source, bool has_lines = true);
 
 Node load_yaml(const std::filesystem::path& path);
 
+/// Throws InputError if it is not a scalar.
+const std::string& scalar_of(const Node& node);
+
 /// The file that a scalar names, relative to the document that it stands in.
 std::filesystem::path path_in(const Node& node);
 

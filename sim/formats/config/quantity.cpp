@@ -112,6 +112,8 @@ double parse_quantity(std::string_view text, const SettingUnit& unit) {
   return value;
 }
 
+std::string_view unit_in(std::string_view text) { return cut(text).unit; }
+
 bool has_another_zero(std::string_view text, const std::string& unit) {
   try {
     return to_si(text, absolute(unit)) != to_si(text, difference(unit));

@@ -14,6 +14,9 @@ namespace hilsense {
 /// The value in `unit`. A bare number is already in it, except that an angle must name its unit.
 double parse_quantity(std::string_view text, const SettingUnit& unit);
 
+/// What follows its number.
+std::string_view unit_in(std::string_view text);
+
 /// Whether `text` is a quantity whose zero is not that of `unit`, as "5 degC" is for "K".
 bool has_another_zero(std::string_view text, const std::string& unit);
 

@@ -127,6 +127,16 @@ std::vector<Section> Section::named(const Setting& setting) {
   return sections;
 }
 
+void Section::entries(const Setting& setting,
+                      const std::function<std::string(const Node&)>& parse) {
+  constexpr std::size_t most_entries = 10'000;
+  Section map = child(setting);
+  map.scope_->accepts_any_key = true;
+  if (!map.given()) return;
+  check_length(*map.scope_->node, map.scope_->path, most_entries);
+  for (const Node& entry : map.scope_->node->children) map.read({entry.key, ""}, "", parse);
+}
+
 void Section::one_of(const std::vector<Alternative>& alternatives) {
   std::vector<std::string> names;
   int chosen = 0;

@@ -59,6 +59,11 @@ class Section {
   /// The same for one value or a list of them, calling `parse` for each.
   void custom_list(const Setting& setting, const std::string& fallback,
                    const std::function<std::string(const Node&)>& parse);
+  /// The same for a value of any shape.
+  void read(const Setting& setting, const std::string& fallback,
+            const std::function<std::string(const Node&)>& parse);
+  /// The same for each entry of a map whose keys are the user's own.
+  void entries(const Setting& setting, const std::function<std::string(const Node&)>& parse);
   /// Declares a setting whose value cannot be judged, because of an error in another.
   void ignore(const Setting& setting) { declare(setting, ""); }
 
@@ -109,9 +114,6 @@ class Section {
  private:
   std::string path_of(std::string_view key) const;
   Declaration& declare(const Setting& setting, const std::string& fallback);
-  /// Declares a setting and, if it is given, hands its node to `parse`.
-  void read(const Setting& setting, const std::string& fallback,
-            const std::function<std::string(const Node&)>& parse);
 
   Reader* reader_;
   Reader::Scope* scope_;

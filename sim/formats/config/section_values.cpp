@@ -10,11 +10,6 @@
 namespace hilsense {
 namespace {
 
-const std::string& scalar_of(const Node& node) {
-  if (node.kind != Node::Kind::scalar) throw InputError("expected a single value");
-  return node.scalar;
-}
-
 std::string with_unit(const std::string& figures, const Setting& setting) {
   return setting.unit.symbol.empty() ? figures : figures + " " + setting.unit.symbol;
 }

@@ -30,7 +30,8 @@ class Scale {
     }
     if (values.empty()) return;
     const auto extremes = std::ranges::minmax(values);
-    step_ = tick_step(extremes.max - extremes.min);
+    step_ = tick_step(
+        std::max(extremes.max - extremes.min, is_logarithmic_ ? 0 : 1e-5 * std::abs(extremes.max)));
     first_tick_ = static_cast<int>(std::ceil(extremes.min / step_)) -
                   (is_logarithmic_ || extremes.min != 0 ? 1 : 0);
     last_tick_ = std::max(static_cast<int>(std::ceil(extremes.max / step_)), first_tick_ + 1);

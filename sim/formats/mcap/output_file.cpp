@@ -52,6 +52,12 @@ void OutputFile::append(std::initializer_list<std::string_view> parts) {
   size_ += added;
 }
 
+void OutputFile::overwrite(std::uint64_t offset, std::string_view bytes) {
+  if (pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)) !=
+      std::ssize(bytes))
+    fail();
+}
+
 void OutputFile::sync() {
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) fail();  // a pipe has nothing to sync
 }

@@ -6,7 +6,7 @@
 
 namespace hilsense::mcap {
 
-/// A file that only grows, with no buffer of its own: what was appended survives a kill.
+/// A file that grows, with no buffer of its own: what was appended survives a kill.
 class OutputFile {
  public:
   /// Throws InputError now if the file could not be made later. Changes nothing.
@@ -20,6 +20,8 @@ class OutputFile {
 
   /// Appends all of the parts, or throws and leaves the file as it was.
   void append(std::initializer_list<std::string_view> parts);
+  /// Changes bytes that it already has.
+  void overwrite(std::uint64_t offset, std::string_view bytes);
   /// Waits for the disk, which may only now own up to a failure.
   void sync();
 

@@ -23,6 +23,7 @@ std::vector<Symbol> make_symbols() {
   constexpr Dimension temperature{0, 0, 0, 1};
   constexpr Dimension angle{0, 0, 0, 0, 0, 1};
   constexpr Dimension angular_rate{0, 0, -1, 0, 0, 1};
+  constexpr Dimension energy{2, 1, -2};
   constexpr Dimension pressure{-1, 1, -2};
   constexpr Dimension flux_density{0, 1, -2, 0, -1};
   constexpr Dimension bytes{0, 0, 0, 0, 0, 0, 1};
@@ -70,14 +71,20 @@ std::vector<Symbol> make_symbols() {
   add("g", {9.80665L, {1, 0, -2}}, "um");  // standard gravity, never the gram
   add("kg", {1, {0, 1}});
   add("N", {1, {1, 1, -2}}, "mk");
-  add("W", {1, {2, 1, -3}}, "mk");
+  add("Nm", {1, energy}, "mk");
+  add("J", {1, energy}, "mkM");
+  add("Wh", {3600, energy}, "mkM");
+  add("W", {1, {2, 1, -3}}, "mkM");
+  add("Ah", {3600, {0, 0, 1, 0, 1}}, "mk");
+  add("l L", {1e-3L, {3}}, "m");
+  add("lpm", {1e-3L / 60, {3, 0, -1}});
   add("K", {1, temperature}, "m");
   add("kelvin", {1, temperature});
   add("degC C celsius", {1, temperature, 273.15L});
   add("degF fahrenheit", {5 / 9.0L, temperature, 459.67L * 5 / 9});
   add("A", {1, {0, 0, 0, 0, 1}}, "numk");
   add("V", {1, {2, 1, -3, 0, -1}}, "numk");
-  add("ohm", {1, {2, 1, -3, 0, -2}}, "mk");
+  add("ohm", {1, {2, 1, -3, 0, -2}}, "umkM");
   add("Pa", {1, pressure}, "umhkM");
   add("bar", {1e5L, pressure}, "m");
   add("atm", {101325, pressure});
@@ -86,6 +93,8 @@ std::vector<Symbol> make_symbols() {
   add("T", {1, flux_density}, "num");
   add("G gauss", {1e-4L, flux_density}, "um");
   add("B", {1, bytes}, "kMG");
+  add("bit", {0.125L, bytes}, "kM");
+  add("bps", {0.125L, {0, 0, -1, 0, 0, 0, 1}}, "kM");
   add("KiB", {0x1p10L, bytes});
   add("MiB", {0x1p20L, bytes});
   add("GiB", {0x1p30L, bytes});

@@ -101,36 +101,50 @@ class UnitParser {
   bool any_case_;
 };
 
-/// The readings of `unit` that have the wanted dimension, from its exact spelling if any has.
-std::vector<Unit> fitting_readings(std::string_view unit, std::string_view si_unit) {
-  const Dimension wanted = UnitParser::parse(si_unit, false).at(0).dimension;
-  std::vector<Unit> readings;
+/// The exact spelling's, or else those in any letter case.
+UnitParser::Readings likely_readings(std::string_view unit) {
+  UnitParser::Readings readings = UnitParser::parse(trimmed(unit), false);
+  return readings.empty() ? UnitParser::parse(trimmed(unit), true) : readings;
+}
+
+/// One for each reading of `unit` that has a dimension of `wanted`, from its exact spelling if any
+/// has.
+std::vector<Conversion> fitting_readings(std::string_view unit, std::string_view wanted) {
+  const UnitParser::Readings targets = likely_readings(wanted);
+  std::vector<Conversion> found;
   for (const bool any_case : {false, true}) {
-    readings = UnitParser::parse(trimmed(unit), any_case);
-    const bool is_a_unit = !readings.empty();
-    std::erase_if(readings, [&](const Unit& reading) { return reading.dimension != wanted; });
+    const UnitParser::Readings readings = UnitParser::parse(trimmed(unit), any_case);
+    for (const Unit& from : readings) {
+      for (const Unit& to : targets) {
+        if (from.dimension == to.dimension)
+          found.push_back({from.scale / to.scale, (from.offset - to.offset) / to.scale});
+      }
+    }
     // Or a plain number would take ms for millions of samples.
-    if (!readings.empty() || (is_a_unit && si_unit.empty())) break;
+    if (!found.empty() || (!readings.empty() && wanted.empty())) break;
   }
-  return readings;
+  return found;
 }
 
 }  // namespace
 
-std::optional<Conversion> try_conversion(std::string_view unit, std::string_view si_unit) {
-  const std::vector<Unit> readings = fitting_readings(unit, si_unit);
-  const auto agrees = [&](const Unit& reading) { return reading.scale == readings[0].scale; };
-  if (readings.empty() || !std::ranges::all_of(readings, agrees)) return std::nullopt;
-  const long double zero = UnitParser::parse(si_unit, false).at(0).offset;
-  return Conversion{readings[0].scale, readings[0].offset - zero};
+std::optional<Conversion> try_conversion(std::string_view unit, std::string_view wanted) {
+  const std::vector<Conversion> found = fitting_readings(unit, wanted);
+  const auto agrees = [&](const Conversion& other) { return other.scale == found[0].scale; };
+  if (found.empty() || !std::ranges::all_of(found, agrees)) return std::nullopt;
+  return found[0];
 }
 
-Conversion conversion(std::string_view unit, std::string_view si_unit) {
-  if (const auto found = try_conversion(unit, si_unit)) return *found;
-  const std::string expected = si_unit.empty()
+bool is_unit(std::string_view text) {
+  return !trimmed(text).empty() && !likely_readings(text).empty();
+}
+
+Conversion conversion(std::string_view unit, std::string_view wanted) {
+  if (const auto found = try_conversion(unit, wanted)) return *found;
+  const std::string expected = wanted.empty()
                                    ? "a plain number, % or ppm"
-                                   : fmt::format("{} or another unit of its kind", si_unit);
-  if (!fitting_readings(unit, si_unit).empty()) {
+                                   : fmt::format("{} or another unit of its kind", wanted);
+  if (!fitting_readings(unit, wanted).empty()) {
     throw InputError(fmt::format("{} is ambiguous; mind the letter case (m is milli, M is mega)",
                                  in_quotes(unit)));
   }
