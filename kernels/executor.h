@@ -26,7 +26,7 @@ struct Workload {
   std::size_t window_frames = 0;       // each of a ray model's, and one for any other's job
   const Geometry* geometry = nullptr;  // null if no program traces rays
   std::vector<LiveRing*> live{};       // that its programs read; they must outlive the executor
-  std::size_t live_tracks = 0;         // more than any `LiveTrack::number` that they have
+  std::size_t live_inputs = 0;         // more than any of their numbers
   int urgency = 0;                     // on a GPU that it shares with other executors
 
   /// What a back end builds from the scene's triangles: from none, if it needs none.

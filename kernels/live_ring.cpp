@@ -15,13 +15,13 @@ std::uint32_t rounded(std::int64_t numbers) {
 
 }  // namespace
 
-LiveRing::Shape LiveRing::Shape::of(const LiveTrack& track, bool has_travel) {
-  return {track, rounded(track.start_of(has_travel ? LiveTrack::end_of_travel : LiveTrack::travel)),
-          rounded(track.start_of(LiveTrack::acceleration))};
+LiveRing::Shape LiveRing::Shape::of(std::uint32_t number, std::uint32_t depth, std::int64_t numbers,
+                                    std::int64_t short_numbers) {
+  return {number, depth, rounded(numbers), rounded(short_numbers)};
 }
 
-LiveRing::LiveRing(const LiveTrack& track, bool has_travel)
-    : shape_(Shape::of(track, has_travel)),
+LiveRing::LiveRing(const Shape& shape)
+    : shape_(shape),
       bytes_((slots_offset + shape_.bytes() + page_bytes - 1) / page_bytes * page_bytes),
       memory_(static_cast<std::byte*>(std::aligned_alloc(page_bytes, bytes_)), std::free) {
   if (!memory_) throw std::bad_alloc();
@@ -47,12 +47,22 @@ void LiveRing::update(LiveCopy& copy, double* numbers) const {
   if (published().count() == copy.states.count) return;
   const std::scoped_lock lock(mutex_);
   const std::int64_t count = published().count();
-  const std::int64_t oldest = std::max<std::int64_t>(count - shape_.track.depth, 0);
+  const std::int64_t oldest = std::max<std::int64_t>(count - shape_.depth, 0);
   for (std::int64_t state = std::max(oldest, copy.states.count); state < count; ++state) {
     std::copy_n(slot_of(state), shape_.numbers_in_use(published()),
                 numbers + (slot_of(state) - slot_of(0)));
   }
-  copy = LiveCopy::of(numbers, shape_.stride, shape_.track.slots(), {oldest, count});
+  copy = LiveCopy::of(numbers, shape_.stride, shape_.slots(), {oldest, count});
+}
+
+LiveView::LiveView(std::vector<LiveRing*> rings, std::size_t inputs)
+    : rings_(std::move(rings)), copies_(inputs) {
+  for (const LiveRing* ring : rings_) numbers_.emplace_back(ring->shape().bytes() / sizeof(double));
+}
+
+void LiveView::catch_up() {
+  for (std::size_t i = 0; i < rings_.size(); ++i)
+    rings_[i]->update(copies_[rings_[i]->shape().number], numbers_[i].data());
 }
 
 }  // namespace hilsense

@@ -5,12 +5,13 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <vector>
 
-#include "models/motion/live.h"
+#include "models/core/live_copy.h"
 
 namespace hilsense {
 
-/// A live platform's latest states in host memory, which one thread writes. Each executor keeps a
+/// A live input's latest states in host memory, which one thread writes. Each executor keeps a
 /// copy, so that its states stand still while it computes; a GPU's gate fetches them by itself.
 class LiveRing {
  public:
@@ -28,7 +29,7 @@ class LiveRing {
     HILSENSE_HD std::int64_t count() const {
       return static_cast<std::int64_t>(word % (1ULL << attempt_shift) / 2);
     }
-    /// Whether any state so far had accelerations or travel.
+    /// Whether any state so far was longer than `short_numbers`.
     HILSENSE_HD bool has_long() const { return word % 2 != 0; }
     /// That made the latest.
     HILSENSE_HD std::uint32_t attempt() const { return word >> attempt_shift; }
@@ -44,19 +45,24 @@ class LiveRing {
 
   /// What lies where. States are in the same slots in every copy.
   struct Shape {
-    LiveTrack track;
+    std::uint32_t number;         // among the live inputs
+    std::uint32_t depth;          // the states that a sample can use
     std::uint32_t stride;         // numbers in a slot
-    std::uint32_t short_numbers;  // without accelerations or travel
+    std::uint32_t short_numbers;  // of a state without its optional arrays
 
-    static Shape of(const LiveTrack& track, bool has_travel);
+    /// Rounds the sizes up to what a GPU fetches fastest.
+    static Shape of(std::uint32_t number, std::uint32_t depth, std::int64_t numbers,
+                    std::int64_t short_numbers);
 
+    /// The spare ones take new states while old ones are being copied.
+    HILSENSE_HD std::uint32_t slots() const { return depth + 2 + depth / 64; }
     HILSENSE_HD std::uint32_t numbers_in_use(Published published) const {
       return published.has_long() ? stride : short_numbers;
     }
-    std::size_t bytes() const { return sizeof(double) * stride * track.slots(); }
+    std::size_t bytes() const { return sizeof(double) * stride * slots(); }
   };
 
-  LiveRing(const LiveTrack& track, bool has_travel);
+  explicit LiveRing(const Shape& shape);
 
   const Shape& shape() const { return shape_; }
 
@@ -95,7 +101,7 @@ class LiveRing {
   Published published() const { return {word(0)}; }
   double* slot_of(std::int64_t state) const {
     return reinterpret_cast<double*>(memory_.get() + slots_offset) +
-           state % shape_.track.slots() * shape_.stride;
+           state % shape_.slots() * shape_.stride;
   }
 
   Shape shape_;
@@ -104,6 +110,25 @@ class LiveRing {
   std::unique_ptr<std::byte, void (*)(void*)> memory_;
   mutable std::mutex mutex_;
   std::weak_ptr<void> pin_;
+};
+
+/// One host thread's copies of some rings, as `Tables::live` holds them.
+class LiveView {
+ public:
+  /// `inputs` is more than any ring's number. The rings must outlive it.
+  LiveView(std::vector<LiveRing*> rings, std::size_t inputs);
+
+  void catch_up();
+  /// Null if it has no rings.
+  const LiveCopy* copies() const { return rings_.empty() ? nullptr : copies_.data(); }
+  LiveStates states_of(std::size_t ring) const {
+    return copies_[rings_[ring]->shape().number].states;
+  }
+
+ private:
+  std::vector<LiveRing*> rings_;
+  std::vector<LiveCopy> copies_;
+  std::vector<std::vector<double>> numbers_;
 };
 
 }  // namespace hilsense

@@ -64,7 +64,8 @@ class EditedElement {
     if (is_rate() && step_from() >= step_to()) return;
     if (edit_.operation <= Operation::spikes) {
       const Vec3 value = get();
-      if (std::isfinite(value.x)) set(changed(value, luck));
+      const bool is_forced = !OnRecords && edit_.operation == Operation::set;
+      if (is_forced || std::isfinite(value.x)) set(changed(value, luck));
     } else if (edit_.operation == Operation::garbage) {
       scramble();
     } else if (edit_.operation <= Operation::repeat_bytes) {
@@ -83,6 +84,8 @@ class EditedElement {
 
   HILSENSE_HD Vec3 changed(Vec3 value, const Luck& luck) const {
     switch (edit_.operation) {
+      case Operation::set:
+        return edit_.amount;
       case Operation::drift:
         return value + seconds(time_ns() - edit_.from_ns) * edit_.amount;
       case Operation::scale:

@@ -12,11 +12,12 @@
 #include "models/radar.h"
 #include "models/range.h"
 #include "models/truth.h"
+#include "models/variable_probe.h"
 
 namespace hilsense {
 
 /// Kernels, rate-file types, the settings reference and the contract tests all come from this list.
 using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Encoder, Truth, RangeFinder,
-                            Lidar, Radar, Camera>;
+                            Lidar, Radar, Camera, VariableProbe>;
 
 }  // namespace hilsense

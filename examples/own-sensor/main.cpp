@@ -13,6 +13,8 @@ Thermocouple read_thermocouple(hilsense::Settings& settings) {
   model.gas_at_origin_k = settings.number("gas", "The gas's temperature at the origin",
                                           hilsense::absolute("K"), 298.15, 0, 3000);
   model.gradient_k_per_m = settings.vector("gradient", "Its rise: east, north, up", "K/m");
+  model.burner_k = settings.variable("burner", "A variable that heats the gas further",
+                                     hilsense::difference("K"));
   model.cold_junction_k = settings.number("cold_junction", "The temperature of the terminals",
                                           hilsense::absolute("K"), 298.15, 200, 400);
   model.volts_per_k =

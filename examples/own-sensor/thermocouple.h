@@ -1,6 +1,6 @@
 // A thermocouple that is carried through a gas, such as along an oven:
 //
-//   gas = gas_at_origin + gradient . position
+//   gas = gas_at_origin + gradient . position + burner
 //   time_constant x d(junction)/dt = gas - junction
 //   voltage = errors(sensitivity x (junction - cold_junction))
 //
@@ -30,6 +30,7 @@ struct Thermocouple {
 
   double gas_at_origin_k = 0;
   hilsense::Vec3 gradient_k_per_m;
+  hilsense::VariableReader burner_k;
   double cold_junction_k = 0;  // also where the hot junction starts
   double volts_per_k = 0;
   hilsense::LowPass lag;
@@ -39,7 +40,8 @@ struct Thermocouple {
 
   HILSENSE_HD void advance(State& state, const hilsense::Context& context,
                            const hilsense::Noise& noise) const {
-    const double gas_k = gas_at_origin_k + dot(gradient_k_per_m, context.motion().position);
+    const double gas_k =
+        gas_at_origin_k + dot(gradient_k_per_m, context.motion().position) + burner_k.at(context);
     state.junction = context.sample == 0
                          ? hilsense::LowPass::State{.input = gas_k, .lag = gas_k - cold_junction_k}
                          : lag.next(state.junction, gas_k);

@@ -38,21 +38,18 @@ class CpuExecutor final : public Executor {
         output_(std::max<std::size_t>(workload_.window_bytes, 1)),
         scratch_(workload_.scratch_bytes),
         tracer_(workload_.built_scene<EmbreeTracer>()),
-        live_(workload_.live_tracks),
+        live_(workload_.live, workload_.live_inputs),
         used_(workload_.live.size()),
-        pool_(threads) {
-    for (const LiveRing* ring : workload_.live)
-      live_numbers_.emplace_back(ring->shape().bytes() / sizeof(double));
-  }
+        pool_(threads) {}
 
   std::size_t slots() const override { return 1; }
 
   void submit(std::size_t /*slot*/, const Work& work, Gate /*gate*/) override {
     catch_up();
-    for (std::size_t i = 0; i < used_.size(); ++i) used_[i] = copy_of(i).states;
+    for (std::size_t i = 0; i < used_.size(); ++i) used_[i] = live_.states_of(i);
     const Memory memory{workload_.programs.data(),
                         state_offsets_.data(),
-                        Tables{workload_.tables.data(), live_.empty() ? nullptr : live_.data()},
+                        Tables{workload_.tables.data(), live_.copies()},
                         states_.data(),
                         output_.data(),
                         scratch_.data()};
@@ -66,10 +63,7 @@ class CpuExecutor final : public Executor {
 
   std::span<const LiveStates> states_used(std::size_t /*slot*/) const override { return used_; }
 
-  void catch_up() override {
-    for (std::size_t i = 0; i < used_.size(); ++i)
-      workload_.live[i]->update(copy_of(i), live_numbers_[i].data());
-  }
+  void catch_up() override { live_.catch_up(); }
 
   std::shared_ptr<std::byte> allocate(std::size_t bytes, const void* content) override {
     const auto memory = std::make_shared<std::vector<std::byte>>(bytes);
@@ -78,8 +72,6 @@ class CpuExecutor final : public Executor {
   }
 
  private:
-  LiveCopy& copy_of(std::size_t ring) { return live_[workload_.live[ring]->shape().track.number]; }
-
   void pose_scenes(const Memory& memory) {
     const auto poser = [&](std::size_t i) { return ScenePoser({memory, *ray_frames_[i]}); };
     pool_.run(ray_frames_.size(), [&](std::size_t i) {
@@ -140,8 +132,7 @@ class CpuExecutor final : public Executor {
   std::vector<std::byte> output_;
   std::vector<std::byte> scratch_;
   std::shared_ptr<const EmbreeTracer> tracer_;
-  std::vector<LiveCopy> live_;
-  std::vector<std::vector<double>> live_numbers_;
+  LiveView live_;
   std::vector<LiveStates> used_;
 
   PassDivider divider_{workload_};

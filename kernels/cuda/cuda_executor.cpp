@@ -104,7 +104,7 @@ class CudaExecutor final : public Executor {
   DeviceClock clock_;
   std::shared_ptr<std::byte> first_allocation_;
   WindowQueuer queuer_{workload_, gpu_, *stream_,
-                       workload_.live_tracks > 0 ? gate_.copies() : nullptr};
+                       workload_.live.empty() ? nullptr : gate_.copies()};
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/cuda/live_fetch.h"
+#include "models/motion/live.h"
 
 namespace hilsense::cuda {
 
@@ -17,7 +18,7 @@ __device__ Number read_anew(const Number& number) {
 
 inline __device__ void copy_chunk(const LiveSource& source, LiveSource::Errand errand,
                                   std::uint32_t chunk) {
-  const std::uint32_t slots = source.shape.track.slots();
+  const std::uint32_t slots = source.shape.slots();
   const std::uint32_t first = chunk * pairs_in_chunk + threadIdx.x;
   const std::uint32_t total = errand.states * errand.pairs;
   const auto* from = reinterpret_cast<const uint4*>(source.pages + LiveRing::slots_offset);
@@ -84,8 +85,8 @@ inline __device__ void fetch_ahead(LiveSource& source, LiveRing::Progress progre
       source.begun.attempt() == progress.attempt() ? source.begun.numbers() : 0;
   if (progress.numbers() < had + least_numbers) return;
   __threadfence();
-  run_errand(source, {static_cast<std::uint32_t>(source.states.count % source.shape.track.slots()),
-                      1, had / 2, progress.numbers() / 2 - had / 2});
+  run_errand(source, {static_cast<std::uint32_t>(source.states.count % source.shape.slots()), 1,
+                      had / 2, progress.numbers() / 2 - had / 2});
   __syncwarp();
   if (threadIdx.x == 0) source.begun = progress;
   __syncwarp();
@@ -95,7 +96,7 @@ inline __device__ void fetch_ahead(LiveSource& source, LiveRing::Progress progre
 /// and gives up any state whose slot the host may have begun to refill meanwhile.
 inline __device__ void fetch(LiveSource& source) {
   constexpr std::uint32_t heading_pairs = (LiveTrack::heading_numbers + 1) / 2;
-  const LiveTrack& track = source.shape.track;
+  const LiveRing::Shape& shape = source.shape;
   const auto* words = reinterpret_cast<const volatile std::uint64_t*>(source.pages);
   const std::uint64_t word = words[threadIdx.x % 2];
   LiveRing::Published published{__shfl_sync(~0U, word, 0)};
@@ -107,9 +108,9 @@ inline __device__ void fetch(LiveSource& source) {
   }
   do {
     const std::int64_t count = published.count();
-    const std::int64_t first = max(states.count, count - track.depth);
-    const auto slot = static_cast<std::uint32_t>(first % track.slots());
-    const std::uint32_t pairs = source.shape.numbers_in_use(published) / 2;
+    const std::int64_t first = max(states.count, count - shape.depth);
+    const auto slot = static_cast<std::uint32_t>(first % shape.slots());
+    const std::uint32_t pairs = shape.numbers_in_use(published) / 2;
     const bool has_begun =
         count == states.count + 1 && source.begun.attempt() == published.attempt();
     const std::uint32_t had = has_begun ? min(source.begun.numbers() / 2, pairs) : 0;
@@ -119,8 +120,8 @@ inline __device__ void fetch(LiveSource& source) {
     __threadfence();
     __syncwarp();
     published = {__shfl_sync(~0U, words[0], 0)};
-    const std::int64_t unspoilt = published.count() + 1 - track.slots();
-    states = {first < unspoilt ? unspoilt : max(states.oldest, count - track.depth), count};
+    const std::int64_t unspoilt = published.count() + 1 - shape.slots();
+    states = {first < unspoilt ? unspoilt : max(states.oldest, count - shape.depth), count};
     if (threadIdx.x == 0) {
       source.states = states;
       source.begun = {};
@@ -134,7 +135,7 @@ inline __device__ void settle(LiveSource& source, std::uint64_t gate, LiveStates
   *static_cast<volatile std::uint64_t*>(&source.opened_gate) = gate;
   report = source.states;
   *source.copy = LiveCopy::of(reinterpret_cast<const double*>(source.numbers), source.shape.stride,
-                              source.shape.track.slots(), source.states);
+                              source.shape.slots(), source.states);
 }
 
 }  // namespace hilsense::cuda

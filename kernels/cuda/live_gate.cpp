@@ -23,17 +23,19 @@ LiveGate::LiveGate(const Workload& workload, std::size_t slots, const Stream& st
   std::size_t bytes = 0;
   for (const LiveRing* ring : workload.live) bytes += ring->shape().bytes();
   numbers_ = make_device_array<std::byte>(bytes);
-  copies_ = upload<LiveCopy>(std::vector<LiveCopy>(workload.live_tracks), stream);
+  copies_ = upload<LiveCopy>(std::vector<LiveCopy>(workload.live_inputs), stream);
 
   std::vector<LiveSource> sources;
   std::vector<std::uint32_t> helped;
   for (std::byte* numbers = numbers_.get(); LiveRing * ring : workload.live) {
     const LiveRing::Shape& shape = ring->shape();
     const auto* pages = static_cast<const std::byte*>(pins_.emplace_back(ring->pin(mapped)).get());
-    const std::size_t helpers = std::min<std::size_t>(shape.stride / LiveRing::large_numbers,
-                                                      most_helpers * shape.bytes() / bytes);
+    const std::size_t helpers = shape.depth == 1
+                                    ? 0  // it keeps no history, and so seldom changes
+                                    : std::min<std::size_t>(shape.stride / LiveRing::large_numbers,
+                                                            most_helpers * shape.bytes() / bytes);
     helped.insert(helped.end(), helpers, static_cast<std::uint32_t>(sources.size()));
-    sources.push_back({shape, pages, numbers, copies_.get() + shape.track.number, helpers > 0});
+    sources.push_back({shape, pages, numbers, copies_.get() + shape.number, helpers > 0});
     numbers += shape.bytes();
   }
   sources_ = upload<LiveSource>(sources, stream);

@@ -24,6 +24,7 @@ struct Converter {
   double lowest = -std::numeric_limits<double>::infinity();
   double highest = std::numeric_limits<double>::infinity();
   double step = 0;
+  double origin = -0.0;  // of the steps; adding this zero changes no bit
 
   /// Two's complement: the highest code lies one step below `range`.
   static Converter with_bits(int bits, double range) {
@@ -32,7 +33,7 @@ struct Converter {
   }
 
   HILSENSE_HD double operator()(double value) const {
-    if (step > 0) value = step * std::rint(value / step);
+    if (step > 0) value = origin + step * std::rint((value - origin) / step);
     return value < lowest ? lowest : value > highest ? highest : value;
   }
 };

@@ -21,6 +21,7 @@ struct CounterStep {
 /// sample of an instance or a record of a ray model's frame, and they are independent.
 struct Edit {
   enum class Operation : std::uint8_t {
+    set,
     offset,
     drift,
     scale,

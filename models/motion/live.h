@@ -9,8 +9,8 @@
 
 #include <cmath>
 #include <cstdint>
-#include <cstring>
 
+#include "models/core/live_copy.h"
 #include "models/core/tables.h"
 #include "models/motion/motion.h"
 
@@ -53,34 +53,9 @@ HILSENSE_HD bool has_travelled(Vec3 moved, Vec3 before, Vec3 after, double span_
   return dot(miss, miss) <= dot(change, change) + slack * dot(moved, moved);
 }
 
-/// Some of a platform's states, numbered as they arrived: from `oldest` to before `count`.
-struct LiveStates {
-  std::int64_t oldest = 0;
-  std::int64_t count = 0;
-};
-
-/// An executor's copy of one platform's latest states, in a ring.
-struct LiveCopy {
-  const double* numbers = nullptr;
-  LiveStates states;
-  std::int64_t lap = 0;      // the state in the first slot
-  std::uint32_t stride = 0;  // numbers in a slot
-  std::uint32_t slots = 0;
-
-  HILSENSE_HD static LiveCopy of(const double* numbers, std::uint32_t stride, std::uint32_t slots,
-                                 LiveStates states) {
-    return {numbers, states, (states.count - 1) / slots * slots, stride, slots};
-  }
-  HILSENSE_HD const double* operator[](std::int64_t state) const {
-    const auto slot = static_cast<std::int32_t>(state - lap);
-    return numbers + std::uint64_t{slot < 0 ? slot + slots : slot} * stride;
-  }
-};
-
 /// How a live platform's states are kept and read.
 struct LiveTrack {
-  /// The numbers that begin a state. Its arrays follow, each [member][axis]. The stamp has the
-  /// bits of an int64.
+  /// The numbers that begin a state. Its arrays follow, each [member][axis].
   enum Heading { stamp, has_acceleration, has_angular_acceleration, heading_numbers };
   /// Where each array starts, in numbers for each member.
   enum Array {
@@ -94,7 +69,7 @@ struct LiveTrack {
     end_of_travel = 25
   };
 
-  std::uint32_t number = 0;  // among the live platforms
+  std::uint32_t number = 0;  // among the live inputs
   std::uint32_t members = 1;
   std::uint32_t depth = 1;  // the states that a sample can use
   std::int64_t max_age_ns = 0;
@@ -103,8 +78,6 @@ struct LiveTrack {
   HILSENSE_HD std::int64_t start_of(Array array) const {
     return heading_numbers + std::int64_t{members} * array;
   }
-  /// The spare ones take new states while old ones are being copied.
-  HILSENSE_HD std::uint32_t slots() const { return depth + 2 + depth / 64; }
 
   /// One member's states.
   struct History {
@@ -114,12 +87,7 @@ struct LiveTrack {
     std::int64_t oldest = ring.states.oldest;
     std::int64_t count = ring.states.count;
 
-    HILSENSE_HD std::int64_t time_ns(std::int64_t state) const {
-      const double bits = ring[state][stamp];
-      std::int64_t stamp_ns = 0;
-      std::memcpy(&stamp_ns, &bits, sizeof stamp_ns);
-      return stamp_ns;
-    }
+    HILSENSE_HD std::int64_t time_ns(std::int64_t state) const { return ring.stamp_ns(state); }
     /// The first state in the ring that is later than that time, or else `count`.
     HILSENSE_HD std::int64_t next_after(std::int64_t at_ns) const {
       std::int64_t next = count;

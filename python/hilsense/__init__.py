@@ -11,6 +11,7 @@ from .keys import Keys
 from .simulator import Simulator
 from .state import State
 from .subscriber import Subscriber
+from .testing import Verdict, run_test
 
 __all__ = [
     "DEFAULT_ENDPOINT",
@@ -27,5 +28,7 @@ __all__ = [
     "Simulator",
     "State",
     "Subscriber",
+    "Verdict",
     "discover",
+    "run_test",
 ]

@@ -1,11 +1,13 @@
-"""Steers a run, and sends it the state of live platforms."""
+"""Steers a run, and sends it the state of live platforms and variables."""
 
 import contextlib
 import itertools
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import zmq
+from numpy.typing import ArrayLike
 
 from .channel import Channel
 from .client import Client, uses_sockets
@@ -26,6 +28,7 @@ from .keys import Keys
 from .schema import Message
 from .settings import to_json
 from .state import State, write_state
+from .variables import add_writes
 
 _STATE_ID = 0
 _PROBE_ID = 2**64 - 1
@@ -88,20 +91,45 @@ class Control(Client):
         """Simulated seconds per real second."""
         return self._ask(self._request_class(speed=speed))
 
-    def step(self, seconds: float, *states: State) -> Message:
-        """Takes in the states and advances a paused run. Returns once its frames are sent."""
+    def step(
+        self, seconds: float, *states: State, variables: Mapping[str, ArrayLike] | None = None
+    ) -> Message:
+        """Takes in what is given and advances a paused run. Returns once its frames are sent."""
         if isinstance(seconds, str):
             raise TypeError(f"step takes a number of seconds, such as 0.01, not {seconds!r}")
         request = self._request_class()
         request.step.duration_ns = round(seconds * 1e9)
         for state in states:
             self._write(state, request.step.states.add())
+        if variables:
+            add_writes(variables, self._with_variables(request.step).writes)
         return self._ask(request)
 
-    def inject(self, sensor: str, kind: str, **settings: Any) -> Message:
-        """Adds a fault. The settings are the rate file's, with `from_` for `from`."""
+    def set(
+        self, variables: Mapping[str, ArrayLike] | None = None, /, **more: ArrayLike
+    ) -> Message:
+        """Writes live variables, as in `set(cell_v=array)` or `set({"cell_v[3]": "4.3 V"})`."""
+        return self._ask(self._writing("set", {**(variables or {}), **more}))
+
+    @uses_sockets
+    def stream(
+        self, variables: Mapping[str, ArrayLike] | None = None, /, **more: ArrayLike
+    ) -> None:
+        """Like `set`, but does not wait for an answer. If it is refused, a later call raises."""
+        self._send_unanswered(self._writing("stream", {**(variables or {}), **more}))
+
+    def inject(
+        self, sensor: str | None = None, kind: str | None = None, **settings: Any
+    ) -> Message:
+        """Adds a fault to a sensor, or to `variable=` or `message=`.
+
+        The settings are the rate file's, with `from_` for `from`.
+        """
         fault = {key.removesuffix("_"): value for key, value in settings.items()}
-        text = to_json({"sensor": sensor, "kind": kind, **fault})
+        named = {
+            key: name for key, name in (("sensor", sensor), ("kind", kind)) if name is not None
+        }
+        text = to_json(named | fault)
         return self._ask(self._request_class(inject=text))
 
     def clear(self, name: str = "*") -> Message:
@@ -116,6 +144,20 @@ class Control(Client):
         """Does not wait for an answer. If the state is refused, a later call raises."""
         request = self._request_class(id=_STATE_ID)
         self._write(state, request.state)
+        self._send_unanswered(request)
+
+    def _with_variables(self, message: Message) -> Message:
+        if not getattr(self.description, "variables", None):
+            raise RefusedError("the run has no variables")
+        return message
+
+    def _writing(self, action: str, variables: Mapping[str, ArrayLike]) -> Message:
+        request = self._with_variables(self._request_class())
+        getattr(request, action).SetInParent()
+        add_writes(variables, getattr(request, action).writes)
+        return request
+
+    def _send_unanswered(self, request: Message) -> None:
         self._send(request)
         if self._wants_offer and not self._has_probed:
             self._has_probed = True
@@ -246,4 +288,6 @@ class Control(Client):
     def _raise_state_error(self) -> None:
         error, self._state_error = self._state_error, ""
         if error:
-            raise RefusedError(f"an earlier state was refused: {error}")
+            raise RefusedError(
+                f"an earlier {'write' if error.startswith('the write') else 'state'} was refused: {error}"
+            )

@@ -65,7 +65,7 @@ class Simulator(contextlib.AbstractContextManager["Simulator"]):
             self._log_file = stack.enter_context(tempfile.TemporaryFile())
             lifeline = stack.enter_context(contextlib.closing(Lifeline()))
             self.process = subprocess.Popen(
-                [_find(program), "run", path, *arguments],
+                [_find(program), *self._words(path, arguments)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=self._log_file,
@@ -127,6 +127,9 @@ class Simulator(contextlib.AbstractContextManager["Simulator"]):
         self._resources.close()
         if self.process.returncode != 0:
             raise self._failure()
+
+    def _words(self, path: Path, options: list[str]) -> list[str]:
+        return ["run", str(path), *options]
 
     def _check_running(self) -> None:
         if self.process.poll() is not None:

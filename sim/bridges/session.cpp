@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernels/host/host_clock.h"
 #include "sim/base/os/unique_id.h"
-#include "sim/wire/address.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::bridges {
@@ -22,10 +20,7 @@ v1::Describe statistics_of(v1::Describe run) {
 }  // namespace
 
 ConnectOptions Session::control() const {
-  ConnectOptions control = connection;
-  control.endpoint = reachable_endpoint(description.control_endpoint(), connection.endpoint);
-  control.keys = control_keys;
-  return control;
+  return connection.to_control(description.control_endpoint(), control_keys);
 }
 
 std::string Session::explain_control(const std::runtime_error& silence) const {
@@ -44,7 +39,12 @@ bool Session::await_peer(const Line& line) const {
   if (!waits_for_peer || line.has_peer()) return true;
   Subscriber watch(connection, statistics_of(description), "", std::to_string(unique_id()));
   tell("waiting for a peer");
-  while (!stop && !line.has_peer() && !watch.is_over()) {
+  for (const std::int64_t began_ns = host_now_ns();
+       !stop && !line.has_peer() && !watch.is_over();) {
+    if (host_now_ns() - began_ns > host.peer_patience_ns) {
+      tell("warning: no peer has come, so the run goes on without one");
+      break;
+    }
     if (!watch.receive(false)) sleep_for(5 * millisecond);
   }
   watch.throw_if_run_failed();
@@ -56,15 +56,23 @@ void Session::tell_count(std::uint64_t count, std::string_view what) const {
   if (count > 0) tell(fmt::format("{} {}", count, what));
 }
 
+void Session::tell_loss(std::uint64_t count, std::string_view what) const {
+  tell_count(count, what);
+  if (count > 0) host.on_loss(fmt::format("{} {}", count, what));
+}
+
 void Session::finish(Line& line, std::string_view messages) const {
   line.finish();
   const Line::Counts counts = line.counts();
   tell(fmt::format("{} {} sent; {} dropped without a peer, {} for lack of room", counts.sent,
                    messages, counts.without_peer, counts.without_room));
+  if (counts.without_room > 0)
+    host.on_loss(fmt::format("{} messages were dropped for lack of room", counts.without_room));
 }
 
 void Session::finish(const Subscription& subscription) const {
-  tell_count(subscription.lost(), "frames were lost before they reached the bridge");
+  tell_loss(subscription.lost(), "frames were lost before they reached the bridge");
+  host.on_finished();
   subscription.throw_if_run_failed();
 }
 

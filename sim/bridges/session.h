@@ -1,6 +1,7 @@
 // What every bridge does before its first frame and after its last.
 #pragma once
 
+#include "kernels/host/host_clock.h"
 #include "sim/bridges/line/line.h"
 #include "sim/bridges/subscription.h"
 
@@ -15,6 +16,15 @@ struct Session {
   bool waits_for_peer = false;
   std::optional<ClientKeys> control_keys{};  // which a run may ask for on control alone
 
+  /// For a bridge that runs beside its simulator. They are called on the bridge's thread.
+  struct Host {
+    std::int64_t peer_patience_ns = never;  // after which it goes on without one
+    std::function<void()> on_subscribed = [] {};
+    Tell on_loss = [](std::string_view /*what*/) {};
+    std::function<void()> on_finished = [] {};  // while the port is still open
+  };
+  Host host{};
+
   /// A run that waits for its subscribers loses nothing to a slow peer either.
   bool is_lossless() const { return description.speed() == 0; }
 
@@ -28,10 +38,12 @@ struct Session {
   /// Waits only if asked to. False if the run ends first, and throws if it fails or goes away.
   [[nodiscard]] bool await_peer(const Line& line) const;
   Subscription subscribe(const std::vector<Source>& sources) const {
-    return {connection, description, sources, stop};
+    return {connection, description, sources, stop, host.on_subscribed};
   }
   /// Says nothing of a count of zero.
   void tell_count(std::uint64_t count, std::string_view what) const;
+  /// The same for messages that were lost, which fails a test.
+  void tell_loss(std::uint64_t count, std::string_view what) const;
   /// Lets the line empty, and tells what it sent and dropped.
   void finish(Line& line, std::string_view messages) const;
   /// Tells of loss, and throws if the run failed.

@@ -1,6 +1,7 @@
 // The sensors that a bridge speaks for, and their samples.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,6 +39,10 @@ struct Source {
   std::string name() const { return name_of(info); }
   std::int64_t period_ns() const { return std::llround(1e9 / info.rate_hz()); }
   FrameSchedule schedule() const { return schedule_of(info); }
+  /// The same in a later description of its run, which says where it is published.
+  Source in(const v1::Describe& run) const {
+    return {*std::ranges::find(run.topics(), info.topic(), &v1::TopicInfo::topic), place};
+  }
   /// Its samples in a frame, without those that a fault removed.
   std::vector<Sample> samples(const v1::Header& header) const;
 };

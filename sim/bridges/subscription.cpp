@@ -20,7 +20,8 @@ v1::Describe narrowed_to(v1::Describe description, const std::vector<Source>& so
 }  // namespace
 
 Subscription::Subscription(const ConnectOptions& connection, const v1::Describe& description,
-                           const std::vector<Source>& sources, const std::atomic<bool>& stop)
+                           const std::vector<Source>& sources, const std::atomic<bool>& stop,
+                           const std::function<void()>& on_subscribed)
     : stop_(stop),
       description_(narrowed_to(description, sources)),
       subscriber_(connection, description_, "", std::to_string(unique_id())),
@@ -32,6 +33,7 @@ Subscription::Subscription(const ConnectOptions& connection, const v1::Describe&
   if (description.speed() == 0 && !description.is_lockstep() &&
       std::ranges::any_of(sources, is_elsewhere))
     merger_.emplace(description_);
+  on_subscribed();
 }
 
 std::optional<Delivery> Subscription::receive_in_order(bool waits) {

@@ -11,7 +11,8 @@ namespace hilsense::bridges {
 class Subscription {
  public:
   Subscription(const ConnectOptions& connection, const v1::Describe& description,
-               const std::vector<Source>& sources, const std::atomic<bool>& stop);
+               const std::vector<Source>& sources, const std::atomic<bool>& stop,
+               const std::function<void()>& on_subscribed);
 
   /// Waits a tenth of a second at most. A reserved topic has a negative `topic_index`.
   std::optional<Delivery> receive(bool waits = true);
@@ -25,6 +26,7 @@ class Subscription {
 
   /// Frames that the transport lost on the way here.
   std::uint64_t lost() const;
+  const std::optional<v1::End>& end() const { return subscriber_.end(); }
   void throw_if_run_failed() const { subscriber_.throw_if_run_failed(); }
 
   /// For one that waits for something else: calls `take(delivery)` for all that has come, and says

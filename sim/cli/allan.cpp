@@ -57,10 +57,12 @@ Node at_rest(Node document, const std::string& name) {
     merge_beneath(sensors[0], load_preset(*preset));
   std::erase_if(sensors[0].children, [](const Node& setting) {
     return setting.key == "platform" || setting.key == "count" || setting.key == "vibration" ||
-           setting.key == "time_to_first_fix" || setting.key == "link" ||
+           setting.key == "time_to_first_fix" || setting.key == "link" || setting.key == "names" ||
            setting.key == "publish" || setting.key == "preset";
   });
-  std::erase_if(document.children, [](const Node& entry) { return entry.key == "faults"; });
+  std::erase_if(document.children, [](const Node& entry) {
+    return entry.key == "faults" || entry.key == "expect" || entry.key == "bridges";
+  });
   return document;
 }
 

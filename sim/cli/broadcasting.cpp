@@ -7,16 +7,7 @@
 #include "sim/base/text/format.h"
 
 namespace hilsense::cli {
-namespace {
 
-void tell_start(const v1::Describe& description, const RunOptions& options) {
-  for (const v1::EndpointInfo& endpoint : description.endpoints())
-    tell("publishing on " + endpoint.endpoint());
-  if (!description.control_endpoint().empty()) tell("control on " + description.control_endpoint());
-  if (options.wait_for > 0) tell(fmt::format("waiting for {} subscription(s)", options.wait_for));
-}
-
-/// The totals, and a row for each of the first topics that had trouble.
 void tell_end(const v1::End& end) {
   Grid troubled{{"topic", "sent", "late", "dropped"}};
   constexpr std::size_t most_shown = 20;
@@ -44,23 +35,38 @@ void tell_end(const v1::End& end) {
                    troubled.size() > 1 ? format_grid(troubled) : "",
                    end.reason() == v1::End::COMPLETED ? "completed" : "stopped", sent, late,
                    dropped));
+  for (const v1::PlantCounts& plant : end.plants()) {
+    tell(fmt::format("the plant {}: {} steps, {} of them late; the longest took {}", plant.plant(),
+                     plant.steps(), plant.late(), format_duration(plant.longest_step_ns())));
+  }
   if (injected > 0) tell(fmt::format("faults and links removed {} frames", injected));
   if (stale > 0) tell(fmt::format("{} frames were taken from stale state", stale));
 }
 
-}  // namespace
-
 void outlive_the_log() { static_cast<void>(std::signal(SIGPIPE, SIG_IGN)); }
+
+Option lockstep_option() {
+  return {"lockstep", "",
+          "Advance only by step requests on the control endpoint, and lose nothing"};
+}
 
 Option print_endpoint_option() {
   return {"print-endpoint", "",
           "Write the endpoint to standard output once it is bound, as for tcp://127.0.0.1:*"};
 }
 
+void announce(const Arguments& arguments, const RunOptions& options,
+              const v1::Describe& description) {
+  for (const v1::EndpointInfo& endpoint : description.endpoints())
+    tell("publishing on " + endpoint.endpoint());
+  if (!description.control_endpoint().empty()) tell("control on " + description.control_endpoint());
+  if (options.wait_for > 0) tell(fmt::format("waiting for {} subscription(s)", options.wait_for));
+  if (arguments.has("print-endpoint")) print(description.endpoints(0).endpoint() + "\n");
+}
+
 int broadcast(const Arguments& arguments, const RunOptions& options,
               const v1::Describe& description, const std::function<v1::End()>& run) {
-  tell_start(description, options);
-  if (arguments.has("print-endpoint")) print(description.endpoints(0).endpoint() + "\n");
+  announce(arguments, options, description);
   const v1::End end = run();
   tell_end(end);
   if (end.reason() == v1::End::FAILED) throw std::runtime_error(end.error());

@@ -5,6 +5,7 @@
 #include "sim/base/os/stop_signal.h"
 #include "sim/base/text/format.h"
 #include "sim/cli/commands.h"
+#include "sim/cli/rig.h"
 #include "sim/cli/shared_options.h"
 #include "sim/engine/pacing.h"
 #include "sim/engine/too_large.h"
@@ -23,6 +24,19 @@ std::vector<std::string> live_sensors(const Plan& plan) {
                                 format_duration(sensor.schedule.latency_ns),
                                 Backend::suits_the_cpu(sensor) ? "CPU" : "GPU if there is one"));
   }
+  return lines;
+}
+
+std::vector<std::string> loop_parts(const Rig& rig) {
+  std::vector<std::string> lines;
+  for (const PlantPlan& plant : rig.plan.plants) {
+    lines.push_back(fmt::format("{}: {} input(s) and {} output(s), every {}", plant.name,
+                                plant.inputs.size(), plant.outputs.size(),
+                                format_duration(plant.step_ns)));
+  }
+  for (const RigBridge& bridge : rig.bridges)
+    lines.push_back(fmt::format("{}: {}{}{}", bridge.name, bridge.protocol,
+                                bridge.summary.empty() ? "" : ", ", bridge.summary));
   return lines;
 }
 
@@ -74,8 +88,16 @@ std::size_t live_state_bytes(const Plan& plan) {
       if (sensor.platform == name || (platform.is_in_scene && sensor.program.traces))
         pipelines.emplace(sensor.endpoint, urgency_of(sensor));
     }
-    bytes += (1 + pipelines.size()) *
-             LiveRing::Shape::of(platform.trajectory.live, platform.has_odometer).bytes();
+    bytes += (1 + pipelines.size()) * platform.ring_shape().bytes();
+  }
+  std::vector<std::set<std::size_t>> endpoints(plan.variables.size());
+  for (const SensorPlan& sensor : plan.sensors) {
+    for (const std::uint32_t variable : sensor.variables)
+      endpoints[variable].insert(sensor.endpoint);
+  }
+  for (std::size_t i = 0; i < endpoints.size(); ++i) {
+    if (plan.variables[i].is_live)
+      bytes += (1 + endpoints[i].size()) * plan.variables[i].ring_shape().bytes();
   }
   return bytes;
 }
@@ -136,6 +158,7 @@ int check_capacity(Plan plan, RunOptions options, Transport transport) {
   options.duration_ns = options.duration_ns.value_or(2 * second);
   end_with_plan(options, plan);
   const Backend backend = choose_backend(options);
+  if (!plan.plants.empty()) tell("the trial leaves out the plants; 'run' counts their late steps");
   try {
     const Capacity capacity =
         measure_capacity(std::move(plan), options, backend, transport, stop_signal());
@@ -153,7 +176,8 @@ int check(const Arguments& arguments) {
     if (arguments.has(option.name) && !arguments.has("fit"))
       throw InputError("--" + option.name + " has no effect without --fit");
   }
-  Plan plan = read_plan(arguments);
+  Rig rig(arguments);
+  Plan& plan = rig.plan;
   Grid endpoints{{"endpoint", "sensors", "frames/s", "bandwidth", "working memory",
                   "queue for a slow subscriber"}};
   for (const EndpointPlan& endpoint : plan.endpoints) {
@@ -165,7 +189,8 @@ int check(const Arguments& arguments) {
         section("Live sensors, of which --backend auto keeps those with no rays and up to 16 "
                 "samples a frame on the CPU",
                 live_sensors(plan)) +
-        format_grid(sensor_table(plan)) + "\n" + format_grid(endpoints) + common_memory_line(plan));
+        section("Plants and bridges", loop_parts(rig)) + format_grid(sensor_table(plan)) + "\n" +
+        format_grid(endpoints) + common_memory_line(plan));
   const auto transport =
       static_cast<Transport>(arguments.choice("transport", transport_names).value_or(0));
   return arguments.has("fit") ? check_capacity(std::move(plan), options, transport) : success;

@@ -12,12 +12,12 @@
 namespace hilsense::cli {
 
 std::vector<Command> all_commands() {
-  return {run_command(),       check_command(),   timing_command(),  list_command(),
-          echo_command(),      monitor_command(), control_command(), keygen_command(),
-          record_command(),    replay_command(),  bridge_command(),  export_command(),
-          allan_command(),     import_command(),  presets_command(), init_command(),
-          schema_command(),    devices_command(), bench_command(),   completion_command(),
-          send_floor_command()};
+  return {run_command(),        check_command(),      test_command(),    timing_command(),
+          list_command(),       echo_command(),       monitor_command(), control_command(),
+          keygen_command(),     record_command(),     replay_command(),  bridge_command(),
+          export_command(),     allan_command(),      import_command(),  presets_command(),
+          init_command(),       schema_command(),     devices_command(), bench_command(),
+          completion_command(), send_floor_command(), keep_command()};
 }
 
 namespace {

@@ -5,6 +5,7 @@
 #include "sim/cli/shared_options.h"
 #include "sim/client/control_client.h"
 #include "sim/formats/config/quantity.h"
+#include "sim/formats/tables/units.h"
 #include "sim/tools/json.h"
 #include "sim/wire/address.h"
 
@@ -23,10 +24,10 @@ std::string as_yaml(std::string_view value) {
   return "'" + replaced(std::string(value), "'", "''") + "'";
 }
 
-/// YAML in braces, or one KEY=VALUE on each line. A line without `=` is the rest of a value that
-/// the shell split, as in `5 s` or `[0, 0, 1]`.
-std::string fault_from(const std::string& words) {
-  if (trimmed(words).starts_with('{')) return words;
+/// One KEY=VALUE on each line. A line without `=` is the rest of a value that the shell split, as
+/// in `5 s` or `[0, 0, 1]`.
+std::vector<std::pair<std::string_view, std::string>> assignments_in(const std::string& words,
+                                                                     std::string_view example) {
   std::vector<std::pair<std::string_view, std::string>> settings;
   for (const std::string_view word : words_of(words, "\n")) {
     if (const std::size_t equals = word.find('='); equals != std::string_view::npos) {
@@ -35,12 +36,38 @@ std::string fault_from(const std::string& words) {
                (settings.back().second.starts_with('[') || to_number(settings.back().second))) {
       settings.back().second += fmt::format(" {}", word);
     } else {
-      throw InputError(in_quotes(word) + " is not KEY=VALUE, such as kind=dropout");
+      throw InputError(fmt::format("{} is not KEY=VALUE, such as {}", in_quotes(word), example));
     }
   }
+  return settings;
+}
+
+/// Or YAML in braces.
+std::string fault_from(const std::string& words) {
+  if (trimmed(words).starts_with('{')) return words;
   std::string yaml;
-  for (const auto& [key, value] : settings) yaml += fmt::format("{}: {}\n", key, as_yaml(value));
+  for (const auto& [key, value] : assignments_in(words, "kind=dropout"))
+    yaml += fmt::format("{}: {}\n", key, as_yaml(value));
   return yaml;
+}
+
+void add_writes(const std::string& words, v1::Writes& writes) {
+  for (const auto& [name, text] : assignments_in(words, "contactor=0")) {
+    v1::Write& write = *writes.add_writes();
+    write.set_variable(std::string(name));
+    const bool is_list = text.starts_with('[') && text.ends_with(']');
+    const std::string items = is_list ? text.substr(1, text.size() - 2) : text;
+    for (const std::string_view item :
+         is_list ? split(items, ',') : std::vector<std::string_view>{items}) {
+      const std::string_view unit = unit_in(item);
+      if (write.values().empty()) write.set_unit(std::string(unit));
+      if (unit.empty() != write.unit().empty())
+        throw InputError(in_quotes(text) + ": give a unit with every value, or with none");
+      if (!unit.empty() && !is_unit(unit))
+        throw InputError(in_quotes(unit) + " is not a known unit");
+      write.add_values(parse_quantity(item, absolute(write.unit())));
+    }
+  }
 }
 
 double speed_from(const std::string& text) {
@@ -61,6 +88,8 @@ v1::Request request_from(const std::vector<std::string>& operands) {
          to.mutable_step()->set_duration_ns(parse_duration_ns(text));
        }},
       {"inject", "a fault", [](v1::Request& to, Text text) { to.set_inject(fault_from(text)); }},
+      {"set", "NAME=VALUE",
+       [](v1::Request& to, Text text) { add_writes(text, *to.mutable_set()); }},
       {"clear", "a fault's name, or '*'", [](v1::Request& to, Text text) { to.set_clear(text); }},
       {"stop", "", [](v1::Request& to, Text) { to.mutable_stop(); }}};
 
@@ -75,8 +104,8 @@ v1::Request request_from(const std::vector<std::string>& operands) {
   if (!action->operand.empty() && operands.size() == 1)
     throw InputError(action->name + " needs " + action->operand);
   v1::Request request;
-  action->fill(request,
-               joined(std::span(operands).subspan(1), action->name == "inject" ? "\n" : " "));
+  action->fill(request, joined(std::span(operands).subspan(1),
+                               action->name == "inject" || action->name == "set" ? "\n" : " "));
   return request;
 }
 
@@ -106,7 +135,8 @@ Command control_command() {
       fmt::format("The simulator's control endpoint; by default {}", default_control_endpoint);
   return {"control",
           "ACTION [VALUE...]",
-          "Steer a run: status, pause, resume, speed X, step T, inject KEY=VALUE..., clear NAME or "
+          "Steer a run: status, pause, resume, speed X, step T, set NAME=VALUE..., inject "
+          "KEY=VALUE..., clear NAME or "
           "stop",
           "hilsense control inject sensor=car/gnss kind=dropout duration=5s",
           options,

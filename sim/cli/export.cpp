@@ -5,7 +5,7 @@
 #include "sim/cli/commands.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/shared_options.h"
-#include "sim/tools/export/writers.h"
+#include "sim/tools/export/formats.h"
 
 namespace hilsense::cli {
 namespace {
@@ -31,6 +31,7 @@ int export_files(const Arguments& arguments) {
   options.speed = 0;
   const std::optional<std::string> out = arguments.text("out");
   if (!out) throw InputError("export needs --out DIR");
+  const std::size_t format = arguments.choice("format", export_format_names).value_or(0);
   Node document = read_rate_file(arguments, arguments.operands[0]);
   ask_for_truth(document);
   const Plan plan = plan_from(document, PlanUse::exporting);
@@ -39,20 +40,19 @@ int export_files(const Arguments& arguments) {
     throw InputError("export needs --duration T, or a path with 'at_end: stop'");
   const Backend backend = choose_backend(options);
 
-  OutputFolder folder(*out, arguments.has("force"));
-  std::map<const SensorPlan*, std::vector<FrameWriter>> writers;
-  for (const SensorPlan& sensor : plan.sensors) writers[&sensor] = writers_for(sensor, folder);
-  try {
+  const std::filesystem::path path_out = *out;
+  const bool names_a_file =
+      export_format_names.at(format) == "mf4" && path_out.extension() == ".mf4";
+  const std::filesystem::path single =
+      names_a_file ? path_out
+                   : std::filesystem::path(arguments.operands[0]).replace_extension(".mf4");
+  OutputFolder folder(names_a_file ? std::filesystem::absolute(path_out).parent_path() : path_out,
+                      arguments.has("force"));
+  {
     Progress progress(*options.duration_ns);
-    simulate(plan, all_sensors(plan), backend, *options.duration_ns, [&](const RawFrame& frame) {
-      progress.reached(frame.sensor.schedule.time_ns(frame.index));
-      for (const FrameWriter& write : writers.at(&frame.sensor)) write(frame);
-    });
-  } catch (const std::runtime_error&) {
-    folder.flush();
-    throw;
+    export_as(format, {plan, backend, *options.duration_ns, folder, single.filename(),
+                       [&](std::int64_t time_ns) { progress.reached(time_ns); }});
   }
-  folder.flush();
   for (const auto& [path, names] : folder.leftovers()) {
     if (names.empty()) continue;
     tell(fmt::format("warning: {} still holds {} older file(s), such as {}",
@@ -66,9 +66,11 @@ int export_files(const Arguments& arguments) {
 }  // namespace
 
 Command export_command() {
-  const Options own{{"duration", "T", "Simulated time to cover"},
-                    {"out", "DIR", "Where the files go"},
-                    {"force", "", "Replace files that exist"}};
+  const Options own{
+      {"duration", "T", "Simulated time to cover"},
+      {"out", "DIR", "Where the files go"},
+      {"format", "NAME", "csv (the default; with PLY and PNG), mf4 for one MDF4 file, or wav"},
+      {"force", "", "Replace files that exist"}};
   return {"export",
           "FILE",
           "Write every topic to files, unpaced and without sockets",

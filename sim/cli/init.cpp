@@ -2,13 +2,16 @@
 
 #include "sim/base/text/files.h"
 #include "sim/cli/commands.h"
+#include "sim/cli/rig.h"
 #include "sim/plan/reference.h"
 
 namespace hilsense::cli {
 namespace {
 
 int init(const Arguments& arguments) {
-  const std::string text = arguments.has("reference") ? settings_reference() : starter_file();
+  std::vector<RigBridge> none;
+  const std::string text =
+      arguments.has("reference") ? settings_reference(bridge_reader(none)) : starter_file();
   if (arguments.operands.empty()) {
     print(text);
     return success;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "sim/base/os/stop_signal.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/base/text/format.h"
 #include "sim/base/text/strings.h"
 #include "sim/cli/commands.h"
@@ -21,8 +20,7 @@ mcap::Compression read_compression(const Arguments& arguments) {
 }
 
 /// The totals, and a row for each topic that lost frames. Gives how many were lost.
-std::uint64_t tell_counts(const Recorder& recorder, const v1::Describe& description,
-                          std::uint64_t file_bytes) {
+std::uint64_t tell_counts(const Recorder& recorder, const v1::Describe& description) {
   Grid lossy{{"topic", "recorded", "lost"}};
   std::uint64_t recorded = 0;
   std::uint64_t lost = 0;
@@ -39,37 +37,39 @@ std::uint64_t tell_counts(const Recorder& recorder, const v1::Describe& descript
                      format_duration(*joined_ns)));
   }
   tell(fmt::format("{}{} frames recorded in {}; {} lost", lost > 0 ? format_grid(lossy) : "",
-                   recorded, format_bytes(file_bytes), lost));
-  return lost;
+                   recorded, format_bytes(recorder.file_bytes()), lost));
+  if (recorder.lost_journal_parts() > 0)
+    tell(fmt::format("{} part(s) of the journal were lost", recorder.lost_journal_parts()));
+  return lost + recorder.lost_journal_parts();
 }
 
 int record(const Arguments& arguments) {
-  const std::filesystem::path path = arguments.operands[0];
-  const bool may_replace = arguments.has("force");
-  const mcap::Compression compression = read_compression(arguments);
-  const ConnectOptions connection = read_connect_options(arguments);
-  mcap::OutputFile::check(path, may_replace);
+  const recording::Format format{arguments.operands[0], arguments.has("force"),
+                                 arguments.has("ros2"), read_compression(arguments)};
+  for (const std::string option : {"ros2", "compression"}) {
+    if (format.is_mdf() && arguments.has(option))
+      throw InputError("--" + option + " applies only to MCAP");
+  }
+  ConnectOptions connection = read_connect_options(arguments);
+  const std::optional<ClientKeys> control_keys = take_control_keys(arguments, connection);
+  mcap::OutputFile::check(format.path, format.may_replace);
   const std::atomic<bool>& stop = stop_signal();
   // Neither a closed log nor a limit on file size may cost the file its index.
   for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
 
   const v1::Describe description = discover(connection, stop);
-  const auto translator = arguments.has("ros2") ? recording::make_ros2_translator(description)
-                                                : recording::make_protobuf_translator(description);
-  for (const std::string& warning : translator->warnings()) tell("warning: " + warning);
-  mcap::OutputFile file(path, may_replace);
-  Recorder recorder(description, *translator, file, compression);
-  Subscriber subscriber(connection, description, "", std::to_string(unique_id()));
+  Recorder recorder(description, format, connection,
+                    connection.to_control(description.control_endpoint(), control_keys));
   tell(fmt::format("recording {} topic(s) to {}; transport: {}", description.topics_size(),
-                   path.string(), subscriber.transport()));
+                   format.path.string(), recorder.subscriber().transport()));
   try {
-    recorder.record(subscriber, stop);
+    recorder.record(stop);
   } catch (const std::runtime_error& failure) {
     throw std::runtime_error(fmt::format("{}; the {} of whole chunks before that are kept",
-                                         failure.what(), format_bytes(file.size())));
+                                         failure.what(), format_bytes(recorder.file_bytes())));
   }
-  const std::uint64_t lost = tell_counts(recorder, description, file.size());
-  subscriber.throw_if_run_failed();
+  const std::uint64_t lost = tell_counts(recorder, description);
+  recorder.subscriber().throw_if_run_failed();
   if (lost > 0) {
     throw std::runtime_error(
         "the recorder fell behind; try --compression none, a larger 'queue' or a faster disk");
@@ -80,15 +80,19 @@ int record(const Arguments& arguments) {
 }  // namespace
 
 Command record_command() {
-  return {"record",
-          "OUT.mcap",
-          "Record every topic of a run to an MCAP file, until the run ends",
-          "hilsense record drive.mcap --connect tcp://127.0.0.1:5555",
-          Options{{"compression", "NAME", "zstd (the default) or none"},
-                  {"ros2", "", "Write standard ROS 2 messages and transforms"},
-                  {"force", "", "Replace the file if it exists"}} +
-              client_options(),
-          record};
+  return {
+      "record",
+      "OUT",
+      "Record every topic of a run to an MCAP file, or to MDF4 if it ends in .mf4, until the run "
+      "ends",
+      "hilsense record drive.mcap --connect tcp://127.0.0.1:5555",
+      Options{{"compression", "NAME", "zstd (the default) or none"},
+              {"ros2", "", "Write standard ROS 2 messages and transforms"},
+              {"force", "", "Replace the file if it exists"},
+              {"control-keys-only", "",
+               "Subscribe without the keys, for a run whose 'security' lacks 'publish: true'"}} +
+          client_options(),
+      record};
 }
 
 }  // namespace hilsense::cli

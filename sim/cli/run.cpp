@@ -3,10 +3,10 @@
 #include "sim/base/os/stop_signal.h"
 #include "sim/cli/broadcasting.h"
 #include "sim/cli/commands.h"
+#include "sim/cli/rig_run.h"
 #include "sim/cli/shared_options.h"
 #include "sim/run/shards/division.h"
 #include "sim/run/shards/team.h"
-#include "sim/run/simulation.h"
 
 namespace hilsense::cli {
 namespace {
@@ -41,18 +41,22 @@ std::unique_ptr<Team> take_share(const Meeting& meeting, Plan& plan, RunOptions&
 int run(const Arguments& arguments) {
   RunOptions options = read_run_options(arguments);
   const std::optional<Meeting> meeting = read_meeting(arguments);
-  Plan plan = read_plan(arguments);
+  Rig rig(arguments);
+  Plan& plan = rig.plan;
+  if (meeting && !rig.bridges.empty())
+    throw InputError("'bridges' does not work across shards; start each with 'hilsense bridge'");
   end_with_plan(options, plan);
   for (const EndpointPlan& endpoint : plan.endpoints) check_reachable(endpoint.address);
   const std::atomic<bool>& stop = stop_signal();
   outlive_the_log();
   const std::unique_ptr<Team> team = meeting ? take_share(*meeting, plan, options, stop) : nullptr;
-  Simulation simulation(plan, options, choose_backend(options), stop, team.get());
+  RigRun own(rig, options, {}, stop, team.get());
   if (!meeting || meeting->shard.rank == 0) {
-    return broadcast(arguments, options, team ? team->description() : simulation.description(),
-                     [&] { return simulation.run(); });
+    return broadcast(arguments, options,
+                     team ? team->description() : own.simulation().description(),
+                     [&] { return own.run(); });
   }
-  const v1::End end = simulation.run();  // rank 0 speaks for all
+  const v1::End end = own.run();  // rank 0 speaks for all
   if (end.reason() == v1::End::FAILED) throw std::runtime_error(end.error());
   return success;
 }
@@ -66,8 +70,7 @@ Command run_command() {
       "Simulate the sensors of a rate file and publish their frames",
       "hilsense run rig.yaml --duration 10s --wait-for 1",
       run_options() +
-          Options{{"lockstep", "",
-                   "Advance only by step requests on the control endpoint, and lose nothing"},
+          Options{lockstep_option(),
                   print_endpoint_option(),
                   {"shard", "I/N",
                    "Be rank I, from 0, of N processes that share the run; by default as mpirun or "

@@ -91,8 +91,8 @@ Node read_rate_file(const Arguments& arguments, const std::string& path) {
   return load_rate_file(path, overrides);
 }
 
-Plan plan_from(const Node& document, PlanUse use) {
-  Plan plan = hilsense::read_plan(document, use);
+Plan plan_from(const Node& document, PlanUse use, const BridgeReader& read_bridges) {
+  Plan plan = read_plan(document, use, read_bridges);
   for (const std::string& warning : plan.warnings) tell("warning: " + warning);
   return plan;
 }
@@ -146,6 +146,13 @@ ConnectOptions read_connect_options(const Arguments& arguments, Transport usual)
                        read_key(arguments.all("server-key")[0], KeyKind::public_key)};
   }
   return connection;
+}
+
+std::optional<ClientKeys> take_control_keys(const Arguments& arguments,
+                                            ConnectOptions& connection) {
+  if (!arguments.has("control-keys-only")) return connection.keys;
+  if (!connection.keys) throw InputError("--control-keys-only needs --key and --server-key");
+  return std::exchange(connection.keys, {});
 }
 
 }  // namespace hilsense::cli

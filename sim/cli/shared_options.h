@@ -24,10 +24,8 @@ Options client_options(Transport usual = Transport::automatic);
 /// A rate file with the overrides applied.
 Node read_rate_file(const Arguments& arguments, const std::string& path);
 /// Tells of its warnings.
-Plan plan_from(const Node& document, PlanUse use = PlanUse::publishing);
-inline Plan read_plan(const Arguments& arguments) {
-  return plan_from(read_rate_file(arguments, arguments.operands.at(0)));
-}
+Plan plan_from(const Node& document, PlanUse use = PlanUse::publishing,
+               const BridgeReader& read_bridges = {});
 /// Throws InputError for an endpoint that no other process can reach.
 void check_reachable(const std::string& endpoint);
 /// An endpoint on the command line, which must be reachable.
@@ -40,5 +38,7 @@ RunOptions read_run_options(const Arguments& arguments);
 Backend choose_backend(const RunOptions& options);
 ConnectOptions read_connect_options(const Arguments& arguments,
                                     Transport usual = Transport::automatic);
+/// Leaves `connection` without its keys if --control-keys-only says so, and gives them.
+std::optional<ClientKeys> take_control_keys(const Arguments& arguments, ConnectOptions& connection);
 
 }  // namespace hilsense::cli

@@ -84,6 +84,10 @@ void ControlClient::send(const v1::State& state) {
   v1::Request request;
   request.unsafe_arena_set_allocated_state(const_cast<v1::State*>(&state));
   const std::unique_ptr<v1::Request, decltype(give_back)> loan(&request, give_back);
+  send(request);
+}
+
+void ControlClient::send(const v1::Request& request) {
   transmit(request);
   has_states_in_flight_ = true;
   if (link_.wants_offer() && !std::exchange(has_asked_for_offer_, true)) probe();

@@ -21,6 +21,8 @@ class ControlClient {
   v1::Reply call(v1::Request& request, const std::function<bool()>& gives_up = {});
   /// Does not wait. Throws InputError if an earlier state was refused.
   void send(const v1::State& state);
+  /// The same for a `stream` or `actuators`.
+  void send(const v1::Request& request);
   /// Returns at that time on CLOCK_MONOTONIC, with every thread on the way to the simulator awake.
   void wait_until(std::int64_t host_ns);
 

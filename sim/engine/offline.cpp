@@ -4,6 +4,7 @@
 
 #include "kernels/host/host_clock.h"
 #include "sim/base/errors.h"
+#include "sim/engine/plants/plant_stepper.h"
 
 namespace hilsense {
 
@@ -27,16 +28,24 @@ std::vector<FaultDecision> decide_window(const Window& window, std::vector<Fault
 
 void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backend,
               std::int64_t duration_ns, const std::function<void(const RawFrame&)>& visit) {
+  Inputs inputs(plan);
+  std::vector<LiveInput*> read;
   for (const SensorPlan* sensor : sensors) {
-    if (sensor->is_live)
-      throw InputError(sensor->name + " depends on a live platform, which only 'run' can move");
+    for (LiveInput* input : inputs.of(*sensor)) {
+      if (!input->rules().is_variable && !input->rules().has_plant)
+        throw InputError(sensor->name + " depends on a live platform, which only 'run' can move");
+      if (std::ranges::count(read, input) == 0) read.push_back(input);
+    }
   }
+  PlantStepper plants(inputs, duration_ns);
   WindowPlanner planner(sensors, duration_ns, duration_ns);
-  const std::unique_ptr<Executor> executor = backend.make_executor(planner.workload(plan));
+  const std::unique_ptr<Executor> executor =
+      backend.make_executor(inputs.with_rings(planner.workload(plan), read, sensors));
   std::vector<FaultStage> stages;
   for (const SensorPlan* sensor : sensors) stages.emplace_back(*sensor).follow(plan.faults);
   while (planner.next_start_ns() != never) {
-    const Window window = planner.take();
+    while (plants.next_ns() != never && plants.has_room(planner.next_start_ns())) plants.step();
+    const Window window = planner.take(settled_ns(read));
     std::vector<Edit> edits;
     const std::vector<FaultDecision> decisions = decide_window(window, stages, *executor, edits);
     const std::byte* frames = compute_now(*executor, window, edits);

@@ -49,7 +49,8 @@ std::vector<FaultDecision> decide_window(const Window& window, std::vector<Fault
                                          Executor& executor, std::vector<Edit>& edits);
 
 /// Visits the frames that begin within the duration, each sensor's in order, with their faults and
-/// without those that are lost. Throws InputError for a live sensor.
+/// without those that are lost. It steps the plants, and throws InputError if any other live
+/// platform is needed.
 void simulate(const Plan& plan, const SensorGroup& sensors, const Backend& backend,
               std::int64_t duration_ns, const std::function<void(const RawFrame&)>& visit);
 

@@ -35,8 +35,10 @@ Pipeline::Pipeline(const Plan& plan, RunState& run, Inputs& inputs, Backend back
       queue_(endpoint.add_queue(queue_bytes_)),
       encoder_(plan, planner_.sensors(), topics, endpoint.fanout(), inputs, run.run_id) {
   run.clock.waiters.notifiers.push_back(&notifier_);
-  if (backend_.gpu) return;  // whose gate fetches the states
-  for (LiveInput* input : encoder_.live_inputs()) input->waiters.notifiers.push_back(&notifier_);
+  for (LiveInput* input : encoder_.live_inputs()) {
+    // A GPU's gate fetches the states by itself.
+    if (!backend_.gpu || input->rules().has_plant) input->waiters.notifiers.push_back(&notifier_);
+  }
 }
 
 /// None for live sensors, which cannot wait, nor if there are more threads than would fit.

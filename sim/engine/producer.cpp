@@ -37,9 +37,11 @@ std::int64_t Producer::submit_next() {
   const std::int64_t busy_ns = backlog_ns();
   const std::int64_t lead_ns =
       planner_.is_live() ? 0 : std::max(look_ahead_.ns(), busy_ns + shedder_.look_ahead_ns());
-  const Launch launch = pacing_.plan(window_ns, lead_ns, now_ns);
+  Launch launch = pacing_.plan(window_ns, lead_ns, now_ns);
+  launch.limit_ns = std::min(launch.limit_ns, encoder_.limit_ns());
   executor_.catch_up();
   if (now_ns < launch.submit_ns) return launch.submit_ns;
+  if (window_ns >= launch.limit_ns) return never;  // a plant has yet to get there
   // Queueing takes this thread a while, which a live window that is about to finish must not wait
   // for.
   if (planner_.is_live() && !in_flight_.empty() && in_flight_[0].start_ns < now_ns + queueing_ns &&

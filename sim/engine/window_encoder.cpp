@@ -11,22 +11,17 @@ namespace hilsense {
 WindowEncoder::WindowEncoder(const Plan& plan, const SensorGroup& sensors,
                              std::vector<std::uint32_t> topics, shared::Fanout& fanout,
                              Inputs& inputs, std::uint64_t run_id)
-    : faults_(inputs.faults), inbox_(faults_.add_inbox(sensors)), run_id_(run_id) {
+    : inputs_(inputs), inbox_(inputs.faults.add_inbox(sensors)), run_id_(run_id) {
   std::map<const LiveInput*, std::size_t> places;
-  const auto follow = [&](LiveInput& input, bool is_own) {
-    const auto [place, is_new] = places.try_emplace(&input, live_.size());
-    if (is_new) live_.push_back(&input);
-    topics_.back().sources.push_back({place->second, is_own});
-  };
   for (std::size_t i = 0; i < sensors.size(); ++i) {
     const SensorPlan& sensor = *sensors[i];
     topics_.push_back({FaultStage(sensor), {sensor, topics[i], fanout}, topics[i]});
-    if (const auto own = inputs.live.find(sensor.platform); own != inputs.live.end())
-      follow(own->second, true);
-    if (sensor.is_live && sensor.program.traces) {
-      for (auto& [name, input] : inputs.live) {
-        if (input.platform().is_in_scene && name != sensor.platform) follow(input, false);
-      }
+    for (LiveInput* input : inputs.of(sensor)) {
+      const auto [place, is_new] = places.try_emplace(input, live_.size());
+      if (is_new) live_.push_back(input);
+      if (is_new && input->rules().has_plant) from_plants_.push_back(input);
+      topics_.back().sources.push_back(
+          {place->second, input->rules().is_variable || input->name() == sensor.platform});
     }
     topics_.back().stage.follow(plan.faults);
     topics_by_source_.emplace(sensor.source, i);
@@ -47,12 +42,13 @@ void WindowEncoder::reserve(Executor& executor, std::int64_t span_ns, std::size_
 }
 
 Workload WindowEncoder::with_states(Workload workload) const {
-  for (LiveInput* input : live_) workload.live.push_back(&input->ring());
-  return workload;
+  SensorGroup sensors;
+  for (const Topic& topic : topics_) sensors.push_back(&topic.stage.sensor());
+  return inputs_.with_rings(std::move(workload), live_, sensors);
 }
 
 WindowEncoder::Draft WindowEncoder::draft(const Window& window, Executor& executor) {
-  for (const std::shared_ptr<const Fault>& fault : faults_.claim(inbox_, window.end_ns)) {
+  for (const std::shared_ptr<const Fault>& fault : inputs_.faults.claim(inbox_, window.end_ns)) {
     for (auto [next, end] = topics_by_source_.equal_range(fault->sensor); next != end; ++next)
       topics_[next->second].stage.follow(fault);
   }
@@ -112,19 +108,20 @@ void WindowEncoder::note_age(Draft::Item& item, std::span<const LiveStates> used
   const std::int64_t last_ns = item.decision.due_ns - header.delay_ns - schedule.latency_ns;
   for (const Source& source : topic.sources) {
     const LiveInput& input = *live_[source.input];
-    const Platform& platform = input.platform();
-    const std::int64_t max_age_ns = platform.trajectory.live.max_age_ns;
+    const LiveInput::Rules& rules = input.rules();
     const auto [last_age_ns, age_ns] =
         item.is_in_sectors ? source.swept
                            : input.ages(used[source.input], schedule, header.time_ns, last_ns);
-    if (source.is_own) header.state_age_ns = last_age_ns;
-    if (age_ns && *age_ns <= max_age_ns) continue;
+    if (source.is_own) header.state_age_ns = std::max(header.state_age_ns, last_age_ns);
+    if (age_ns && *age_ns <= rules.max_age_ns) continue;
     header.is_stale = true;
-    item.is_dropped_stale |= platform.on_stale == OnStale::drop;
-    if (!age_ns || platform.on_stale != OnStale::abort) continue;
-    throw std::runtime_error(fmt::format(
-        "{}: the state of {} was {} old, over its limit of {}, and 'on_stale' is abort",
-        sensor.name, input.name(), format_duration(*age_ns), format_duration(max_age_ns)));
+    item.is_dropped_stale |= rules.on_stale == OnStale::drop;
+    const bool is_unwritten = rules.is_variable && used[source.input].count == 1;
+    if (!age_ns || is_unwritten || rules.on_stale != OnStale::abort) continue;
+    throw std::runtime_error(
+        fmt::format("{}: the {} of {} was {} old, over its limit of {}, and 'on_stale' is abort",
+                    sensor.name, rules.is_variable ? "value" : "state", input.name(),
+                    format_duration(*age_ns), format_duration(rules.max_age_ns)));
   }
 }
 

@@ -44,9 +44,11 @@ class WindowEncoder {
   void reserve(Executor& executor, std::int64_t span_ns, std::size_t most_bytes);
   /// Those that its sensors depend on.
   const std::vector<LiveInput*>& live_inputs() const { return live_; }
+  /// No window may reach this time yet.
+  std::int64_t limit_ns() const { return settled_ns(from_plants_); }
   Workload with_states(Workload workload) const;
   Draft draft(const Window& window, Executor& executor);
-  /// Throws if a state was stale on a platform with `on_stale: abort`.
+  /// Throws if a state was stale with `on_stale: abort`.
   Batches finish(Draft draft, const std::byte* frames, std::span<const LiveStates> used);
   /// Stands for frames that were never computed, so that they are counted.
   Frame skipped(std::uint32_t sensor, std::int64_t due_ns, std::int64_t frames) const;
@@ -69,11 +71,12 @@ class WindowEncoder {
   void note_sector(const Job& job, std::span<const LiveStates> used);
   void note_age(Draft::Item& item, std::span<const LiveStates> used) const;
 
-  FaultBoard& faults_;
+  Inputs& inputs_;
   FaultBoard::Inbox& inbox_;
   std::multimap<std::string_view, std::size_t> topics_by_source_;
   std::uint64_t run_id_;
   std::vector<LiveInput*> live_;
+  std::vector<LiveInput*> from_plants_;
   std::vector<Topic> topics_;
 };
 

@@ -94,8 +94,7 @@ Workload WindowPlanner::workload(const Plan& plan) const {
     workload.scratch_bytes = std::max(
         {workload.scratch_bytes, scratch_bytes, std::min(all_scratch_bytes, pass_budget_bytes)});
   }
-  for (const auto& entry : plan.platforms)
-    workload.live_tracks += is_live() && entry.second.trajectory.is_live() ? 1 : 0;
+  workload.live_inputs = plan.live_inputs;
   return workload;
 }
 

@@ -5,28 +5,46 @@
 #include <fmt/core.h>
 
 #include "sim/base/text/format.h"
+#include "sim/base/text/strings.h"
 #include "sim/base/warnings.h"
 #include "sim/formats/paths/track.h"
 #include "sim/plan/faults/fault_settings.h"
+#include "sim/plan/live_history.h"
 #include "sim/plan/names.h"
+#include "sim/plan/plan_description.h"
+#include "sim/plan/plants/plant_settings.h"
 #include "sim/plan/sensor_settings.h"
+#include "sim/plan/variables/variable_settings.h"
 #include "sim/wire/address.h"
+#include "sim/wire/topics.h"
 
 namespace hilsense {
 namespace {
+
+/// Those whose truth a value below this node names.
+void find_watched_platforms(const Node* node, std::set<std::string, std::less<>>& names) {
+  if (node == nullptr) return;
+  if (const std::string_view text = trimmed(node->scalar); text.starts_with(topics::truth))
+    names.emplace(Subscripted(split(text, '.')[0].substr(topics::truth.size())).name);
+  for (const Node& child : node->children) find_watched_platforms(&child, names);
+}
 
 std::vector<Section> read_platforms(Section& root, World& world, Plan& plan) {
   std::vector<Section> platforms =
       root.named({"platforms", "Rigid bodies that carry sensors, by name"});
   TrackFiles files;
+  const std::set<std::string> moved = platforms_of_plants(root);
+  std::set<std::string, std::less<>> watched(moved.begin(), moved.end());
+  for (const char* key : {"expect", "bridges"}) find_watched_platforms(root.find(key), watched);
   for (Section& platform : platforms) {
     check_name(platform);
     Platform& read = plan.platforms[platform.name()] =
-        read_platform(platform, world, files, plan.tables);
+        read_platform(platform, world, files, plan.tables, moved.contains(platform.name()));
+    if (!read.truth_rate && watched.contains(platform.name())) read.truth_rate = Rate{100, 1};
     read.trajectory.platform = static_cast<std::uint32_t>(plan.platforms.size());
     if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }
-  root.guard("platforms", [&] { number_live_platforms(plan.platforms); });
+  root.guard("platforms", [&] { number_live_platforms(plan.platforms, plan.live_inputs); });
   return platforms;
 }
 
@@ -43,6 +61,7 @@ void add_truth_topics(std::vector<Section>& platforms, Surroundings& surrounding
 
 void read_run_settings(Section& root, Plan& plan) {
   root.whole_number({"version", "Version of the rate file format", "", {1, 1}}, 1);
+  root.file({"extends", "Another rate file, which gives every setting that this one lacks"});
   plan.seed = root.whole_number({"seed", "Random seed; the same seed gives the same noise"}, 0);
   std::string& address = plan.endpoints.emplace_back().address = default_endpoint;
   root.custom({"publish", "Endpoint to publish on: tcp://HOST:PORT or ipc://PATH"}, address,
@@ -67,22 +86,52 @@ void read_run_settings(Section& root, Plan& plan) {
       10 * millisecond);
 }
 
-void read_faults(Section& root, const std::vector<Section>& sensors, Surroundings& surroundings) {
+void read_faults(Section& root, const std::set<std::string>& broken, bool knows_messages,
+                 Surroundings& surroundings) {
   Plan& plan = surroundings.plan;
-  std::set<std::string> broken;  // they have their own errors, and their faults cannot be judged
-  for (const Section& sensor : sensors) {
-    if (!plan.first_topics.contains(sensor.name())) broken.insert(sensor.name());
-  }
+  std::size_t input_faults = 0;
   for (Section& section :
        root.items({"faults", "List of faults to inject, each with its time window"})) {
-    if (section.has("sensor") && broken.contains(section.find("sensor")->scalar)) {
+    if ((section.has("sensor") && broken.contains(section.find("sensor")->scalar)) ||
+        (section.has("message") && !knows_messages)) {
       section.abandon();
       continue;
     }
-    Fault fault = read_fault(section, plan);
+    Fault fault = read_fault(section, plan, plan.bus_messages);
     if (fault.ghost) surroundings.used_platforms.insert(section.find("platform")->scalar);
+    if (fault.input_target && (input_faults += fault.instances.size()) > most_input_faults) {
+      section.error("", fmt::format("variables and 'before_adc' have over {} faults in all",
+                                    most_input_faults));
+    }
     fault.id = plan.fault_count++;
     plan.faults[fault.sensor].push_back(std::move(fault));
+  }
+}
+
+/// Bridges, faults and expectations, which all refer to what came before them.
+void read_loop(Section& root, const std::vector<Section>& sensors, const BridgeReader& read_bridges,
+               Surroundings& surroundings) {
+  Plan& plan = surroundings.plan;
+  std::set<std::string> broken;  // they have their own errors, so nothing can refer to them
+  for (const Section& sensor : sensors) {
+    if (!root.documenting() && !plan.first_topics.contains(sensor.name()))
+      broken.insert(sensor.name());
+  }
+  std::vector<Section> bridges =
+      root.named({"bridges", "Device protocols that `run` and `test` start and end, by name"});
+  const bool reads_bridges = read_bridges && broken.empty();
+  if (reads_bridges && !bridges.empty()) {
+    plan.bus_messages = read_bridges(bridges, describe_plan(plan));
+  } else {
+    for (Section& bridge : bridges) bridge.abandon();
+  }
+  read_faults(root, broken, reads_bridges || bridges.empty(), surroundings);
+  std::vector<Section> expectations =
+      root.items({"expect", "List of limits on values, which `hilsense test` judges"});
+  const v1::Describe run = expectations.empty() ? v1::Describe() : describe_plan(plan);
+  for (Section& section : expectations) {
+    if (broken.empty()) plan.expectations.push_back(read_expectation(section, run));
+    if (!broken.empty()) section.abandon();
   }
 }
 
@@ -119,7 +168,8 @@ int queue_messages_for(const EndpointPlan& endpoint, const Plan& plan) {
   return static_cast<int>(std::min<std::uint64_t>(messages, INT32_MAX / 2));
 }
 
-Plan read_plan(const Node& document, Reader& reader, PlanUse use) {
+Plan read_plan(const Node& document, Reader& reader, PlanUse use,
+               const BridgeReader& read_bridges) {
   Plan plan;
   std::set<std::string> warned;  // several sensors may name one file
   const WarningHandler keep_warnings([&](const std::string& warning) {
@@ -130,7 +180,9 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use) {
   if (use == PlanUse::exporting) plan.queue_bytes = UINT64_MAX;
   Surroundings surroundings{plan,
                             World(root.child({"world", "The environment that all sensors share"}))};
+  std::vector<Section> variables = read_variables(root, plan);
   std::vector<Section> platforms = read_platforms(root, surroundings.world, plan);
+  read_plants(root, surroundings);
   surroundings.world.load_scene(
       [&](Section& item, const std::string& name) {
         const std::optional<Trajectory> trajectory = find_platform(item, name, surroundings);
@@ -142,13 +194,20 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use) {
 
   std::vector<Section> sensors =
       root.named({"sensors", "Sensors by name; each publishes the topic `name/`"});
-  root.require("sensors");
-  if (sensors.empty() && root.has("sensors")) root.error("sensors", "it names no sensor");
-  check_sensor_names(sensors);
+  const bool has_other_topics = root.has("variables") || root.has("plants") || root.documenting();
+  if (!has_other_topics) root.require("sensors");
+  if (sensors.empty() && root.has("sensors") && !has_other_topics)
+    root.error("sensors", "it names no sensor");
+  check_sensor_names(sensors, !variables.empty());
   plan.sensors.reserve(sensors.size());
   for (Section& sensor : sensors) read_sensor(sensor, surroundings);
   add_truth_topics(platforms, surroundings, use);
-  read_faults(root, sensors, surroundings);
+  for (std::size_t i = 0; i < variables.size() && !root.documenting(); ++i) {
+    if (plan.variables[i].has_topic)
+      add_variable_topic(variables[i], plan.variables[i], surroundings);
+  }
+  root.guard("variables", [&] { size_live_history(plan); });
+  read_loop(root, sensors, read_bridges, surroundings);
   if (root.documenting()) return plan;
 
   for (EndpointPlan& endpoint : plan.endpoints) size_queue(endpoint, plan, root);
@@ -161,6 +220,8 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use) {
   }
   surroundings.world.warn_of_unused_entries();
   reader.finish();
+  if (plan.sensors.empty())
+    throw InputError(document.location.source_name() + ": it has no sensor or variable to publish");
 
   plan.start_time_unix_ns = surroundings.world.start_time_unix_ns();
   plan.notes = reader.notes();
@@ -170,13 +231,34 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use) {
   return plan;
 }
 
-Plan read_plan(const Node& document, PlanUse use) {
+Plan read_plan(const Node& document, PlanUse use, const BridgeReader& read_bridges) {
   Reader reader;
-  return read_plan(document, reader, use);
+  return read_plan(document, reader, use, read_bridges);
+}
+
+Node extended(Node document) {
+  constexpr int most_bases = 8;
+  const Node* named = document.find("extends");
+  Node name = named != nullptr ? *named : Node{};
+  for (int bases = 0; name.kind == Node::Kind::scalar; ++bases) {
+    Node base;
+    try {
+      if (bases == most_bases)
+        throw InputError(fmt::format("it makes a circle, or a chain of over {} files", most_bases));
+      base = load_yaml(path_in(name));
+      if (base.kind != Node::Kind::map) throw InputError("that is no rate file");
+    } catch (const InputError& problem) {
+      throw InputError(fmt::format("{}: extends: {}", name.location.text(), problem.what()));
+    }
+    named = base.find("extends");
+    name = named != nullptr ? *named : Node{};
+    merge_beneath(document, std::move(base));
+  }
+  return document;
 }
 
 Node load_rate_file(const std::filesystem::path& path, const std::vector<Override>& overrides) {
-  Node document = load_yaml(path);
+  Node document = extended(load_yaml(path));
   for (const Override& change : overrides)
     apply_override(document, change.assignment, change.option);
   return document;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/base/errors.h"
 #include "sim/base/text/strings.h"
 #include "sim/wire/topics.h"
 
@@ -50,10 +51,30 @@ void check_prefixes(std::vector<Section>& named) {
   }
 }
 
-void check_sensor_names(std::vector<Section>& sensors) {
+std::vector<std::string> read_instance_names(Section& section, std::uint32_t count) {
+  std::vector<std::string> names;
+  std::set<std::string> seen;
+  section.custom_list(
+      {"names", "A name for each instance or element, which may then stand for its number"}, "",
+      [&](const Node& node) {
+        const std::string& name = node.scalar;
+        if (const auto problem = problem_with_name(name)) throw InputError(*problem);
+        if (name.find_first_of("[]*") != npos || name.find_first_not_of("0123456789-") == npos)
+          throw InputError(in_quotes(name) + " holds '[', ']' or '*', or looks like a number");
+        if (!seen.insert(name).second) throw InputError(in_quotes(name) + " is there twice");
+        return names.emplace_back(name);
+      });
+  if (!section.has("names") || names.size() == count) return names;
+  if (names.size() >= section.find("names")->children.size())
+    section.error("names", fmt::format("it has {} names, and 'count' is {}", names.size(), count));
+  return {};
+}
+
+void check_sensor_names(std::vector<Section>& sensors, bool has_variables) {
   for (Section& sensor : sensors) {
     check_name(sensor);
-    for (const std::string_view prefix : {topics::reserved, topics::truth}) {
+    for (const std::string_view prefix : {topics::reserved, topics::truth, topics::variables}) {
+      if (prefix == topics::variables && !has_variables) continue;
       if ((sensor.name() + "/").starts_with(prefix))
         sensor.error("", fmt::format("the topics under '{}' are reserved", prefix));
     }

@@ -13,6 +13,9 @@ void check_name(Section& section);
 void check_prefixes(std::vector<Section>& named);
 
 /// Both of those, and that none is under a reserved topic.
-void check_sensor_names(std::vector<Section>& sensors);
+void check_sensor_names(std::vector<Section>& sensors, bool has_variables);
+
+/// The key `names`. Empty if it is absent or wrong.
+std::vector<std::string> read_instance_names(Section& section, std::uint32_t count);
 
 }  // namespace hilsense

@@ -3,13 +3,16 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/table_builder.h"
+#include "sim/plan/expectation.h"
 #include "sim/plan/faults/fault.h"
 #include "sim/plan/faults/link.h"
+#include "sim/plan/plants/plant.h"
 #include "sim/plan/rig_settings.h"
 #include "sim/plan/sensors/catalog.h"
 #include "sim/plan/sensors/frame_encoder.h"
@@ -39,7 +42,13 @@ struct SensorPlan {
   StampClock stamps;
   Link link;
   ReleaseRule release;
-  bool is_live = false;  // it, or something that it sees, is on a live platform
+  /// Those of all that sensor's instances, if it has any.
+  std::shared_ptr<const std::vector<std::string>> instance_names;
+  std::vector<std::uint32_t> variables;       // that it reads
+  std::int64_t look_back_ns = 0;              // in them, before a sample
+  std::optional<std::uint32_t> fault_target;  // if it can have faults ahead of its converter
+  bool is_live =
+      false;  // it reads a live variable, or it or something that it sees is on a live platform
 
   /// One that it is known to have.
   const ArrayLayout& array(std::string_view array_name) const {
@@ -77,10 +86,16 @@ struct Plan {
   Tuning tuning;
   std::map<std::string, Platform> platforms;
   std::vector<std::string> live_platforms;  // those that are in use
+  Variables variables;
+  std::uint32_t live_inputs = InputFaults::input + 1;  // faults, variables and platforms
+  std::uint32_t fault_targets = 0;
+  std::vector<PlantPlan> plants;
   std::vector<SensorPlan> sensors;
   std::map<std::string, std::size_t> first_topics;  // of each sensor, by its name
   FaultTable faults;
   std::uint64_t fault_count = 0;
+  std::vector<std::string> bus_messages;  // that its bridges send
+  std::vector<Expectation> expectations;
   std::vector<EndpointPlan> endpoints;  // the file's own `publish` first
   TableBuilder tables;
   Geometry geometry;

@@ -39,20 +39,22 @@ std::string model_section(const SensorType& type) {
   TableBuilder tables;
   NoiseByArray noise;
   std::vector<Reading> readings;
+  Variables variables;
+  VariableAccess access{variables, tables};
   Program program;
   Reader reader(Reader::Mode::document);
   Section sensor = reader.root(empty);
-  type.compile(sensor, {1, world, tables, noise, readings}, program);
+  type.compile(sensor, {1, world, tables, noise, readings, access}, program);
   if (reader.declarations().empty()) return "";
   return fmt::format("\n## `{}`\n\n{}", type.name, table_of(reader, ""));
 }
 
 }  // namespace
 
-std::string settings_reference() {
+std::string settings_reference(const BridgeReader& read_bridges) {
   const Node empty;
   Reader common(Reader::Mode::document);
-  read_plan(empty, common);
+  read_plan(empty, common, PlanUse::publishing, read_bridges);
   std::string page =
       "# Settings\n\n"
       "This page lists every key of the [rate file](rate-file.md). `hilsense init --reference` "
@@ -62,6 +64,11 @@ std::string settings_reference() {
       "list `a`. The error terms of a three-axis sensor take one value for all axes, or a list of "
       "three.\n";
   page += "\n## The file\n\n" + table_of(common, "");
+  page += "\n## Each variable\n\n" + table_of(common, "variables.<name>.");
+  page += "\n## Each plant\n\n" + table_of(common, "plants.<name>.");
+  page += "\n## Each bridge\n\n" + table_of(common, "bridges.<name>.");
+  page += "\n## Each message that a CAN bridge sends\n\n" +
+          table_of(common, "bridges.<name>.send.<name>.");
   page += "\n## Each platform\n\n" + table_of(common, "platforms.<name>.");
   page += "\n## Each sensor\n\n" + table_of(common, "sensors.<name>.");
   for (const SensorType& type : sensor_types()) page += model_section(type);

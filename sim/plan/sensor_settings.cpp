@@ -9,6 +9,7 @@
 #include "sim/base/errors.h"
 #include "sim/base/text/strings.h"
 #include "sim/formats/config/common_settings.h"
+#include "sim/plan/names.h"
 #include "sim/plan/presets.h"
 #include "sim/plan/sensor_topics.h"
 #include "sim/wire/topics.h"
@@ -37,7 +38,8 @@ void read_sampling(Section& sensor, SensorPlan& plan) {
   sensor.require("rate");
   Program& program = plan.program;
   program.count = static_cast<std::uint32_t>(sensor.whole_number(
-      {"count", "Number of instances, each with its own noise", "", {1, most_instances}}, 1));
+      {"count", "Number of instances, each with its own noise", "", {1, most_instances}},
+      sensor.has("names") ? std::max<std::size_t>(sensor.find("names")->children.size(), 1) : 1));
   program.placement.instances_per_member = program.count;
   program.block = static_cast<std::uint32_t>(
       sensor.whole_number({"block", "Samples per frame", "", {1, most_samples_in_block}}, 1));
@@ -129,6 +131,11 @@ SensorPlan named(const std::string& name, const Plan& plan) {
   return sensor;
 }
 
+void give_names(SensorPlan& sensor, std::vector<std::string> names) {
+  if (!names.empty())
+    sensor.instance_names = std::make_shared<const std::vector<std::string>>(std::move(names));
+}
+
 bool sees_a_live_body(const SensorPlan& sensor, const Surroundings& surroundings) {
   return sensor.program.traces && surroundings.has_live_bodies;
 }
@@ -138,12 +145,17 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
   Plan& plan = surroundings.plan;
   Program& program = sensor.program;
   const auto platform = plan.platforms.find(sensor.platform);
+  VariableAccess variables{plan.variables, plan.tables, program.count};
+  if (sensor.type->name == "analog") sensor.fault_target = plan.fault_targets++;
   const Setup setup{sensor.schedule.clock.rate().hz(),
                     surroundings.world,
                     plan.tables,
                     sensor.noise,
                     sensor.readings,
-                    platform == plan.platforms.end() ? nullptr : &platform->second};
+                    variables,
+                    platform == plan.platforms.end() ? nullptr : &platform->second,
+                    program.noise_key,
+                    sensor.fault_target.value_or(0)};
   const FrameFormat format = sensor.type->compile(section, setup, program);
   sensor.arrays = format.arrays;
   sensor.constants = format.constants;
@@ -152,6 +164,10 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
   sensor.release.period_ns = sensor.schedule.period_ns();
   sensor.source_count = program.count;
   sensor.is_live = program.placement.trajectory.is_live() || sees_a_live_body(sensor, surroundings);
+  sensor.variables = variables.used;
+  sensor.look_back_ns = variables.look_back_ns;
+  for (const std::uint32_t variable : variables.used)
+    sensor.is_live |= plan.variables[variable].is_live;
 
   add_topics(section, sensor, endpoints, plan);
 }
@@ -181,6 +197,7 @@ void read_sensor(Section& sensor, Surroundings& surroundings) {
   result.type = read_type(sensor);
   read_sampling(sensor, result);
   read_placement(sensor, result, surroundings);
+  give_names(result, read_instance_names(sensor, result.program.count));
   const std::vector<std::size_t> endpoints = read_delivery(sensor, result, surroundings.plan);
   if (result.type == nullptr) return sensor.abandon();
   add_with_model(sensor, std::move(result), endpoints, surroundings);
@@ -192,6 +209,16 @@ void add_truth(Section& platform, Rate rate, Surroundings& surroundings) {
   truth.schedule.clock = truth.program.placement.clock = {rate, 0};
   put_on_platform(platform, truth, platform.name(), surroundings);
   add_with_model(platform, std::move(truth), {0}, surroundings);
+}
+
+void add_variable_topic(Section& section, const VariablePlan& variable,
+                        Surroundings& surroundings) {
+  SensorPlan probe = named(variable.source_name(), surroundings.plan);
+  probe.type = &variable_type();
+  probe.schedule.clock = probe.program.placement.clock = {variable.rate.value_or(Rate{100, 1}), 0};
+  probe.program.count = probe.program.placement.instances_per_member = variable.count;
+  give_names(probe, variable.names);
+  section.guard("", [&] { add_with_model(section, std::move(probe), {0}, surroundings); });
 }
 
 }  // namespace hilsense

@@ -29,4 +29,7 @@ void read_sensor(Section& sensor, Surroundings& surroundings);
 /// Adds the topic truth/<platform>/.
 void add_truth(Section& platform, Rate rate, Surroundings& surroundings);
 
+/// Adds the topic variables/<name>/.
+void add_variable_topic(Section& section, const VariablePlan& variable, Surroundings& surroundings);
+
 }  // namespace hilsense

@@ -78,14 +78,14 @@ void Broadcast::warn_of_descriptors() {
 }
 
 bool Broadcast::goes_on(const FrameSource& source) {
-  if (peers_ == nullptr) return !is_complete();
-  return peers_->poll(is_complete(), [&] { return own_stats(source); });
+  if (peers_ == nullptr) return !is_complete(source);
+  return peers_->poll(is_complete(source), [&] { return own_stats(source); });
 }
 
 std::optional<Instant> Broadcast::time_zero(const FrameSource& source) {
   const std::int64_t delay_ns = run_.options.is_paced() ? source.lead_ns() + start_margin_ns : 0;
   if (peers_ != nullptr) return peers_->time_zero(delay_ns);
-  if (!run_.barrier.is_open()) return std::nullopt;
+  if (!run_.barrier.is_open() || !run_.options.may_start()) return std::nullopt;
   Instant zero = Instant::after(delay_ns);
   const std::int64_t shift_ns = delay_ns > 0 ? next_quiet_instant(zero.host_ns) - zero.host_ns : 0;
   zero.host_ns += shift_ns;
@@ -106,14 +106,16 @@ void Broadcast::start(FrameSource& source, Instant zero) {
 }
 
 v1::End Broadcast::finish(FrameSource& source) {
-  const bool is_cut_short = run_.halt.is_requested() || !is_complete();
+  const bool is_cut_short = run_.halt.is_requested() || !is_complete(source);
   const std::int64_t stopped_ns = host_now_ns();
   run_.halt.request();
   while (!are_endpoints_done()) sleep_for(millisecond);
   source.stop();
 
   v1::End end;
-  *end.mutable_topics() = counts();
+  v1::Stats last = own_stats(source);
+  end.mutable_topics()->Swap(last.mutable_topics());
+  end.mutable_plants()->Swap(last.mutable_plants());
   if (is_cut_short && run_.has_started) count_unsent(*end.mutable_topics(), source, stopped_ns);
   end.set_reason(is_cut_short ? v1::End::INTERRUPTED : v1::End::COMPLETED);
   if (const auto error = run_.halt.error()) {
@@ -146,8 +148,9 @@ bool Broadcast::are_endpoints_done() const {
 }
 
 /// A run that is stepped lasts until its end, even if its sensors fell silent before.
-bool Broadcast::is_complete() const {
-  return run_.has_started && are_endpoints_done() && run_.clock.get().limit_ns() == never;
+bool Broadcast::is_complete(const FrameSource& source) const {
+  return run_.has_started && are_endpoints_done() && source.is_done() &&
+         run_.clock.get().limit_ns() == never;
 }
 
 Broadcast::Counts Broadcast::counts() const {
@@ -211,7 +214,7 @@ std::uint64_t Broadcast::frames_sent() const {
 v1::Stats Broadcast::own_stats(const FrameSource& source) const {
   v1::Stats stats;
   *stats.mutable_topics() = counts();
-  source.add_pacing(stats);
+  source.add_stats(stats);
   return stats;
 }
 

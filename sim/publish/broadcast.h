@@ -24,7 +24,9 @@ class FrameSource {
   virtual void stop() {}
   /// How many frames of the description's `topic`-th topic are due before that simulated time.
   virtual std::uint64_t frames_due_before(std::size_t topic, std::int64_t time_ns) const = 0;
-  virtual void add_pacing(v1::Stats& /*stats*/) const {}
+  virtual void add_stats(v1::Stats& /*stats*/) const {}
+  /// With any work that no frame waits for.
+  virtual bool is_done() const { return true; }
 };
 
 /// The publishing side of a run: it sets time zero, watches the endpoints and writes the reserved
@@ -64,7 +66,7 @@ class Broadcast {
   v1::End finish(FrameSource& source);
   void post_end(v1::End end);
   bool are_endpoints_done() const;
-  bool is_complete() const;
+  bool is_complete(const FrameSource& source) const;
   Counts counts() const;
   void count_unsent(Counts& counts, const FrameSource& source, std::int64_t stopped_ns) const;
   v1::Stats own_stats(const FrameSource& source) const;

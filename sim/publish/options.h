@@ -28,7 +28,9 @@ struct RunOptions {
   int threads = 0;  // of the CPU back end; 0: as many as fit
   std::int64_t wait_for = 0;
   std::string awaited_client;  // see StartBarrier
-  bool is_lockstep = false;    // with a speed of 0
+  /// Time zero waits for it too.
+  std::function<bool()> may_start = [] { return true; };
+  bool is_lockstep = false;  // with a speed of 0
   Warn warn = [](const std::string& /*warning*/) {};
 
   bool is_paced() const { return speed > 0; }

@@ -14,8 +14,12 @@ namespace {
 const Plan& runnable(const Plan& plan, const RunOptions& options) {
   const std::string needs = " needs a control endpoint: give 'control' or --control";
   if (!plan.control && options.is_lockstep) throw InputError("--lockstep" + needs);
-  if (!plan.control && !plan.live_platforms.empty())
-    throw InputError("the live platform " + in_quotes(plan.live_platforms[0]) + needs);
+  for (const std::string& name : plan.live_platforms) {
+    if (!plan.control && plan.platforms.at(name).plant.empty())
+      throw InputError("the live platform " + in_quotes(name) + needs);
+  }
+  if (!plan.plants.empty() && options.pacer == Pacer::device_sleep)
+    throw InputError("--pacer device-sleep follows no clock, and so cannot step a plant");
   if (plan.control && options.pacer == Pacer::device_sleep)
     throw InputError("--pacer device-sleep follows no clock, and so cannot be controlled");
   return plan;
@@ -62,6 +66,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backen
            .run_id = peers != nullptr ? peers->run_id() : unique_id()},
       inputs_(plan),
       broadcast_(run_, peers) {
+  if (!plan.plants.empty()) plants_.emplace(inputs_, run_);
   std::vector<v1::EndpointInfo> bound;
   for (const EndpointPlan& endpoint : plan.endpoints) {
     const SensorGroup sensors = sensors_on(plan, endpoint);
@@ -98,6 +103,7 @@ std::int64_t Simulation::lead_ns() const {
 }
 
 void Simulation::start() {
+  if (plants_) plants_->start();
   for (Pipeline& pipeline : pipelines_) pipeline.start();
 }
 
@@ -113,7 +119,8 @@ std::uint64_t Simulation::frames_due_before(std::size_t topic, std::int64_t time
   return static_cast<std::uint64_t>(frames);
 }
 
-void Simulation::add_pacing(v1::Stats& stats) const {
+void Simulation::add_stats(v1::Stats& stats) const {
+  if (plants_) plants_->add_counts(*stats.mutable_plants());
   for (const Pipeline& pipeline : pipelines_) *stats.add_pacing() = pipeline.pacing();
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "sim/engine/pipeline.h"
+#include "sim/engine/plants/plant_runner.h"
 #include "sim/publish/broadcast.h"
 #include "sim/run/control/server.h"
 
@@ -35,18 +36,28 @@ class Simulation final : private FrameSource {
   /// linger until the simulation is destroyed.
   v1::End run();
 
+  // For any thread
+  void fail(const std::string& cause) {
+    run_.halt.on_failure_of([&] { throw std::runtime_error(cause); });
+  }
+  bool has_started() const { return run_.has_started; }
+  bool has_ended() const { return run_.halt.is_requested(); }
+  std::int64_t now_ns() const { return broadcast_.simulated_now_ns(); }
+
  private:
   std::int64_t lead_ns() const override;
   void start() override;
   void stop() override;
   std::uint64_t frames_due_before(std::size_t topic, std::int64_t time_ns) const override;
-  void add_pacing(v1::Stats& stats) const override;
+  void add_stats(v1::Stats& stats) const override;
+  bool is_done() const override { return !plants_ || plants_->is_done(); }
 
   const Plan& plan_;
   RunState run_;
   Inputs inputs_;
   Broadcast broadcast_;
   std::deque<Pipeline> pipelines_;
+  std::optional<PlantRunner> plants_;
   std::optional<Controller> controller_;
   std::optional<ControlServer> server_;
   v1::Describe description_;

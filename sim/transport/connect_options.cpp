@@ -4,8 +4,17 @@
 
 #include "sim/base/text/format.h"
 #include "sim/transport/zmq/binding.h"
+#include "sim/wire/address.h"
 
 namespace hilsense {
+
+ConnectOptions ConnectOptions::to_control(const std::string& described,
+                                          std::optional<ClientKeys> its_keys) const {
+  ConnectOptions control = *this;
+  control.endpoint = reachable_endpoint(described, endpoint);
+  control.keys = std::move(its_keys);
+  return control;
+}
 
 std::runtime_error ConnectOptions::silence() const {
   return std::runtime_error(fmt::format(

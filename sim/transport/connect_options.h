@@ -29,6 +29,8 @@ struct ConnectOptions {
   /// For ZeroMQ's threads. Only our own commands place them: a user's program is left alone.
   CorePlan cores{};
 
+  /// To the control endpoint of the run that this one leads to.
+  ConnectOptions to_control(const std::string& described, std::optional<ClientKeys> its_keys) const;
   /// What to throw when the timeout has passed.
   std::runtime_error silence() const;
 };

@@ -9,6 +9,8 @@ inline constexpr std::string_view describe = "hilsense/describe/";
 inline constexpr std::string_view stats = "hilsense/stats/";
 inline constexpr std::string_view end = "hilsense/end/";
 inline constexpr std::string_view wake = "hilsense/wake/";
+/// Only in recordings.
+inline constexpr std::string_view journal = "hilsense/journal/";
 inline constexpr std::string_view truth = "truth/";
 /// Reserved only in a rate file that has variables.
 inline constexpr std::string_view variables = "variables/";

@@ -7,11 +7,15 @@
 #include "sim/base/text/files.h"
 #include "sim/base/text/strings.h"
 #include "sim/base/text/utc.h"
+#include "sim/bridges/can/pages.h"
+#include "sim/bridges/can/signal_coding.h"
+#include "sim/bridges/can/slcan.h"
 #include "sim/bridges/gnss/ubx_responder.h"
 #include "sim/bridges/mavlink/messages.h"
 #include "sim/engine/backend.h"
 #include "sim/engine/window_encoder.h"
 #include "sim/formats/config/quantity.h"
+#include "sim/formats/fmu/model_description.h"
 #include "sim/formats/paths/track.h"
 #include "sim/formats/tables/xml_file.h"
 #include "sim/plan/load.h"
@@ -86,12 +90,54 @@ void mavlink(const std::string& text) {
                           ByteSpan(bytes).first(std::min<std::size_t>(bytes.size(), 255))});
 }
 
+/// Every message of a DBC, sent with all its signals and read back; and the same bytes as slcan.
+void buses(const std::string& text) {
+  using namespace bridges::can;
+  SlcanParser parser;
+  parser.feed(
+      bridges::Bytes(text.begin(), text.end()),
+      [](const bridges::can::Frame& frame) { slcan_line(frame); }, [](char /*command*/) {});
+  may_refuse([&] {
+    const dbc::Database database = dbc::read_database(decode_text(text, "dbc"), "dbc");
+    const Catalog catalog(database, "dbc");
+    for (const dbc::Message& message : database.messages) {
+      may_refuse([&] {
+        const Node empty;
+        Reader reader;
+        Section section = reader.root(empty);
+        SentMessage sent{catalog.messages(message.name).at(0)};
+        for (const dbc::Signal& signal : sent.message->signals) {
+          if (!signal.is_multiplexer)
+            sent.sources.push_back({&catalog.signal(*sent.message, signal.name), std::nullopt});
+        }
+        for (SentMessage::Page page : lay_out_pages(sent, {}, catalog, section)) {
+          for (const std::size_t source : page.sources) {
+            const dbc::Signal& signal = *sent.sources[source].signal;
+            const std::uint64_t raw = raw_of(signal.highest, signal);
+            put_raw(page.frame.data, signal, raw);
+            require(raw_in(page.frame.data, signal) == raw);
+            value_of(raw, signal);
+          }
+          require(page.frame.duration_ns({}) > 0);
+        }
+      });
+    }
+  });
+}
+
+void model_descriptions(const std::string& text) {
+  may_refuse([&] { fmi::read_model_description(text, "modelDescription.xml"); });
+}
+
 /// Requests with `~~` between them, each taken as a message and as a fault. Then the frames that
 /// they affect.
 void control(const std::string& text) {
   static const Plan plan = read_plan(parse_yaml(R"(
+control: ipc://unused
+variables: {v: {unit: V, count: 3, rate: none}}
 platforms: {p: {trajectory: live}, ghost: {}}
 sensors:
+  daq: {type: analog, rate: 1000, count: 3, block: 2, signal: [{variable: v}]}
   imu: {type: imu, rate: 1000, count: 3, block: 2, platform: p}
   gnss: {type: gnss, rate: 500, platform: p}
   wheel: {type: encoder, rate: 500, platform: p}
@@ -113,6 +159,7 @@ sensors:
     google::protobuf::io::ArrayInputStream stream(piece.data(), static_cast<int>(piece.size()));
     if (!controller.skim(stream, piece.size(), request) && !request.ParseFromString(piece))
       request.set_inject(piece);
+    if (request.has_follow()) continue;  // which is answered many times
     int answers = 0;
     controller.submit(request, [&](const v1::Reply& /*reply*/) { ++answers; });
     require(answers == 1);
@@ -120,7 +167,7 @@ sensors:
 
   WindowPlanner planner(all_sensors(plan), 6 * millisecond, std::nullopt);
   static shared::Fanout fanout(std::vector<ReleaseRule>(plan.sensors.size()), 0, std::nullopt);
-  WindowEncoder encoder(plan, planner.sensors(), {0, 1, 2, 3, 4}, fanout, inputs, 1);
+  WindowEncoder encoder(plan, planner.sensors(), {0, 1, 2, 3, 4, 5}, fanout, inputs, 1);
   const auto executor = Backend{}.make_executor(encoder.with_states(planner.workload(plan)));
   const Window window = planner.take();
   WindowEncoder::Draft draft = encoder.draft(window, *executor);
@@ -141,6 +188,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       {"trajectories", trajectories},
       {"mcap", recordings},
       {"mavlink", mavlink},
+      {"dbc", buses},
+      {"fmu", model_descriptions},
       {"control", control}};
   static const char* const name = std::getenv("HILSENSE_FUZZ");
   static const auto target = targets.at(name != nullptr ? name : "");

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+from can_peer import DBC
 from harness import ROOT, message_class
 from pymavlink.dialects.v20 import common
 from pyubx2 import POLL, UBXMessage
@@ -23,6 +24,8 @@ FAULTS = [
     "{sensor: eye, kind: scale, factor: 3}~~{sensor: eye, kind: stuck}",
     "{sensor: lidar, kind: noise, deviation: 1}~~{sensor: imu, kind: slow, one_in: 3}",
     "{sensor: imu, kind: sync_loss, jump: 1, drift: 1%}~~{sensor: imu, kind: delay, delay: 1}",
+    "{variable: v, kind: stuck, duration: 1 ms, every: 2 ms}",
+    "{sensor: daq, kind: stuck, value: 1, before_adc: true}",
 ]
 
 
@@ -58,7 +61,10 @@ def seeds():
             UBXMessage("MON", "MON-VER", POLL).serialize(),
             UBXMessage.config_set(1, 0, [("CFG_UART1_BAUDRATE", 9600)]).serialize(),
         ],
+        "dbc": [DBC, "t1232ABCD\rO\rB1234567890102030405060708090A0B0C\r"],
+        "fmu": [(ROOT / "examples/battery/modelDescription.xml").read_bytes()],
         "control": [
+            request(set={"writes": [{"variable": "v[1-2]", "values": [1], "unit": "mV"}]}),
             *FAULTS,
             request(state=STATE) + b"~~" + request(state=STATE | {"time_ns": 3_000_000}),
             request(step={"duration_ns": 5, "states": [STATE]}) + b"~~" + request(status={}),

@@ -20,7 +20,7 @@ Line::Line(std::unique_ptr<Port> port, Settings settings, const std::atomic<bool
     : port_(std::move(port)),
       is_lossless_(settings.is_lossless),
       stop_(stop),
-      tell_(tell),
+      tell_(std::move(tell)),
       alarm_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)),
       outbox_(settings.baud, settings.queue_bytes) {}
 

@@ -12,7 +12,7 @@
 namespace hilsense::bridges {
 
 /// Gives the user one line of news.
-using Tell = void (*)(std::string_view);
+using Tell = std::function<void(std::string_view)>;
 
 /// Messages to a peer that may come and go, and bytes from it. Whatever may leave at once is
 /// written by the thread that sends it. The line's own thread does all the waiting.

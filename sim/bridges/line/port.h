@@ -30,6 +30,8 @@ class Port {
   virtual void forget_peer() {}
   /// Whether closing now would take bytes from the peer that it has not read yet.
   virtual bool holds_unread_bytes() const { return false; }
+  /// Messages from the peer that were lost because they were not read in time.
+  virtual std::uint64_t overflows() const { return 0; }
   /// False if the port has no such rate.
   virtual bool supports_baud(int baud) const { return baud > 0; }
   virtual void set_baud(int /*peer*/, int /*baud*/) {}

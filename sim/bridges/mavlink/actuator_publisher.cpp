@@ -47,9 +47,15 @@ void describe_topic(const v1::TopicInfo& imu, v1::TopicInfo& info) {
 
 }  // namespace
 
-ActuatorPublisher::ActuatorPublisher(const std::string& endpoint, const v1::Describe& run,
+ActuatorPublisher::ActuatorPublisher(const std::string& endpoint, const Session& session,
                                      const Source& imu)
     : socket_(make_socket(context_)), binding_(socket_, endpoint), run_id_(unique_id()) {
+  const v1::Describe& run = session.description;
+  if (run.has_journal()) {
+    ConnectOptions control = session.control();
+    control.timeout_ns = 0;  // the autopilot must not wait for it
+    journal_.emplace(control, 0);
+  }
   describe_topic(imu.info, *description_.add_topics());
   description_.mutable_topics(0)->set_endpoint(binding_.endpoint());
   description_.add_endpoints()->set_endpoint(binding_.endpoint());
@@ -97,6 +103,14 @@ void ActuatorPublisher::publish(const Controls& controls, std::int64_t time_ns,
   if (next_time_ns) message.set_next_time_ns(*next_time_ns);
   message.set_is_held(is_held);
   send(actuator_topic, message);
+  if (!journal_) return;
+  v1::Request request;
+  *request.mutable_actuators() = std::move(message);
+  try {
+    journal_->transmit(request);
+  } catch (const std::runtime_error&) {
+    // The gap in its sequence shows in the journal.
+  }
 }
 
 void ActuatorPublisher::serve() {

@@ -5,17 +5,18 @@
 #include <hilsense/v1/actuators.pb.h>
 
 #include "sim/bridges/mavlink/messages.h"
-#include "sim/bridges/source.h"
+#include "sim/bridges/session.h"
+#include "sim/client/control_link.h"
 #include "sim/transport/zmq/binding.h"
 
 namespace hilsense::bridges::mavlink {
 
 /// Publishes `actuators/` with the reserved topics beside it, so that every client of a simulator
-/// can read it. Any thread may use it.
+/// can read it. It also passes each message to the run's journal. Any thread may use it.
 class ActuatorPublisher {
  public:
   /// Throws InputError if it cannot bind.
-  ActuatorPublisher(const std::string& endpoint, const v1::Describe& run, const Source& imu);
+  ActuatorPublisher(const std::string& endpoint, const Session& session, const Source& imu);
   /// Sends the end message.
   ~ActuatorPublisher();
 
@@ -37,6 +38,7 @@ class ActuatorPublisher {
   Binding binding_;
   std::uint64_t run_id_;
   v1::Describe description_;
+  std::optional<ControlLink> journal_;
   std::uint64_t sent_ = 0;
   std::int64_t time_ns_ = 0;
   std::int64_t next_stats_ns_ = 0;

@@ -16,8 +16,7 @@ std::vector<Source> every_topic(const Session& session) {
 
 void bridge_mavlink(const Session& session, const mavlink::Vehicle& vehicle,
                     std::unique_ptr<Port> port, const MavlinkSettings& settings) {
-  mavlink::ActuatorPublisher actuators(settings.actuator_endpoint, session.description,
-                                       vehicle.imu);
+  mavlink::ActuatorPublisher actuators(settings.actuator_endpoint, session, vehicle.imu);
   mavlink::Parser parser;
   mavlink::Autopilot autopilot;
   mavlink::Translator translator(vehicle);

@@ -2,10 +2,24 @@
 #include "sim/client/control_client.h"
 
 namespace hilsense {
+namespace {
+
+void assign(google::protobuf::RepeatedPtrField<v1::Write>& writes,
+            const VariableValues& variables) {
+  writes.Clear();
+  for (const auto& [name, values] : variables) {
+    v1::Write& write = *writes.Add();
+    write.set_variable(name);
+    write.mutable_values()->Add(values.begin(), values.end());
+  }
+}
+
+}  // namespace
 
 struct Control::Parts {
   ControlClient client;
   v1::Request step{};  // whose memory each step reuses
+  v1::Request stream{};
 
   template <class Fill>
   v1::Reply call(Fill fill) {
@@ -39,11 +53,27 @@ v1::Reply Control::set_speed(double speed) {
 }
 
 v1::Reply Control::step(std::chrono::nanoseconds duration, std::span<const v1::State> states) {
+  return step(duration, states, {});
+}
+
+v1::Reply Control::step(std::chrono::nanoseconds duration, std::span<const v1::State> states,
+                        const VariableValues& variables) {
   v1::Step& step = *parts_->step.mutable_step();
   step.Clear();
   step.set_duration_ns(duration.count());
   for (const v1::State& state : states) *step.add_states() = state;
+  assign(*step.mutable_writes(), variables);
   return parts_->client.call(parts_->step);
+}
+
+v1::Reply Control::set(const VariableValues& variables) {
+  return parts_->call(
+      [&](v1::Request& to) { assign(*to.mutable_set()->mutable_writes(), variables); });
+}
+
+void Control::stream(const VariableValues& variables) {
+  assign(*parts_->stream.mutable_stream()->mutable_writes(), variables);
+  parts_->client.send(parts_->stream);
 }
 
 v1::Reply Control::inject(const std::string& fault) {

@@ -171,19 +171,20 @@ void EditPlanner::change_values(Draft& draft, const Fault& fault, Edit edit,
                                 std::int64_t end_sample) {
   using Kind = Fault::Kind;
   static const std::map<Kind, Operation> operations{
-      {Kind::offset, Operation::offset},    {Kind::drift, Operation::drift},
-      {Kind::scale, Operation::scale},      {Kind::noise, Operation::noise},
-      {Kind::spikes, Operation::spikes},    {Kind::jamming, Operation::jamming},
-      {Kind::spoofing, Operation::spoofing}};
+      {Kind::offset, Operation::offset},     {Kind::drift, Operation::drift},
+      {Kind::scale, Operation::scale},       {Kind::noise, Operation::noise},
+      {Kind::spikes, Operation::spikes},     {Kind::jamming, Operation::jamming},
+      {Kind::spoofing, Operation::spoofing}, {Kind::stuck, Operation::set}};
   if (edit.first_sample >= end_sample) return;
-  if (fault.kind == Kind::stuck) return stick(draft, fault, edit, end_sample);
+  if (fault.kind == Kind::stuck && !fault.is_stuck_at_amount)
+    return stick(draft, fault, edit, end_sample);
   const std::vector<Fault::Span> spans = spans_within(fault, sensor_.program);
   if (fault.kind == Kind::garbage)
     return draft.add(over_arrays(edit, Operation::garbage, true), spans, end_sample);
   if (fault.kind == Kind::jamming && is_zero(fault.amount))
     return draft.add(over_arrays(edit, Operation::blank, false), spans, end_sample);
   if (fault.kind == Kind::spoofing) {
-    std::shared_ptr<std::byte>& kept = kept_[fault.id];
+    std::shared_ptr<std::byte>& kept = kept_[key_of(fault)];
     const Spoof spoof{fault.drag, fault.ghost.has_value(), fault.ghost.value_or(Trajectory{})};
     if (!kept) kept = draft.executor.allocate(sizeof spoof, &spoof);
     edit.memory = kept.get();
@@ -208,7 +209,7 @@ void EditPlanner::stick(Draft& draft, const Fault& fault, Edit edit, std::int64_
   for (const Edit& repeat : repeats)
     instance_bytes += std::size_t{repeat.bytes} * (edit.is_on_records ? edit.elements : 1);
 
-  std::shared_ptr<std::byte>& kept = kept_[fault.id];
+  std::shared_ptr<std::byte>& kept = kept_[key_of(fault)];
   const bool begins = !kept;
   if (begins) {
     std::size_t instances = 0;

@@ -10,8 +10,12 @@
 
 namespace hilsense {
 
-/// By id, in which order they act.
-using FaultsInOrder = std::map<std::uint64_t, std::shared_ptr<const Fault>>;
+/// A fault's id, and when it began: one that repeats acts anew each time.
+using FaultKey = std::pair<std::uint64_t, std::int64_t>;
+inline FaultKey key_of(const Fault& fault) { return {fault.id, fault.from_ns}; }
+
+/// In the order in which they act.
+using FaultsInOrder = std::map<FaultKey, std::shared_ptr<const Fault>>;
 
 /// Turns one topic's faults into the edits that an executor carries out.
 class EditPlanner {
@@ -47,8 +51,8 @@ class EditPlanner {
 
   const SensorPlan& sensor_;
   const Reading* rate_ = nullptr;
-  std::map<std::uint64_t, std::shared_ptr<std::byte>> kept_;  // on the executor, by fault
-  std::map<std::uint64_t, RateFault> rate_faults_;
+  std::map<FaultKey, std::shared_ptr<std::byte>> kept_;  // on the executor, by fault
+  std::map<FaultKey, RateFault> rate_faults_;
   std::shared_ptr<std::byte> counter_errors_;
   std::shared_ptr<std::byte> counter_steps_;
   std::size_t counter_step_bytes_ = 0;

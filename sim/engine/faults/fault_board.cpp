@@ -31,7 +31,7 @@ std::vector<Fault> by_sensor(std::vector<Fault> faults) {
 
 std::int64_t FaultBoard::Target::first_unclaimed_ns(std::int64_t now_ns) const {
   for (const Inbox* inbox : inboxes) now_ns = std::max(now_ns, inbox->claimed_ns_);
-  return now_ns;
+  return std::max(now_ns, written_ns);
 }
 
 void FaultBoard::Target::announce(const std::shared_ptr<const Fault>& fault) {
@@ -52,10 +52,35 @@ FaultBoard::Inbox& FaultBoard::add_inbox(std::span<const SensorPlan* const> sens
   Inbox& inbox = inboxes_.emplace_back();
   for (const SensorPlan* sensor : sensors) {
     inbox.is_live_ |= sensor->is_live;
-    std::vector<Inbox*>& inboxes = targets_[sensor->source].inboxes;
-    if (inboxes.empty() || inboxes.back() != &inbox) inboxes.push_back(&inbox);
+    subscribe(inbox, sensor->source);
+    for (const std::uint32_t variable : sensor->variables)
+      subscribe(inbox, plan_.variables[variable].source_name());
   }
   return inbox;
+}
+
+FaultBoard::Inbox& FaultBoard::add_inbox(const std::set<std::uint32_t>& variables) {
+  Inbox& inbox = inboxes_.emplace_back();
+  for (const std::uint32_t variable : variables)
+    subscribe(inbox, plan_.variables[variable].source_name());
+  return inbox;
+}
+
+void FaultBoard::subscribe(Inbox& inbox, const std::string& source) {
+  std::vector<Inbox*>& inboxes = targets_[source].inboxes;
+  if (inboxes.empty() || inboxes.back() != &inbox) inboxes.push_back(&inbox);
+}
+
+void FaultBoard::note_write(const VariablePlan& variable, std::int64_t time_ns) {
+  const std::scoped_lock lock(mutex_);
+  targets_[variable.source_name()].written_ns = time_ns;
+}
+
+void FaultBoard::add_bus_message(const std::string& name) {
+  constexpr std::size_t most_messages = 10'000;
+  const std::scoped_lock lock(mutex_);
+  if (bus_messages_.size() < most_messages && std::ranges::count(bus_messages_, name) == 0)
+    bus_messages_.push_back(name);
 }
 
 FaultBoard::Changes FaultBoard::claim(Inbox& inbox, std::int64_t end_ns) {
@@ -80,19 +105,20 @@ Fault FaultBoard::inject(std::string_view yaml, std::int64_t now_ns) {
   const Node document = parse_yaml(yaml, {"the fault", {}}, false);
 
   const std::scoped_lock lock(mutex_);
-  const Node* name = document.find("sensor");
-  const auto named = name != nullptr ? targets_.find(name->scalar) : targets_.end();
   Reader reader;
   Section section = reader.root(document);
-  Fault fault = read_fault(
-      section, plan_, named != targets_.end() ? named->second.first_unclaimed_ns(now_ns) : now_ns);
+  Fault fault = read_fault(section, plan_, bus_messages_, [&](const Fault& begun) {
+    const auto named = targets_.find(begun.sensor);
+    return named != targets_.end() ? named->second.first_unclaimed_ns(now_ns) : now_ns;
+  });
   reader.finish();
 
   Target& target = targets_[fault.sensor];
   target.ends_ns.erase(target.ends_ns.begin(), target.ends_ns.upper_bound(now_ns));
   if (target.ends_ns.size() >= most_for_a_sensor)
-    throw InputError(fmt::format("{} already has {} faults", fault.sensor, most_for_a_sensor));
+    throw InputError(fmt::format("{} already has {} faults", fault.target_name, most_for_a_sensor));
   fault.id = next_id_++;
+  input_faults_.put(fault, now_ns);
   forget_ended(now_ns);
   target.announce(faults_.emplace(fault.name, std::make_shared<Fault>(fault))->second);
   return fault;
@@ -113,6 +139,7 @@ std::vector<Fault> FaultBoard::clear(std::string_view name, std::int64_t now_ns)
     if (const auto old = target.ends_ns.find(fault.until_ns); old != target.ends_ns.end())
       target.ends_ns.erase(old);
     fault.until_ns = std::clamp(target.first_unclaimed_ns(now_ns), fault.from_ns, fault.until_ns);
+    input_faults_.put(fault, now_ns);
     target.announce(next++->second = std::make_shared<Fault>(fault));
   }
   if (cleared.empty() && name != "*")

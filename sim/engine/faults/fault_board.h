@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/plan/faults/fault.h"
+#include "sim/engine/faults/input_fault_table.h"
 #include "sim/plan/plan.h"
 
 namespace hilsense {
@@ -35,11 +35,18 @@ class FaultBoard {
 
   /// Before the run starts. The plan's own faults are no changes.
   Inbox& add_inbox(std::span<const SensorPlan* const> sensors);
+  /// For one that reads or writes these variables.
+  Inbox& add_inbox(const std::set<std::uint32_t>& variables);
+  /// It has a write for that time, before which no fault can begin any more.
+  void note_write(const VariablePlan& variable, std::int64_t time_ns);
+  LiveRing* input_ring() { return input_faults_.ring(); }
   /// Gives the changes since its last claim. No later one touches a frame due before `end_ns`.
   Changes claim(Inbox& inbox, std::int64_t end_ns);
   /// How far sensors on live platforms have been computed.
   std::int64_t live_claimed_ns() const;
 
+  /// Lets faults name it.
+  void add_bus_message(const std::string& name);
   /// Takes one item of `faults`. Throws InputError with what is wrong with it.
   Fault inject(std::string_view yaml, std::int64_t now_ns);
   /// Ends those of that name, or with "*" all. Throws InputError if no fault has the name.
@@ -49,12 +56,14 @@ class FaultBoard {
  private:
   struct Target {
     std::vector<Inbox*> inboxes;
+    std::int64_t written_ns = 0;
     std::multiset<std::int64_t> ends_ns;  // of its faults that may not have ended
 
     std::int64_t first_unclaimed_ns(std::int64_t now_ns) const;
     void announce(const std::shared_ptr<const Fault>& fault);
   };
 
+  void subscribe(Inbox& inbox, const std::string& source);
   void forget_ended(std::int64_t now_ns);
 
   const Plan& plan_;
@@ -64,6 +73,8 @@ class FaultBoard {
   std::multimap<std::string, std::shared_ptr<const Fault>, std::less<>> faults_;  // by name
   std::size_t forget_at_ = 0;  // a number of faults
   std::uint64_t next_id_;
+  InputFaultTable input_faults_{plan_};
+  std::vector<std::string> bus_messages_ = plan_.bus_messages;
 };
 
 }  // namespace hilsense

@@ -62,13 +62,35 @@ void FaultStage::follow(const FaultTable& faults) {
 }
 
 void FaultStage::follow(std::shared_ptr<const Fault> fault) {
-  if (const auto begun = begun_.find(fault->id); begun != begun_.end()) {
-    begun->second = std::move(fault);
-  } else if (const std::pair key(fault->from_ns, fault->id); fault->until_ns > fault->from_ns) {
-    upcoming_[key] = std::move(fault);
-  } else {
-    upcoming_.erase(key);
+  bool is_known = false;
+  for (auto begun = begun_.lower_bound({fault->id, 0});
+       begun != begun_.end() && begun->first.first == fault->id; ++begun) {
+    auto shortened = std::make_shared<Fault>(*begun->second);
+    shortened->until_ns = std::min(shortened->until_ns, fault->until_ns);
+    begun->second = std::move(shortened);
+    is_known = true;
   }
+  if (const auto waiting = upcoming_.find(fault->id); waiting != upcoming_.end()) {
+    waiting->second = std::move(fault);
+  } else if (!is_known && fault->until_ns > std::max(fault->from_ns, decided_ns_)) {
+    starts_.emplace(fault->from_ns, fault->id);
+    upcoming_[fault->id] = std::move(fault);
+  }
+}
+
+/// Begins the first repetition that ends after `from_ns`, and leaves the next that holds a sample
+/// to come.
+void FaultStage::begin_repeat(const std::shared_ptr<const Fault>& fault, std::int64_t from_ns) {
+  auto once = std::make_shared<Fault>(*fault);
+  once->from_ns += (from_ns - fault->from_ns + fault->every_ns - fault->duration_ns) /
+                   fault->every_ns * fault->every_ns;
+  once->until_ns = std::min(once->from_ns + fault->duration_ns, fault->until_ns);
+  once->every_ns = 0;
+  if (once->from_ns >= once->until_ns) return;
+  const SampleClock& clock = sensor_.schedule.clock;
+  starts_.emplace(clock.time_ns(clock.samples_before(once->from_ns + fault->every_ns)), fault->id);
+  upcoming_[fault->id] = fault;
+  begun_[key_of(*once)] = once;
 }
 
 FaultDecision FaultStage::decide(std::int64_t frame) {
@@ -84,10 +106,15 @@ FaultDecision FaultStage::decide(std::int64_t frame) {
   header.delay_ns = crossing.delay_ns;
   header.injected_losses = losses_;
 
-  while (!upcoming_.empty() &&
-         upcoming_.begin()->first.first < sensor_.schedule.time_ns(frame + 1)) {
-    auto next = upcoming_.extract(upcoming_.begin());
-    begun_[next.key().second] = std::move(next.mapped());
+  decided_ns_ = header.time_ns;
+  while (!starts_.empty() && starts_.begin()->first < sensor_.schedule.time_ns(frame + 1)) {
+    const auto [start_ns, id] = starts_.extract(starts_.begin()).value();
+    const std::shared_ptr<const Fault> fault = upcoming_.extract(id).mapped();
+    if (fault->every_ns > 0) {
+      begin_repeat(fault, std::max(start_ns, header.time_ns));
+    } else {
+      begun_[key_of(*fault)] = fault;
+    }
   }
   std::erase_if(begun_,
                 [&](const auto& entry) { return entry.second->until_ns <= header.time_ns; });
@@ -108,8 +135,10 @@ void FaultStage::add_fault(const std::shared_ptr<const Fault>& owned, FaultDecis
   if (fault.acts_on_frames() && !fault.is_active_at(header.time_ns)) return;
   const Reach reach(fault, sensor_, header);
   if (reach.is_empty()) return;
-  header.faults.push_back(fault.name);
-  if (!fault.acts_on_frames()) on_values_.try_emplace(fault.id, owned);
+  if (std::exchange(named_id_, fault.id) != fault.id || header.faults.empty())
+    header.faults.push_back(fault.name);
+  if (fault.input_target) return;
+  if (!fault.acts_on_frames()) on_values_.try_emplace(key_of(fault), owned);
 
   if (fault.kind == Kind::delay) {
     header.delay_ns += fault.time_ns;

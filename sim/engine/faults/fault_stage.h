@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -48,14 +49,17 @@ class FaultStage {
   }
 
  private:
+  void begin_repeat(const std::shared_ptr<const Fault>& fault, std::int64_t from_ns);
   void add_fault(const std::shared_ptr<const Fault>& fault, FaultDecision& decision);
 
   const SensorPlan& sensor_;
   LinkState link_;
-  std::map<std::pair<std::int64_t, std::uint64_t>, std::shared_ptr<const Fault>>
-      upcoming_;  // by start and id
+  std::set<std::pair<std::int64_t, std::uint64_t>> starts_;         // each with its id
+  std::map<std::uint64_t, std::shared_ptr<const Fault>> upcoming_;  // by id
   FaultsInOrder begun_;
-  FaultsInOrder on_values_;  // of the job's frames so far
+  FaultsInOrder on_values_;      // of the job's frames so far
+  std::int64_t decided_ns_ = 0;  // the time of the latest frame
+  std::uint64_t named_id_ = 0;   // of the last fault in its header
   std::uint64_t losses_ = 0;
   EditPlanner planner_;
 };

@@ -56,8 +56,8 @@ void normalise(double* xyzw, std::size_t member) {
 
 }  // namespace
 
-StatePacker::StatePacker(LiveRing& ring, double* elsewhere)
-    : track_(ring.shape().track),
+StatePacker::StatePacker(const LiveTrack& track, LiveRing& ring, double* elsewhere)
+    : track_(track),
       ring_(elsewhere == nullptr ? &ring : nullptr),
       numbers_(elsewhere == nullptr ? ring.next() : elsewhere) {
   if (ring_ != nullptr) ring_->begin_attempt();

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "kernels/live_ring.h"
+#include "models/motion/live.h"
 
 namespace hilsense {
 
@@ -14,7 +15,7 @@ class StatePacker {
   static constexpr std::size_t arrays = 6;
 
   /// Into the ring's next slot, or else into `elsewhere`.
-  explicit StatePacker(LiveRing& ring, double* elsewhere = nullptr);
+  StatePacker(const LiveTrack& track, LiveRing& ring, double* elsewhere = nullptr);
 
   /// Where the array goes, if it has the right `count` of numbers. Fill it, and call `check`. Take
   /// the arrays in order.

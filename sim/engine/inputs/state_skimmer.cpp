@@ -7,9 +7,9 @@
 
 namespace hilsense {
 
-std::optional<LiveInput::Entry> skim_state(google::protobuf::io::ZeroCopyInputStream& stream,
-                                           std::size_t bytes, Inputs& inputs,
-                                           v1::Request& request) try {
+std::optional<PlatformInput::Entry> skim_state(google::protobuf::io::ZeroCopyInputStream& stream,
+                                               std::size_t bytes, Inputs& inputs,
+                                               v1::Request& request) try {
   using v1::State;
   enum WireType : std::uint32_t { eight_bytes = 1, delimited = 2 };
   const auto tag_of = [](int field, WireType type) {
@@ -31,9 +31,9 @@ std::optional<LiveInput::Entry> skim_state(google::protobuf::io::ZeroCopyInputSt
       !in.ReadString(state.mutable_platform(), length))
     return std::nullopt;
   const auto found = inputs.live.find(state.platform());
-  if (found == inputs.live.end()) return std::nullopt;
+  if (found == inputs.live.end() || found->second.rules().has_plant) return std::nullopt;
 
-  StatePacker packer(found->second.ring());
+  StatePacker packer(found->second.platform().trajectory.live, found->second.ring());
   for (std::size_t next_array = 0; bytes_left() > 0;) {
     const std::uint32_t tag = in.ReadTag();
     const auto field = static_cast<int>(tag >> 3);
@@ -54,7 +54,7 @@ std::optional<LiveInput::Entry> skim_state(google::protobuf::io::ZeroCopyInputSt
       return std::nullopt;
     }
   }
-  return LiveInput::Entry{0, packer.finish()};
+  return PlatformInput::Entry{0, packer.finish()};
 } catch (const InputError&) {
   return std::nullopt;
 }

@@ -101,6 +101,10 @@ class Client {
   std::unique_ptr<Parts> parts_;
 };
 
+/// New values, by variable: one for each element, or one for all. A name may choose elements, as in
+/// "cell_v[3]".
+using VariableValues = std::map<std::string, std::vector<double>>;
+
 /// Each request waits for its reply, and throws if it is refused.
 class Control {
  public:
@@ -115,6 +119,9 @@ class Control {
   v1::Reply resume();
   v1::Reply set_speed(double speed);
   v1::Reply step(std::chrono::nanoseconds duration, std::span<const v1::State> states = {});
+  v1::Reply step(std::chrono::nanoseconds duration, std::span<const v1::State> states,
+                 const VariableValues& variables);
+  v1::Reply set(const VariableValues& variables);
   /// One item of the rate file's `faults`, as YAML.
   v1::Reply inject(const std::string& fault);
   v1::Reply clear(const std::string& name = "*");
@@ -122,6 +129,8 @@ class Control {
 
   /// Does not wait. A refusal is thrown by a later call.
   void send(const v1::State& state);
+  /// Like `set`, in the same way.
+  void stream(const VariableValues& variables);
   /// Sleeps until then, and wakes the threads on the way to the simulator in time for a `send`.
   void wait_until(std::chrono::steady_clock::time_point time);
 

@@ -9,6 +9,7 @@
 #include "kernels/cpu/run_instances.h"
 #include "kernels/runner.h"
 #include "models/core/error_chain.h"
+#include "models/core/variable.h"
 #include "sim/formats/config/setting_unit.h"
 #include "sim/plan/sensors/field_lister.h"
 
@@ -33,6 +34,10 @@ class Settings {
                 double fallback, double lowest = -1e30, double highest = 1e30);
   Vec3 vector(const std::string& key, const std::string& help, const SettingUnit& unit);
   bool flag(const std::string& key, const std::string& help, bool fallback);
+  /// The variable that `key` names, whose `at(context)` is then in `unit`. If the key is absent,
+  /// that gives `fallback`.
+  VariableReader variable(const std::string& key, const std::string& help, const SettingUnit& unit,
+                          double fallback = 0);
   /// The usual noise, bias and converter settings under `key`, for 1 or 3 axes.
   template <int Axes>
   ErrorChain<Axes> errors(const std::string& key, const std::string& unit);

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "sim/base/errors.h"
 #include "sim/base/text/format.h"
 #include "sim/base/text/strings.h"
-#include "sim/formats/config/quantity.h"
+#include "sim/plan/faults/fault_target.h"
 
 namespace hilsense {
 namespace {
@@ -20,7 +19,7 @@ struct OwnKeys {
 };
 constexpr std::array<OwnKeys, Fault::kind_names.size()> own_keys{{
     {"", ""},                                       // dropout
-    {"", "field"},                                  // stuck
+    {"", "field value"},                            // stuck
     {"value", "field"},                             // offset
     {"rate", "field"},                              // drift
     {"factor", "field"},                            // scale
@@ -32,6 +31,8 @@ constexpr std::array<OwnKeys, Fault::kind_names.size()> own_keys{{
     {"", "deviation"},                              // jamming
     {"", "offset velocity acceleration platform"},  // spoofing
     {"", "drift jump"},                             // sync_loss
+    {"", ""},                                       // bad_checksum
+    {"", ""},                                       // stuck_counter
 }};
 
 bool takes(const OwnKeys& keys, std::string_view key) {
@@ -53,18 +54,6 @@ void check_keys(Section& section, const Fault& fault) {
     section.error("", "it needs one of: " + replaced(std::string(own.optional), " ", ", "));
 }
 
-const SensorPlan* read_target(Section& section, const Plan& plan) {
-  const auto name = section.text({"sensor", "Name of the sensor that the fault affects"});
-  section.require("sensor");
-  if (!name) return nullptr;
-  if (const auto found = plan.first_topics.find(*name); found != plan.first_topics.end())
-    return &plan.sensors[found->second];
-  std::vector<std::string> names;
-  for (const auto& entry : plan.first_topics) names.push_back(entry.first);
-  section.error("sensor", "there is no sensor " + in_quotes(*name) + suggestion(*name, names));
-  return nullptr;
-}
-
 void read_window(Section& section, Fault& fault, std::int64_t earliest_ns) {
   fault.from_ns = std::max(
       earliest_ns,
@@ -72,61 +61,53 @@ void read_window(Section& section, Fault& fault, std::int64_t earliest_ns) {
           {"from", "Start time: the fault affects samples taken at or after it", "s", times}, 0));
   const auto until_ns = section.optional_duration_ns(
       {"until", "End time, exclusive; if absent, the fault lasts until it is cleared", "s", times});
-  const auto duration_ns =
-      section.optional_duration_ns({"duration",
-                                    "How long the fault lasts, as an alternative to `until`",
-                                    "s",
-                                    {1e-9, times.highest}});
-  if (section.prefers("duration", "until") && duration_ns)
+  const auto duration_ns = section.optional_duration_ns(
+      {"duration",
+       "How long the fault lasts, as an alternative to `until`; with `every`, each time",
+       "s",
+       {1e-9, times.highest}});
+  fault.every_ns = section
+                       .optional_duration_ns({"every",
+                                              "The fault comes back at this interval, as a loose "
+                                              "contact does; if absent, it comes once",
+                                              "s",
+                                              {1e-6, times.highest}})
+                       .value_or(0);
+  section.only_with("every", section.has("duration"), "'duration'");
+  if (section.has("every")) {
+    fault.duration_ns = duration_ns.value_or(0);
+    if (fault.every_ns > 0 && fault.duration_ns >= fault.every_ns)
+      section.error("every", "it must be longer than 'duration'");
+  } else if (section.prefers("duration", "until") && duration_ns) {
     fault.until_ns = fault.from_ns + *duration_ns;
+  }
   if (until_ns) fault.until_ns = *until_ns;
   if (fault.until_ns <= fault.from_ns)
     section.error("until",
                   "it must be after the fault begins, at " + format_duration(fault.from_ns));
 }
 
-std::vector<Fault::Span> read_instances(Section& section, std::uint32_t count) {
-  std::vector<Fault::Span> spans;
-  section.custom_list(
-      {"instances",
-       "The affected instances, as a list of numbers and ranges such as 10-19; if absent, all"},
-      "", [&](const Node& node) {
-        const std::size_t dash = node.scalar.find('-', 1);
-        const std::uint64_t first = parse_whole_number(node.scalar.substr(0, dash));
-        const std::uint64_t last =
-            dash == std::string::npos ? first : parse_whole_number(node.scalar.substr(dash + 1));
-        if (first > last || last >= count)
-          throw InputError(fmt::format("{} is not within the sensor's instances, 0-{}",
-                                       in_quotes(node.scalar), count - 1));
-        spans.push_back({static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(last)});
-        return printable(node.scalar);
-      });
-  if (spans.empty()) return {{0, count - 1}};
-  std::ranges::sort(spans, {}, &Fault::Span::first);
-  std::vector<Fault::Span> apart{spans[0]};
-  for (const Fault::Span& span : spans) {
-    if (span.first > apart.back().last + 1) apart.push_back(span);
-    apart.back().last = std::max(apart.back().last, span.last);
-  }
-  return apart;
-}
-
-void read_field(Section& section, Fault& fault, const SensorPlan& sensor) {
+void read_field(Section& section, Fault& fault, const FaultTarget& target) {
   const Setting setting{"field", "The reading to change, if the sensor has several"};
   std::vector<std::string> names;
-  for (const Reading& reading : sensor.readings) names.push_back(reading.name);
+  for (const Reading& reading : target.readings) names.push_back(reading.name);
   if (names.empty()) {
     section.text(setting);
   } else {
     fault.reading = section.choice(setting, names, std::nullopt);
   }
-  if (fault.kind == Kind::stuck && section.has("field") && sensor.program.rays.exists())
-    section.error("field", "a " + sensor.type->name + " can only be stuck as a whole");
-  if (fault.kind < Kind::offset || fault.kind > Kind::spikes) return;
+  fault.is_stuck_at_amount = fault.kind == Kind::stuck && section.has("value");
+  if (!fault.is_stuck_at_amount) {
+    if (fault.kind == Kind::stuck && section.has("field") && target.has_rays()) {
+      section.error("field", "a " + target.sensor->type->name +
+                                 " can only be stuck as a whole, or at a 'value'");
+    }
+    if (fault.kind < Kind::offset || fault.kind > Kind::spikes) return;
+  }
   if (names.empty())
-    return section.error("kind", sensor.source + " has no reading that this could change");
+    return section.error("kind", fault.target_name + " has no reading that this could change");
   if (section.has("field")) return;
-  const bool is_count = sensor.readings.back().is_rate();
+  const bool is_count = target.readings.back().is_rate();
   if (names.size() > 1 && !is_count)
     return section.error("", "it needs 'field', one of: " + joined(names, ", "));
   fault.reading = 0;
@@ -137,17 +118,19 @@ void read_field(Section& section, Fault& fault, const SensorPlan& sensor) {
   }
 }
 
-void read_amounts(Section& section, Fault& fault, const SensorPlan& sensor) {
+void read_amounts(Section& section, Fault& fault, const FaultTarget& target) {
   const std::optional<std::size_t> index = fault.kind == Kind::jamming ? 0 : fault.reading;
   const Reading reading =
-      index && *index < sensor.readings.size() ? sensor.readings[*index] : Reading{};
+      index && *index < target.readings.size() ? target.readings[*index] : Reading{};
   const std::string& unit = reading.unit;
   const std::string unit_per_s = section.documenting() ? ""
                                  : unit.empty()        ? "Hz"
                                                        : "(" + unit + ")/s";
   for (const Setting& setting : std::initializer_list<Setting>{
-           {"value", "For `offset` and `spikes`: the amount, in the reading's unit",
-            difference(unit)},
+           {"value",
+            "For `offset` and `spikes`: the amount, in the reading's unit; for `stuck`: the value "
+            "that it sticks at",
+            fault.is_stuck_at_amount ? absolute(unit) : difference(unit)},
            {"rate", "For `drift`: the rate of change, in the reading's unit per second",
             unit_per_s},
            {"factor", "For `scale`: the factor that multiplies the reading"},
@@ -202,19 +185,15 @@ void read_spoofing(Section& section, Fault& fault, const Plan& plan) {
   fault.ghost = platform->second.trajectory;
 }
 
-void check_fit(Section& section, const Fault& fault, const SensorPlan& sensor, const Plan& plan) {
-  const std::string& type = sensor.type->name;
-  if (type == "truth") return section.error("sensor", "the truth cannot have a fault");
-  if ((fault.kind == Kind::jamming || fault.kind == Kind::spoofing) && type != "gnss")
-    section.error("kind", fmt::format("{} is for type gnss, and {} is of type {}",
-                                      fault.kind_name(), sensor.source, type));
-  const Fault::Span& first = fault.instances[0];
-  const bool takes_all = first.first == 0 && first.last + 1 == sensor.source_count;
-  if (fault.acts_on_frames() && !takes_all && !sensor.program.rays.exists())
-    section.error("instances",
-                  fmt::format("{} acts on whole frames, and {} has its instances in one",
-                              fault.kind_name(), sensor.source));
-  if (fault.kind == Kind::delay) check_held_back(section, "delay", fault.time_ns, sensor, plan);
+void read_stage(Section& section, Fault& fault, const FaultTarget& target) {
+  if (!section.flag({"before_adc",
+                     "For type `analog`: act on the signal, ahead of the channel's errors, "
+                     "saturation and quantisation"},
+                    false))
+    return;
+  if (target.sensor == nullptr || !target.sensor->fault_target)
+    return section.error("before_adc", "it is only for a sensor of type analog");
+  fault.input_target = target.sensor->fault_target;
 }
 
 }  // namespace
@@ -227,36 +206,36 @@ void check_held_back(Section& section, std::string_view key, std::int64_t delay_
                                  format_scaled(bytes, "B")));
 }
 
-Fault read_fault(Section& section, const Plan& plan, std::int64_t earliest_ns) {
+Fault read_fault(Section& section, const Plan& plan, std::span<const std::string> bus_messages,
+                 const std::function<std::int64_t(const Fault&)>& earliest_ns) {
   Fault fault;
-  const SensorPlan* target = read_target(section, plan);
+  const std::optional<FaultTarget> found = read_target(section, fault, plan, bus_messages);
   const auto kind =
       section.choice({"kind", "The kind of fault"},
                      {Fault::kind_names.begin(), Fault::kind_names.end()}, std::nullopt);
   section.require("kind");
-  if ((target == nullptr || !kind) && !section.documenting()) {
+  if ((!found || !kind) && !section.documenting()) {
     section.abandon();
     return fault;
   }
-  const SensorPlan none;
-  const SensorPlan& sensor = target != nullptr ? *target : none;
+  const FaultTarget target = found.value_or(FaultTarget{});
   fault.kind = static_cast<Kind>(kind.value_or(0));
-  fault.sensor = sensor.source;
   fault.name =
       printable(section.text({"name", "The fault's label in frame headers; if absent, its kind"})
                     .value_or(std::string(fault.kind_name())));
   if (fault.name.empty() || fault.name.size() > 200 || fault.name == "*")
     section.error("name", "it must have from 1 to 200 bytes, and may not be '*'");
-  read_window(section, fault, earliest_ns);
-  fault.instances = read_instances(section, sensor.source_count);
-  read_field(section, fault, sensor);
-  read_amounts(section, fault, sensor);
+  read_window(section, fault, earliest_ns ? earliest_ns(fault) : 0);
+  fault.instances = read_instances(section, target);
+  read_stage(section, fault, target);
+  read_field(section, fault, target);
+  read_amounts(section, fault, target);
   read_timing(section, fault);
   read_spoofing(section, fault, plan);
-  if (target == nullptr) return fault;
+  if (!found) return fault;
 
   check_keys(section, fault);
-  check_fit(section, fault, sensor, plan);
+  check_fit(section, fault, target, plan);
   fault.noise_key =
       sensor_noise_key(plan.seed, fmt::format("{}={}={}={}", fault.sensor, fault.name,
                                               fault.kind_name(), fault.reading.value_or(0)));

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 
 #include "sim/formats/config/section.h"
 #include "sim/plan/faults/fault.h"
@@ -8,8 +10,9 @@
 
 namespace hilsense {
 
-/// One item of `faults`, for the plan's sensors. It begins at `earliest_ns` or later.
-Fault read_fault(Section& section, const Plan& plan, std::int64_t earliest_ns = 0);
+/// One item of `faults`. It begins no sooner than `earliest_ns` says for its target.
+Fault read_fault(Section& section, const Plan& plan, std::span<const std::string> bus_messages,
+                 const std::function<std::int64_t(const Fault&)>& earliest_ns = {});
 
 /// An error at `key` if the frames that a delay keeps waiting would not fit in the queue.
 void check_held_back(Section& section, std::string_view key, std::int64_t delay_ns,

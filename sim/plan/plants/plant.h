@@ -33,6 +33,9 @@ struct PlantPlan {
   /// position, orientation, velocity and angular velocity.
   static constexpr std::size_t motion_outputs = 13;
 
+  /// How far it may run ahead of the slowest reader, when the run has no clock to keep it back.
+  static constexpr std::int64_t most_steps_ahead = 256;
+
   std::string name;
   std::int64_t step_ns = 0;
   std::vector<Wire> inputs;

@@ -48,7 +48,11 @@ Analog read_model<Analog>(Section& sensor, const Setup& setup) {
 
   const Signal signal = read_signal(sensor, unit, analog.errors.bandwidth, setup);
   analog.waveforms = setup.tables.add(signal.waveforms);
+  analog.rotating = setup.tables.add(signal.rotating);
   analog.recordings = setup.tables.add(signal.recordings);
+  analog.variables = setup.tables.add(signal.variables);
+  analog.noises = setup.tables.add(signal.noises);
+  analog.fault_target = setup.fault_target;
   analog.shaping = noise_shaping(analog.errors.bandwidth, setup.rate_hz);
   analog.white_deviation = signal.white_density * std::sqrt(setup.rate_hz);
   analog.pink = PinkNoise::sampled(signal.pink_density, setup.rate_hz);

@@ -24,12 +24,17 @@ FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
   }
 }
 
+template <class Model>
+SensorType type_of() {
+  return {std::string(Model::type), "hilsense.v1." + std::string(Model::message), Model::mounted,
+          compile<Model>, true};
+}
+
 std::vector<SensorType>& known_types() {
   static std::vector<SensorType> types = [] {
     std::vector<SensorType> list;
     AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
-      list.push_back({std::string(Model::type), "hilsense.v1." + std::string(Model::message),
-                      Model::mounted, compile<Model>, true});
+      if (!std::is_same_v<Model, VariableProbe>) list.push_back(type_of<Model>());
     });
     return list;
   }();
@@ -49,6 +54,11 @@ std::uint64_t lay_out(std::vector<ArrayLayout>& arrays, const Program& program) 
 }
 
 const std::vector<SensorType>& sensor_types() { return known_types(); }
+
+const SensorType& variable_type() {
+  static const SensorType type = type_of<VariableProbe>();
+  return type;
+}
 
 void add_sensor_type(SensorType type) { known_types().push_back(std::move(type)); }
 

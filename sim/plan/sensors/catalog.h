@@ -20,6 +20,8 @@ struct SensorType {
 };
 
 const std::vector<SensorType>& sensor_types();
+/// Of a variable's topic. No sensor can have it.
+const SensorType& variable_type();
 /// Before any rate file is read.
 void add_sensor_type(SensorType type);
 

@@ -90,19 +90,35 @@ template ErrorChain<1> read_error_terms(Section&, const Measurand&, const Setup&
 template ErrorChain<3> read_error_terms(Section&, const Measurand&, const Setup&);
 
 Converter read_converter(Section& section, const std::string& unit) {
-  const auto range = section.optional_number(
-      {"range", "Full-scale range; the output saturates at plus and minus this", absolute(unit),
-       positive});
+  std::optional<double> range;
+  std::optional<double> lowest;
+  const Setting setting{"range",
+                        "Full-scale range; the output saturates at plus and minus this, or at a "
+                        "pair such as [0 V, 5 V]",
+                        absolute(unit), positive};
+  if (!section.has("range") || section.find("range")->kind != Node::Kind::list) {
+    range = section.optional_number(setting);
+  } else if (const std::vector<double> ends =
+                 section.numbers({setting.key, setting.help, setting.unit});
+             ends.size() == 2 && ends[0] < ends[1]) {
+    lowest = ends[0];
+    range = ends[1];
+  } else if (!ends.empty()) {
+    section.error("range", "expected one value, or the lowest and then the highest");
+  }
   const auto bits = section.whole_number(
       {"bits", "Quantisation: divides the full range into 2^bits steps", "", {1, 32}}, 0);
   const auto step = section.optional_number(
       {"resolution", "Quantisation step, as an alternative to `bits`", difference(unit), positive});
   section.only_with("bits", section.has("range"), "'range'");
-  if (section.prefers("bits", "resolution") && bits > 0 && range)
-    return Converter::with_bits(static_cast<int>(bits), *range);
+  const bool has_bits = section.prefers("bits", "resolution") && bits > 0 && range;
+  if (has_bits && !lowest) return Converter::with_bits(static_cast<int>(bits), *range);
   Converter converter;
-  if (range) converter = {-*range, *range};
-  converter.step = step.value_or(0);
+  if (range) converter = {lowest.value_or(-*range), *range};
+  if (lowest) converter.origin = *lowest;
+  converter.step =
+      has_bits ? std::ldexp(*range - converter.lowest, -static_cast<int>(bits)) : step.value_or(0);
+  if (has_bits) converter.highest -= converter.step;
   return converter;
 }
 

@@ -12,9 +12,8 @@
 
 #include "models/core/constants.h"
 #include "sim/base/text/strings.h"
-#include "sim/formats/tables/column_title.h"
+#include "sim/formats/tables/columns.h"
 #include "sim/formats/tables/time_column.h"
-#include "sim/formats/tables/units.h"
 
 namespace hilsense {
 namespace {
@@ -31,14 +30,8 @@ bool is_wav(const std::filesystem::path& path) {
 std::vector<std::size_t> select(std::vector<std::size_t> columns,
                                 const std::optional<std::string>& wanted,
                                 const std::vector<std::string>& titles, const std::string& file) {
-  if (!wanted) return columns;
-  for (const std::size_t column : columns) {
-    const bool is_titled =
-        column < titles.size() && ColumnTitle(titles[column]).name == ColumnTitle(*wanted).name;
-    if (is_titled || *wanted == std::to_string(column + 1)) return {column};
-  }
-  throw InputError(fmt::format("{}: it has no column of values {}{}", file, in_quotes(*wanted),
-                               suggestion(*wanted, titles)));
+  if (wanted) columns = {find_column(columns, *wanted, titles, file)};
+  return columns;
 }
 
 std::vector<std::size_t> count_to(std::size_t size) {
@@ -118,17 +111,10 @@ Recording load_csv(TableFile& table, const std::optional<std::string>& column,
 
   Recording recording{{}, tracks.size(), std::nullopt, "CSV, " + table.assumptions()};
   std::vector<Conversion> conversions(tracks.size());
-  for (std::size_t i = 0; i < tracks.size() && !table.header().empty(); ++i) {
-    const std::string& title = table.header()[tracks[i]];
-    const std::string unit = ColumnTitle(title).unit;
-    const auto found = try_conversion(unit, si_unit);
-    if (unit.empty() || (!found && !unit_scale(unit))) continue;  // brackets may hold any remark
-    if (!found) {
-      throw InputError(fmt::format("{}: column {} is not in a unit like the sensor's, {}",
-                                   table.name(), in_quotes(title), in_quotes(si_unit)));
-    }
-    conversions[i] = *found;
-    recording.has_unit = true;
+  for (std::size_t i = 0; i < tracks.size(); ++i) {
+    const std::optional<Conversion> found = conversion_of(table, tracks[i], si_unit);
+    conversions[i] = found.value_or(Conversion{});
+    recording.has_unit |= found.has_value();
   }
 
   for (const Conversion& to : conversions)

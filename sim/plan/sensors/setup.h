@@ -7,6 +7,7 @@
 #include "kernels/table_builder.h"
 #include "sim/formats/config/section.h"
 #include "sim/plan/sensors/reading.h"
+#include "sim/plan/variables/variable_access.h"
 #include "sim/plan/world/platform.h"
 
 namespace hilsense {
@@ -29,7 +30,10 @@ struct Setup {
   NoiseByArray& noise;  // filled as error terms are read
   /// What faults act on. A model whose arrays do not say so fills it.
   std::vector<Reading>& readings;
+  VariableAccess& variables;
   Platform* platform = nullptr;  // that carries it, if any
+  std::uint64_t noise_key = 0;
+  std::uint32_t fault_target = 0;  // of the faults ahead of its converter
 };
 
 /// Turns a sensor's settings into its model. Each sensor's file in this folder specialises it.

@@ -3,17 +3,18 @@
 #include <string>
 #include <vector>
 
-#include "models/core/processes.h"
-#include "models/signals/playback.h"
-#include "models/signals/waveform.h"
+#include "models/analog.h"
 #include "sim/plan/sensors/setup.h"
 
 namespace hilsense {
 
 /// The sum of an analog sensor's `signal` list.
 struct Signal {
-  std::vector<Waveform> waveforms;
-  std::vector<Playback> recordings;
+  std::vector<Part<Waveform>> waveforms;
+  std::vector<Part<Rotating>> rotating;
+  std::vector<Part<Playback>> recordings;
+  std::vector<Part<VariableReader>> variables;
+  std::vector<Part<Analog::NoiseShare>> noises;  // none if they are all steady
   double white_density = 0;
   double pink_density = 0;   // at 1 Hz
   bool is_periodic = false;  // has a part that a phase shift would move

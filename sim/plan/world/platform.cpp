@@ -199,8 +199,10 @@ Fleet read_fleet(Section& platform) {
 
 }  // namespace
 
-Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables) {
+Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables,
+                       bool has_plant) {
   Platform platform;
+  if (has_plant && !section.has("trajectory")) read_live(section.defaults(), platform);
   Trajectory& trajectory = platform.trajectory;
   const std::optional<double> stop_s = read_trajectory(section, platform, world, files, tables);
   trajectory.place = read_pose(section, "the world (east, north, up) of the path's origin");
@@ -219,14 +221,15 @@ Platform read_platform(Section& section, World& world, TrackFiles& files, TableB
   return platform;
 }
 
-void number_live_platforms(std::map<std::string, Platform>& platforms) {
+void number_live_platforms(std::map<std::string, Platform>& platforms, std::uint32_t& next_number) {
   constexpr std::size_t most_bytes = 1'000'000'000;
   std::uint32_t tracks = 0;
   std::size_t bytes = 0;
   for (auto& entry : platforms) {
     if (!entry.second.trajectory.is_live()) continue;
     LiveTrack& track = entry.second.trajectory.live;
-    track.number = tracks++;
+    track.number = next_number++;
+    ++tracks;
     bytes += sizeof(double) * track.depth * track.start_of(LiveTrack::travel);
   }
   if (bytes > most_bytes) {

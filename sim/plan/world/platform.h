@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "kernels/live_ring.h"
 #include "kernels/table_builder.h"
 #include "models/motion/trajectory.h"
 #include "sim/plan/world/world.h"
@@ -23,11 +24,23 @@ struct Platform {
   OnStale on_stale = OnStale::hold;
   bool has_odometer = false;  // it carries an encoder
   bool is_in_scene = false;
+  std::string plant{};  // that moves it, if any
+
+  LiveRing::Shape ring_shape() const {
+    const LiveTrack& track = trajectory.live;
+    return LiveRing::Shape::of(
+        track.number, track.depth,
+        track.start_of(has_odometer ? LiveTrack::end_of_travel : LiveTrack::travel),
+        track.start_of(LiveTrack::acceleration));
+  }
 };
 
-Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables);
+/// One that `has_plant` is live unless it says otherwise.
+Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables,
+                       bool has_plant);
 
-/// Throws InputError if the states of the live ones would take too much memory.
-void number_live_platforms(std::map<std::string, Platform>& platforms);
+/// From `next_number` on. Throws InputError if the states of the live ones would take too much
+/// memory.
+void number_live_platforms(std::map<std::string, Platform>& platforms, std::uint32_t& next_number);
 
 }  // namespace hilsense

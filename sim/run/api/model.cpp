@@ -68,6 +68,13 @@ bool Settings::flag(const std::string& key, const std::string& help, bool fallba
   return section_.flag({key, help}, fallback);
 }
 
+VariableReader Settings::variable(const std::string& key, const std::string& help,
+                                  const SettingUnit& unit, double fallback) {
+  VariableReader reader = setup_.variables.read(section_, {key, help, unit});
+  if (!reader.exists()) reader.offset = fallback;
+  return reader;
+}
+
 template <int Axes>
 ErrorChain<Axes> Settings::errors(const std::string& key, const std::string& unit) {
   Section section = section_.child({key, "Its errors"});

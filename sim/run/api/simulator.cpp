@@ -35,10 +35,13 @@ RunOptions run_options_from(const SimulatorOptions& given, const Plan& plan) {
 Plan plan_from(const std::function<Node()>& load, const SimulatorOptions& options) {
   std::vector<std::string> warnings;
   const WarningHandler keep([&](const std::string& warning) { warnings.push_back(warning); });
-  Node document = load();
+  Node document = extended(load());
   for (const std::string& assignment : options.set)
     apply_override(document, assignment, assignment);
   Plan plan = read_plan(document);
+  if (document.find("bridges") != nullptr)
+    throw InputError(
+        "a Simulator starts no 'bridges'; use 'hilsense run', or 'hilsense bridge' beside it");
   plan.warnings.insert(plan.warnings.begin(), warnings.begin(), warnings.end());
   return plan;
 }

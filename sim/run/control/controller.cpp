@@ -8,6 +8,7 @@
 #include "sim/base/errors.h"
 #include "sim/base/text/format.h"
 #include "sim/base/text/strings.h"
+#include "sim/plan/plan_description.h"
 
 namespace hilsense {
 namespace {
@@ -17,32 +18,31 @@ using Request = v1::Request;
 constexpr std::size_t most_waiting_bytes = 256'000'000;
 constexpr std::size_t most_waiting = 1000;
 constexpr std::int64_t change_notice_ns = millisecond;  // for every thread to learn of a change
+// One state from far ahead, such as with a Unix time, would make every later one too old.
+constexpr std::int64_t tolerance_ns = 10 * second;
 
 bool moves_time(const Request& request) {
   return request.has_pause() || request.has_resume() || request.has_speed() || request.has_step();
 }
 
-void add_faults(const std::vector<Fault>& faults, v1::Reply& reply) {
-  for (const Fault& fault : faults) {
-    v1::FaultInfo& info = *reply.add_faults();
-    info.set_name(fault.name);
-    info.set_sensor(fault.sensor);
-    info.set_kind(std::string(fault.kind_name()));
-    info.set_from_ns(fault.from_ns);
-    if (fault.until_ns != never) info.set_until_ns(fault.until_ns);
-  }
+v1::FaultInfo with_id(const Fault& fault) {
+  v1::FaultInfo info = describe_fault(fault);
+  info.set_id(fault.id);
+  return info;
 }
 
 }  // namespace
 
 bool Controller::skim(google::protobuf::io::ZeroCopyInputStream& stream, std::size_t bytes,
                       Request& request) {
-  // A request that has to wait must own its arrays.
-  if (!is_busy()) skimmed_ = skim_state(stream, bytes, inputs_, request);
+  // A request that has to wait, or goes into the journal, must own its arrays.
+  if (!is_busy() && journal_.entries() == nullptr)
+    skimmed_ = skim_state(stream, bytes, inputs_, request);
   return skimmed_.has_value();
 }
 
 void Controller::submit(Request& request, Answer answer) {
+  if (request.has_follow()) return follow(request, answer);
   bool has_begun = false;
   const bool goes_first = waiting_.empty() || request.has_status() || request.has_stop();
   if (goes_first && advance(request, answer, has_begun)) return;
@@ -59,6 +59,7 @@ void Controller::submit(Request& request, Answer answer) {
 void Controller::poll() {
   while (is_busy() && advance(waiting_[0].request, waiting_[0].answer, waiting_[0].has_begun))
     waiting_.pop_front();
+  send_journal();
 }
 
 void Controller::close() {
@@ -69,6 +70,38 @@ void Controller::close() {
     task.answer(reply);
   }
   waiting_.clear();
+  send_journal(true);
+}
+
+void Controller::follow(const Request& request, const Answer& answer) {
+  std::vector<v1::FaultInfo> faults;
+  for (const Fault& fault : inputs_.faults.unended(broadcast_.simulated_now_ns()))
+    faults.push_back(with_id(fault));
+  try {
+    journal_.follow(request, answer, std::move(faults));
+  } catch (const InputError& problem) {
+    return answer(refusal(problem.what()));
+  }
+  for (const std::string& name : request.follow().messages()) inputs_.faults.add_bus_message(name);
+  send_journal();
+}
+
+void Controller::send_journal(bool is_last) {
+  if (!journal_.is_followed()) return;
+  v1::Reply status;
+  add_status(status);
+  if (!is_last && status.phase() == v1::Reply::ENDED) status.set_phase(v1::Reply::RUNNING);
+  if (is_last) status.set_phase(v1::Reply::ENDED);
+  const std::int64_t done_ns = std::min(status.time_ns(), broadcast_.done_before_ns());
+  journal_.poll(std::move(status), done_ns);
+}
+
+void Controller::change_faults(const std::vector<Fault>& faults, v1::Reply& reply) {
+  for (const Fault& fault : faults) {
+    *reply.add_faults() = describe_fault(fault);
+    journal_.add(with_id(fault));
+  }
+  send_journal();
 }
 
 v1::Reply Controller::refusal(const std::string& cause) const {
@@ -93,7 +126,8 @@ bool Controller::advance(const Request& request, const Answer& answer, bool& has
   if (reply.error().empty() && (request.has_pause() || request.has_step()) && !is_settled())
     return false;
   reply.set_id(request.id());
-  if (!request.has_state()) reply.set_frames_sent(broadcast_.frames_sent());
+  if (!request.has_state() && !request.has_stream())
+    reply.set_frames_sent(broadcast_.frames_sent());
   add_status(reply);
   answer(reply);
   return true;
@@ -113,7 +147,8 @@ void Controller::carry_out(const Request& request, v1::Reply& reply) {
     throw InputError("in lockstep, time advances only by steps");
   switch (request.action_case()) {
     case Request::kStatus:
-      add_faults(inputs_.faults.unended(broadcast_.simulated_now_ns()), reply);
+      for (const Fault& fault : inputs_.faults.unended(broadcast_.simulated_now_ns()))
+        *reply.add_faults() = describe_fault(fault);
       for (const auto& entry : inputs_.live) *reply.add_live() = entry.second.status();
       for (const std::string& peer : broadcast_.awaited()) reply.add_waiting_for(peer);
       return;
@@ -132,17 +167,24 @@ void Controller::carry_out(const Request& request, v1::Reply& reply) {
     case Request::kStep:
       return step(request.step());
     case Request::kInject:
-      return add_faults({inputs_.faults.inject(request.inject(), broadcast_.simulated_now_ns())},
-                        reply);
+      return change_faults({inputs_.faults.inject(request.inject(), broadcast_.simulated_now_ns())},
+                           reply);
     case Request::kClear:
-      return add_faults(inputs_.faults.clear(request.clear(), broadcast_.simulated_now_ns()),
-                        reply);
+      return change_faults(inputs_.faults.clear(request.clear(), broadcast_.simulated_now_ns()),
+                           reply);
     case Request::kStop:
       return run_.halt.request();
     case Request::kState:
       return take_states(std::array{&request.state()}, 0);
     case Request::kSet:
+      return take(check(request.set().writes(), 0));
     case Request::kStream:
+      return take(check(request.stream().writes(), 0));
+    case Request::kActuators:
+      if (v1::Journal* entries = journal_.entries())
+        *entries->add_actuators() = request.actuators();
+      return;
+    case Request::kFollow:
     case Request::ACTION_NOT_SET:
       throw InputError("the request names no action that this simulator knows");
   }
@@ -182,8 +224,10 @@ void Controller::step(const v1::Step& step) {
   if (step.duration_ns() <= 0 || step.duration_ns() > longest_ns ||
       clock.hold_ns + step.duration_ns() > end_of_time_ns)
     throw InputError("a step must last from 1 ns to 1,000,000 s");
+  const CheckedWrites writes = check(step.writes(), step.duration_ns());
   take_states({step.states().data(), static_cast<std::size_t>(step.states_size())},
               step.duration_ns());
+  take(writes);
   clock.hold_ns += step.duration_ns();
   clock.is_last_step = clock.hold_ns >= clock.end_ns;
   run_.clock.set(clock);
@@ -191,16 +235,18 @@ void Controller::step(const v1::Step& step) {
 
 /// Takes all of them or none. A time may lie `reach_ns` further ahead than usual.
 void Controller::take_states(std::span<const v1::State* const> states, std::int64_t reach_ns) {
-  std::vector<std::pair<LiveInput*, LiveInput::Entry>> entries;
-  std::map<const LiveInput*, std::int64_t> latest_ns;
+  std::vector<std::pair<PlatformInput*, PlatformInput::Entry>> entries;
+  std::map<const PlatformInput*, std::int64_t> latest_ns;
   for (const v1::State* state : states) {
     const auto found = inputs_.live.find(state->platform());
     if (found == inputs_.live.end())
       throw InputError("no sensor is on a live platform " + in_quotes(state->platform()));
-    LiveInput& input = found->second;
+    PlatformInput& input = found->second;
+    if (input.rules().has_plant)
+      throw InputError(fmt::format("the plant {} moves {}", input.platform().plant, found->first));
     try {
-      std::optional<LiveInput::Entry> skimmed = std::exchange(skimmed_, {});
-      LiveInput::Entry entry =
+      std::optional<PlatformInput::Entry> skimmed = std::exchange(skimmed_, {});
+      PlatformInput::Entry entry =
           skimmed ? std::move(*skimmed) : input.pack(*state, latest_ns.contains(&input));
       entry.time_ns = time_of(*state, reach_ns);
       input.check_order(entry.time_ns);
@@ -214,16 +260,32 @@ void Controller::take_states(std::span<const v1::State* const> states, std::int6
     }
   }
   for (auto& entry : entries) entry.first->add(entry.second);
+  for (std::size_t i = 0; journal_.entries() != nullptr && i < states.size(); ++i)
+    (*journal_.entries()->add_states() = *states[i]).set_time_ns(entries[i].second.time_ns);
 }
 
-// One state from far ahead, such as with a Unix time, would make every later one too old.
-std::int64_t Controller::time_of(const v1::State& state, std::int64_t reach_ns) {
-  constexpr std::int64_t tolerance_ns = 10 * second;
-  // In real time the sender follows the clock, even if some endpoint has fallen behind it.
+CheckedWrites Controller::check(const google::protobuf::RepeatedPtrField<v1::Write>& writes,
+                                std::int64_t reach_ns) {
+  // A machine that falls behind a fast clock can seem to go back in time.
+  if (!writes.empty()) stamped_ns_ = std::max(stamped_ns_, now_for_input_ns());
+  return {writes, inputs_, stamped_ns_, stamped_ns_ + reach_ns + tolerance_ns};
+}
+
+void Controller::take(const CheckedWrites& writes) {
+  input_faults_.catch_up();
+  writes.carry_out({nullptr, input_faults_.copies()}, journal_.entries());
+}
+
+/// In real time the sender follows the clock, even if some endpoint has fallen behind it.
+std::int64_t Controller::now_for_input_ns() const {
   const SimulationClock clock = run_.clock.get();
   const bool follows_clock = run_.has_started && !Horizon::binds(clock.timeline);
-  const std::int64_t now_ns =
-      follows_clock ? clock.simulated_ns(host_now_ns()) : broadcast_.simulated_now_ns();
+  return follows_clock ? clock.simulated_ns(host_now_ns()) : broadcast_.simulated_now_ns();
+}
+
+std::int64_t Controller::time_of(const v1::State& state, std::int64_t reach_ns) {
+  const SimulationClock clock = run_.clock.get();
+  const std::int64_t now_ns = now_for_input_ns();
   if (!state.has_time_ns()) stamped_ns_ = now_ns;
   if (state.time_case() == v1::State::TIME_NOT_SET) return now_ns;
   const std::int64_t given_ns = state.has_time_ns() ? state.time_ns() : state.host_time_ns();

@@ -7,6 +7,8 @@
 #include "hilsense/v1/control.pb.h"
 #include "sim/engine/inputs/state_skimmer.h"
 #include "sim/publish/broadcast.h"
+#include "sim/run/control/checked_writes.h"
+#include "sim/run/control/journal_keeper.h"
 
 namespace hilsense {
 
@@ -22,9 +24,14 @@ class Controller {
         broadcast_(broadcast),
         inputs_(inputs),
         lead_ns_(std::move(lead_ns)),
-        speed_(run.options.speed) {}
+        speed_(run.options.speed),
+        input_faults_(inputs.faults.input_ring() != nullptr
+                          ? std::vector{inputs.faults.input_ring()}
+                          : std::vector<LiveRing*>{},
+                      InputFaults::input + 1) {}
 
-  /// Calls `answer` once, now or from a later `poll`. It may take the request's content.
+  /// Calls `answer` once, now or from a later `poll`, or for `follow` with each part. It may take
+  /// the request's content.
   void submit(v1::Request& request, Answer answer);
   /// Takes a large request's state as it streams in, if it can; see `skim_state`. Then submit the
   /// request at once.
@@ -52,6 +59,13 @@ class Controller {
   void go_on(double speed);
   void step(const v1::Step& step);
   void take_states(std::span<const v1::State* const> states, std::int64_t reach_ns);
+  CheckedWrites check(const google::protobuf::RepeatedPtrField<v1::Write>& writes,
+                      std::int64_t reach_ns);
+  void take(const CheckedWrites& writes);
+  void follow(const v1::Request& request, const Answer& answer);
+  void change_faults(const std::vector<Fault>& faults, v1::Reply& reply);
+  void send_journal(bool is_last = false);
+  std::int64_t now_for_input_ns() const;
   std::int64_t time_of(const v1::State& state, std::int64_t reach_ns);
   void add_status(v1::Reply& reply) const;
 
@@ -62,7 +76,9 @@ class Controller {
   double speed_;                 // to resume at
   std::int64_t stamped_ns_ = 0;  // when a state last got its time from the run
   std::deque<Task> waiting_;
-  std::optional<LiveInput::Entry> skimmed_;
+  std::optional<PlatformInput::Entry> skimmed_;
+  LiveView input_faults_;
+  JournalKeeper journal_;
 };
 
 }  // namespace hilsense

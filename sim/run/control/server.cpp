@@ -11,12 +11,14 @@
 namespace hilsense {
 namespace {
 
-/// Room for a step with two states of every live platform.
+/// Room for a step with two states of every live platform and variable.
 std::size_t largest_request_bytes(const Plan& plan) {
   std::size_t bytes = 1'000'000;
   for (const std::string& name : plan.live_platforms)
     bytes +=
         2 * sizeof(double) * plan.platforms.at(name).trajectory.live.start_of(LiveTrack::travel);
+  for (const VariablePlan& variable : plan.variables)
+    bytes += 2 * (sizeof(double) * variable.count + variable.name.size() + 32);
   return bytes;
 }
 
@@ -164,7 +166,10 @@ void ControlServer::handle(std::span<const std::byte> body, bool is_always_answe
 }
 
 void ControlServer::submit(bool is_always_answered, Controller::Answer reply) {
-  if (request_.has_state() && !is_always_answered) {
+  if (request_.has_follow() && is_always_answered)
+    return reply(controller_.refusal("'follow' has many replies, and so needs a DEALER socket"));
+  if ((request_.has_state() || request_.has_stream() || request_.has_actuators()) &&
+      !is_always_answered) {
     reply = [reply](const v1::Reply& answer) {
       if (!answer.error().empty()) reply(answer);
     };

@@ -32,7 +32,8 @@ class ControlServer {
   bool take_from_socket();
   void wait(std::int64_t until_ns);
   void handle(std::span<const std::byte> body, bool is_always_answered, Controller::Answer reply);
-  /// Of `request_`. A state gets a reply only if it is refused, or `is_always_answered`.
+  /// Of `request_`. A state or a stream gets a reply only if it is refused, or
+  /// `is_always_answered`.
   void submit(bool is_always_answered, Controller::Answer reply);
 
   RunState& run_;

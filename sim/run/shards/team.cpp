@@ -19,6 +19,7 @@ void check_can_be_shared(const Plan& plan, const RunOptions& options) {
   };
   constexpr std::string_view alone = "run the file in one process";
   if (options.is_lockstep) refuse("--lockstep", alone);
+  if (!plan.plants.empty()) refuse("the plant " + in_quotes(plan.plants[0].name), alone);
   if (!plan.live_platforms.empty())
     refuse("the live platform " + in_quotes(plan.live_platforms[0]), alone);
   if (plan.control) refuse("'control'", "leave it out, or " + std::string(alone));

@@ -21,7 +21,15 @@ void make_private(Plan& plan, const ScratchFolder& folder) {
   }
   if (plan.control) plan.control = "ipc://" + (folder / "control").string();
   if (auto& keys = plan.security.keys) keys->clients = {public_key_of(keys->secret)};
-  for (auto& entry : plan.platforms) entry.second.on_stale = OnStale::hold;
+  // A plant is the user's code, which `check` never runs.
+  if (!std::exchange(plan.plants, {}).empty())
+    plan.control = "ipc://" + (folder / "control").string();
+  const auto leave_unwritten = [](auto& input) {
+    input.on_stale = OnStale::hold;
+    input.plant.clear();
+  };
+  for (auto& entry : plan.platforms) leave_unwritten(entry.second);
+  std::ranges::for_each(plan.variables, leave_unwritten);
   for (SensorPlan& sensor : plan.sensors) {
     SampleClock& clock = sensor.schedule.clock;
     const auto period_ns = static_cast<std::int64_t>(std::ceil(sensor.schedule.period_ns()));

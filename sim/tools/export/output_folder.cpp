@@ -52,8 +52,7 @@ std::string& OutputFolder::text_of(const std::string& name) {
 }
 
 void OutputFolder::write_whole(const std::string& name, std::string_view content) {
-  write_file(prepared(name), content);
-  ++whole_files_;
+  write_file(path_for(name), content);
 }
 
 void OutputFolder::added(std::size_t bytes) {

@@ -19,6 +19,11 @@ class OutputFolder {
 
   /// Valid as long as the folder is. Whatever is added to it reaches the file.
   std::string& text_of(const std::string& name);
+  /// For a file that its caller writes.
+  std::filesystem::path path_for(const std::string& name) {
+    ++whole_files_;
+    return prepared(name);
+  }
   void write_whole(const std::string& name, std::string_view content);
 
   /// Says that about this much text was added, and writes it out once there is enough.

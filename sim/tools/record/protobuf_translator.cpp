@@ -36,6 +36,7 @@ class ProtobufTranslator final : public Translator {
     add(topics::stats, "hilsense.v1.Stats");
     add(topics::end, "hilsense.v1.End");
     for (const v1::TopicInfo& info : description.topics()) add(info.topic(), info.message_type());
+    if (description.has_journal()) add(topics::journal, "hilsense.v1.Journal");
   }
 
   void translate(const Delivery& delivery, const Emit& emit) override {

@@ -3,10 +3,13 @@
 #include <utility>
 
 #include "kernels/host/host_clock.h"
-#include "sim/base/text/utc.h"
+#include "sim/base/os/unique_id.h"
+#include "sim/base/text/strings.h"
+#include "sim/base/warnings.h"
 #include "sim/client/dated_subscriber.h"
 #include "sim/tools/record/format.h"
-#include "sim/wire/topic_info.h"
+#include "sim/tools/record/mcap_sink.h"
+#include "sim/tools/record/mdf_sink.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::recording {
@@ -16,93 +19,93 @@ constexpr std::int64_t flush_interval_ns = 500 * millisecond;  // bounds what a 
 
 }  // namespace
 
-Recorder::Recorder(v1::Describe description, Translator& translator, mcap::OutputFile& file,
-                   mcap::Compression compression)
+bool Format::is_mdf() const { return lower_case(path.extension().string()) == ".mf4"; }
+
+Recorder::Recorder(v1::Describe description, const Format& format, const ConnectOptions& connection,
+                   const ConnectOptions& control)
     : description_(std::move(description)),
-      translator_(translator),
-      writer_(file, translator.catalog(), compression),
       counts_(static_cast<std::size_t>(description_.topics_size())) {
   // Having come before time zero, it is owed every frame, even of a topic that it never hears.
   if (!description_.has_time_zero_ns()) std::ranges::fill(counts_, TopicCount{0});
-  for (v1::EndpointInfo& info : *description_.mutable_endpoints()) info.clear_shared();
-  std::map<std::string, std::size_t> endpoints;
-  for (const v1::TopicInfo& info : description_.topics()) {
-    schedules_.push_back(schedule_of(info));
-    streams_.push_back(endpoints.emplace(info.endpoint(), endpoints.size()).first->second);
+  open(format);
+  if (description_.has_journal() && !format.is_ros2) follow_journal(control);
+  subscriber_ =
+      std::make_unique<Subscriber>(connection, description_, "", std::to_string(unique_id()));
+}
+
+void Recorder::open(const Format& format) {
+  const auto make_file = [&]() -> mcap::OutputFile& {
+    return *(file_ = std::make_unique<mcap::OutputFile>(format.path, format.may_replace));
+  };
+  if (format.is_mdf()) {
+    MdfSink::Layout layout(description_);
+    sink_ = std::make_unique<MdfSink>(description_, std::move(layout), make_file());
+    return;
+  }
+  auto translator =
+      format.is_ros2 ? make_ros2_translator(description_) : make_protobuf_translator(description_);
+  for (const std::string& warning : translator->warnings()) raise_warning(warning);
+  sink_ = std::make_unique<McapSink>(description_, std::move(translator), make_file(),
+                                     format.compression);
+}
+
+void Recorder::follow_journal(ConnectOptions control) {
+  control.timeout_ns = std::min(control.timeout_ns, 2 * second);
+  try {
+    journal_.emplace(control, v1::Follow());
+  } catch (const std::runtime_error& silence) {
+    raise_warning(std::string("states, writes and injected faults are left out: ") +
+                  silence.what() +
+                  "; with 'security' it needs --key, --server-key and --control-keys-only");
   }
 }
 
-void Recorder::record(Subscriber& subscriber, const std::atomic<bool>& stop) {
+void Recorder::record(const std::atomic<bool>& stop) {
   std::exception_ptr failure;
   try {
-    DatedSubscriber dated(subscriber, description_);
+    DatedSubscriber dated(*subscriber_, description_);
     std::int64_t flushed_ns = host_now_ns();
-    while (!stop && !dated.is_over() && !writer_.has_failed()) {
+    std::int64_t polled_ns = 0;
+    while (!stop && !dated.is_over() && !sink_->has_failed()) {
       if (const std::optional<Delivery> delivery = dated.receive()) take(*delivery);
-      if (host_now_ns() - flushed_ns < flush_interval_ns) continue;
-      writer_.flush();
+      const std::int64_t now_ns = host_now_ns();
+      if (journal_ && now_ns - polled_ns > millisecond) {
+        while (const std::optional<v1::Reply> reply = journal_->poll()) take(reply->journal());
+        polled_ns = now_ns;
+      }
+      if (now_ns - flushed_ns < flush_interval_ns) continue;
+      sink_->flush();
       flushed_ns = host_now_ns();
     }
-    begin();
   } catch (const std::exception&) {
     failure = std::current_exception();  // what came before it still deserves its index
   }
-  writer_.finish(
-      {{closing_metadata_name, {{longest_delay_key, std::to_string(longest_delay_ns_)}}}});
+  sink_->finish(description_);
   if (failure) std::rethrow_exception(failure);
 }
 
-void Recorder::take(const Delivery& delivery) {
-  if (delivery.topic_index < 0) return take_notice(delivery);
-  TopicCount& count = counts_[static_cast<std::size_t>(delivery.topic_index)];
-  if (!count.first_sequence) count.first_sequence = delivery.header.sequence;
-  if (!joined_ns_ && count.first_sequence > 0U) joined_ns_ = delivery.header.time_ns;
-  count.reach(delivery.header.sequence);
-  ++count.received;
-  longest_delay_ns_ = std::max(longest_delay_ns_, delivery.header.delay_ns);
-  begin(&delivery);
-  latest_stream_ = streams_[static_cast<std::size_t>(delivery.topic_index)];
-  latest_log_time_ = log_time_of(delivery);
-  write(delivery);
+void Recorder::take(const v1::Journal& part) {
+  if (part.states_size() + part.writes_size() + part.faults_size() + part.actuators_size() == 0)
+    return;
+  const std::string bytes = part.SerializeAsString();
+  sink_->take({{as_bytes(bytes)}, topics::journal, {.sequence = part.header().sequence()}},
+              description_);
 }
 
-void Recorder::take_notice(const Delivery& delivery) {
-  if (delivery.topic == topics::stats) {
-    // Every endpoint sends the same one.
-    if (has_begun_ && delivery.header.time_ns > latest_stats_ns_) write(delivery);
-    latest_stats_ns_ = std::max(latest_stats_ns_, delivery.header.time_ns);
+void Recorder::take(const Delivery& delivery) {
+  if (delivery.topic_index >= 0) {
+    TopicCount& count = counts_[static_cast<std::size_t>(delivery.topic_index)];
+    if (!count.first_sequence) count.first_sequence = delivery.header.sequence;
+    if (!joined_ns_ && count.first_sequence > 0U) joined_ns_ = delivery.header.time_ns;
+    count.reach(delivery.header.sequence);
+    ++count.received;
   } else if (v1::End end; delivery.topic == topics::end && delivery.parse_into(end)) {
     for (int i = 0; i < std::min(end.topics_size(), description_.topics_size()); ++i)
       counts_[static_cast<std::size_t>(i)].reach(end.topics(i).sent());
-    begin();
-    writer_.flush();  // so that it is in the last chunk
-    write(delivery);
+    while (const std::optional<v1::Reply> reply = journal_ ? journal_->await_rest() : std::nullopt)
+      take(reply->journal());
   }
-}
-
-void Recorder::begin(const Delivery* first) {
-  if (std::exchange(has_begun_, true)) return;
-  if (!description_.has_start_time_unix_ns()) description_.set_start_time_unix_ns(unix_now_ns());
-  latest_log_time_ = first != nullptr ? log_time_of(*first)
-                                      : static_cast<std::uint64_t>(log_time_zero(description_));
-  const std::string bytes = description_.SerializeAsString();
-  write({{as_bytes(bytes)}, topics::describe});
-  writer_.flush();  // so that it is in the first chunk, and a small one
-}
-
-void Recorder::write(const Delivery& delivery) {
-  const auto sequence = static_cast<std::uint32_t>(delivery.header.sequence);
-  translator_.translate(delivery, [this, sequence](std::uint16_t channel, std::string_view data) {
-    writer_.add(latest_stream_, {channel, sequence, latest_log_time_, data});
-  });
-}
-
-std::uint64_t Recorder::log_time_of(const Delivery& frame) const {
-  const FrameSchedule& schedule = schedules_[static_cast<std::size_t>(frame.topic_index)];
-  const std::int64_t index = frame.header.sample_index / schedule.block;
-  const std::int64_t wait_ns = schedule.due_ns(index) - schedule.time_ns(index);
-  return static_cast<std::uint64_t>(log_time_zero(description_)) +
-         static_cast<std::uint64_t>(frame.header.time_ns + wait_ns + frame.header.delay_ns);
+  sink_->take(delivery, description_);
 }
 
 }  // namespace hilsense::recording

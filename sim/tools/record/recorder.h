@@ -1,8 +1,12 @@
 #pragma once
 
-#include "sim/formats/mcap/writer.h"
-#include "sim/tools/record/translator.h"
-#include "sim/wire/schedule.h"
+#include <filesystem>
+
+#include "sim/client/journal_follower.h"
+#include "sim/client/subscriber.h"
+#include "sim/formats/mcap/compression.h"
+#include "sim/formats/mcap/output_file.h"
+#include "sim/tools/record/sink.h"
 
 namespace hilsense::recording {
 
@@ -19,44 +23,49 @@ struct TopicCount {
   }
 };
 
+struct Format {
+  /// An MDF file if it ends in .mf4, and otherwise an MCAP file.
+  std::filesystem::path path;
+  bool may_replace = false;
+  bool is_ros2 = false;
+  mcap::Compression compression{};
+
+  bool is_mdf() const;
+};
+
 /// Writes what a subscriber receives, and counts what it does not.
 class Recorder {
  public:
-  /// The translator and the file must outlive it.
-  Recorder(v1::Describe description, Translator& translator, mcap::OutputFile& file,
-           mcap::Compression compression);
+  /// Makes the file, and subscribes. If `control` is silent, it warns and goes on without the
+  /// journal.
+  Recorder(v1::Describe description, const Format& format, const ConnectOptions& connection,
+           const ConnectOptions& control);
 
   /// Records until the run is over, `stop` is set or the file fails, and then completes the file.
   /// Throws if that could not be done.
-  void record(Subscriber& subscriber, const std::atomic<bool>& stop);
+  void record(const std::atomic<bool>& stop);
 
+  const Subscriber& subscriber() const { return *subscriber_; }
   /// For each topic of the description.
   const std::vector<TopicCount>& counts() const { return counts_; }
+  std::uint64_t lost_journal_parts() const { return journal_ ? journal_->lost() : 0; }
   /// The simulated time of the first frame, if the run had already sent others.
   std::optional<std::int64_t> joined_ns() const { return joined_ns_; }
+  std::uint64_t file_bytes() const { return file_->size(); }
 
  private:
+  void open(const Format& format);
+  void follow_journal(ConnectOptions control);
   void take(const Delivery& delivery);
-  void take_notice(const Delivery& delivery);
-  /// Writes the description, unless it has. `first` is the first frame, if there is one.
-  void begin(const Delivery* first = nullptr);
-  /// At the time of the latest frame.
-  void write(const Delivery& delivery);
-  std::uint64_t log_time_of(const Delivery& frame) const;
+  void take(const v1::Journal& part);
 
   v1::Describe description_;
-  Translator& translator_;
-  mcap::Writer writer_;
-  std::vector<FrameSchedule> schedules_;
-  std::vector<std::size_t> streams_;  // of each topic: one for each endpoint
+  std::unique_ptr<mcap::OutputFile> file_;
+  std::unique_ptr<Sink> sink_;
+  std::optional<JournalFollower> journal_;
+  std::unique_ptr<Subscriber> subscriber_;
   std::vector<TopicCount> counts_;
   std::optional<std::int64_t> joined_ns_;
-
-  bool has_begun_ = false;
-  std::size_t latest_stream_ = 0;
-  std::uint64_t latest_log_time_ = 0;
-  std::int64_t longest_delay_ns_ = 0;
-  std::int64_t latest_stats_ns_ = -1;
 };
 
 }  // namespace hilsense::recording

@@ -60,6 +60,8 @@ v1::Describe describe(const v1::Describe& recorded, const Playlist& playlist,
   description.set_format_version(wire_format_version);
   description.set_schema(recorded.schema());
   description.set_seed(recorded.seed());
+  *description.mutable_variables() = recorded.variables();
+  for (v1::VariableInfo& variable : *description.mutable_variables()) variable.clear_is_writable();
   description.set_start_time_unix_ns(recorded.start_time_unix_ns());
   if (playlist.ends_ns()) description.set_duration_ns(*playlist.ends_ns());
   description.set_clock_id(clock_id());

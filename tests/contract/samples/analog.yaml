@@ -7,6 +7,9 @@ signal:
   - chirp: {from: 30, to: 140, duration: 0.3 s, amplitude: 0.3}
   - step: {at: 0.5 s, amplitude: 1}
   - impacts: {frequency: 7, amplitude: 1, resonance: 60, decay: 30 ms}
+  - {sine: {frequency: 9, amplitude: 1, modulation: {frequency: 2, depth: 0.5}}, from: 0.2, rise: 0.3}
+  - impacts: {frequency: 11, jitter: 2%, amplitude: 1, resonance: 50, decay: 20 ms}
+  - {white: {density: 1e-3}, until: 0.6}
   - white: {density: 1e-3}
   - pink: {density: 1e-2}
   - recording: {file: tests/contract/tracks.csv, rate: 11, loop: false}

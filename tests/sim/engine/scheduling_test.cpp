@@ -179,11 +179,11 @@ sensors: {lidar: {preset: vlp16, rate: 10, platform: p}})",
        {state.mutable_position(), state.mutable_velocity(), state.mutable_angular_velocity()})
     array->Resize(3, 0);
   state.mutable_orientation()->Resize(4, 0.5);
-  LiveInput& input = endpoint.inputs.live.at("p");
+  PlatformInput& input = endpoint.inputs.live.at("p");
   // No state is missing, but those from 110 to 150 ms come only at 160 ms.
   for (std::int64_t ms = 0; ms <= 300; ms += 10) {
     endpoint.run_until(zero_ns + (ms > 100 && ms < 160 ? 160 : ms) * millisecond - millisecond);
-    LiveInput::Entry entry = input.pack(state);
+    PlatformInput::Entry entry = input.pack(state);
     entry.time_ns = ms * millisecond;
     input.add(entry);
     ++endpoint.device.states.count;

@@ -58,7 +58,9 @@ TEST_CASE("an own model's setting in kelvin says what degC means, or is warned o
   TableBuilder tables;
   NoiseByArray noise;
   std::vector<Reading> readings;
-  const Setup setup{1, world, tables, noise, readings};
+  Variables variables;
+  VariableAccess access{variables, tables};
+  const Setup setup{1, world, tables, noise, readings, access};
   Settings settings(section, setup);
   std::vector<std::string> warnings;
   const WarningHandler handler([&](const std::string& text) { warnings.push_back(text); });

@@ -42,7 +42,7 @@ v1::State on_line(double position, double speed, int members = 1) {
 }
 
 std::unique_ptr<Executor> executor_for(const Backend& backend, const WindowPlanner& planner,
-                                       const Plan& plan, LiveInput& input) {
+                                       const Plan& plan, PlatformInput& input) {
   Workload workload = planner.workload(plan);
   workload.live = {&input.ring()};
   return backend.make_executor(workload);
@@ -60,7 +60,7 @@ struct LiveRig {
         executor(executor_for(backend, planner, plan, input)) {}
 
   void send(const v1::State& state, std::int64_t time_ns) {
-    LiveInput::Entry entry = input.pack(state);
+    PlatformInput::Entry entry = input.pack(state);
     entry.time_ns = time_ns;
     input.check_order(time_ns);
     input.add(entry);
@@ -81,7 +81,7 @@ struct LiveRig {
   }
 
   Plan plan;
-  LiveInput input;
+  PlatformInput input;
   WindowPlanner planner;
   std::unique_ptr<Executor> executor;
   const std::byte* frame = nullptr;
@@ -258,13 +258,13 @@ TEST_CASE("a lidar sweep takes each ray from the state of its own time") {
 world: {scene: [{box: [1, 400, 400], position: [20.5, 0, 0]}]}
 platforms: {p: {trajectory: live}}
 sensors: {s: {type: lidar, rate: 10, columns: 360, platform: p}})");
-  LiveInput input("p", plan.platforms.at("p"));
+  PlatformInput input("p", plan.platforms.at("p"));
   for (std::int64_t ms = 0; ms < 100; ms += 2) {
     v1::State state = on_circle(0);
     state.set_position(0, 0.01 * static_cast<double>(ms));
     state.set_velocity(0, 10);
     state.set_angular_velocity(2, 0);
-    LiveInput::Entry entry = input.pack(state);
+    PlatformInput::Entry entry = input.pack(state);
     entry.time_ns = ms * millisecond;
     input.add(entry);
   }
@@ -283,9 +283,9 @@ world: {scene: [{box: [60, 50, 9]}, {sphere: 2, position: [9, 0, 0], platform: t
 platforms: {p: {trajectory: live}, table: {count: 4, spread: {time: 0.1}, trajectory: {turntable: {rate: 9}}}}
 sensors: {s: {preset: vlp16, rate: 10, columns: 301, dropout: 20%, platform: p, output: )" +
                             output + "}}");
-  LiveInput input("p", plan.platforms.at("p"));
+  PlatformInput input("p", plan.platforms.at("p"));
   for (std::int64_t ms = 0; ms <= 300; ms += 2) {
-    LiveInput::Entry entry = input.pack(on_circle(seconds(ms * millisecond)));
+    PlatformInput::Entry entry = input.pack(on_circle(seconds(ms * millisecond)));
     entry.time_ns = ms * millisecond;
     input.add(entry);
   }
@@ -433,7 +433,7 @@ TEST_CASE("a skimmed state is the one that the stock parser reads") {
   for (std::size_t size = 0; size < bytes.size(); ++size) REQUIRE_FALSE(skims(bytes, size));
   REQUIRE(skims(bytes, bytes.size()));
   CHECK(skimmed.ShortDebugString() == "state { platform: \"p\" time_ns: 7 }");
-  LiveInput& input = inputs.live.at("p");
+  PlatformInput& input = inputs.live.at("p");
   const std::vector<double> parsed = input.pack(sent.state(), true).own_numbers;
   CHECK(std::equal(parsed.begin(), parsed.end(), input.ring().next()));
 

@@ -1,0 +1,92 @@
+#include "sim/cli/rig.h"
+
+#include "sim/base/text/strings.h"
+#include "sim/cli/shared_options.h"
+#include "sim/plan/names.h"
+
+namespace hilsense::cli {
+namespace {
+
+/// Each key is an option of `bridge`, with `_` for `-`.
+Arguments arguments_in(Section& section) {
+  Arguments arguments;
+  for (const Option& option : protocol_options()) {
+    const Setting setting{
+        replaced(option.name, "-", "_"),
+        replaced(replaced(option.help, "by default", "if absent,"), "By default", "If absent")};
+    const auto take = [&](const Node& node) {
+      return printable(arguments.options[option.name].emplace_back(
+          option.value == "F" ? path_in(node).string() : node.scalar));
+    };
+    if (option.value.empty()) {
+      if (section.flag(setting, false)) arguments.options[option.name];
+    } else if (option.repeats) {
+      section.custom_list(setting, "", take);
+    } else {
+      section.custom(setting, "", take);
+    }
+  }
+  return arguments;
+}
+
+/// Reports a problem with an option at its key, and in the file's own spelling.
+void report_at_key(Section& section, std::string cause) {
+  std::string key;
+  for (const Option& option : protocol_options()) {
+    const std::string own = replaced(option.name, "-", "_");
+    const std::string flag = "--" + option.name;
+    if (cause.starts_with(flag + ": ") || cause.starts_with(flag + " ")) key = own;
+    cause = replaced(replaced(cause, flag + ": ", ""), flag, "'" + own + "'");
+  }
+  section.error(key, cause);
+}
+
+std::optional<RigBridge> read_bridge(Section& section, const v1::Describe& run) {
+  check_name(section);
+  std::vector<std::string> names(protocols().size());
+  std::ranges::transform(protocols(), names.begin(), &Protocol::name);
+  const auto chosen = section.choice({"protocol", "What it speaks"}, names, std::nullopt);
+  section.require("protocol");
+  const Arguments arguments = arguments_in(section);
+  if (section.documenting()) protocols().back().bind(arguments, section, run);
+  if (!chosen) {
+    section.abandon();
+    return std::nullopt;
+  }
+  try {
+    const Protocol& protocol = protocols()[*chosen];
+    refuse_foreign_options(arguments, protocol.name);
+    return RigBridge{protocol.bind(arguments, section, run), section.name(), protocol.name,
+                     section.location_of("to").text() + ": bridges." + section.name(),
+                     section.has("wait_for_peer") ? std::optional(arguments.has("wait-for-peer"))
+                                                  : std::nullopt};
+  } catch (const InputError& problem) {
+    report_at_key(section, problem.what());
+    section.abandon();
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+BridgeReader bridge_reader(std::vector<RigBridge>& read) {
+  return [&read](std::vector<Section>& sections, const v1::Describe& run) {
+    constexpr std::size_t most_bridges = 64;
+    std::vector<std::string> messages;
+    for (Section& section : sections) {
+      if (read.size() == most_bridges)
+        section.give_up("there are over " + std::to_string(most_bridges) + " bridges");
+      if (std::optional<RigBridge> bridge = read_bridge(section, run)) {
+        std::ranges::copy(bridge->bus_messages, std::back_inserter(messages));
+        read.push_back(std::move(*bridge));
+      }
+    }
+    return messages;
+  };
+}
+
+Rig::Rig(const Arguments& arguments)
+    : plan(plan_from(read_rate_file(arguments, arguments.operands.at(0)), PlanUse::publishing,
+                     bridge_reader(bridges))) {}
+
+}  // namespace hilsense::cli

@@ -1,0 +1,28 @@
+// A rate file with its bridges, which only the command line can start.
+#pragma once
+
+#include "sim/cli/protocols.h"
+#include "sim/plan/load.h"
+
+namespace hilsense::cli {
+
+/// One entry of `bridges`.
+struct RigBridge : BoundBridge {
+  std::string name;
+  std::string protocol;
+  std::string place;  // in the file, for messages
+  std::optional<bool> waits_for_peer;
+};
+
+/// It adds each bridge that it reads to `read`, which must outlive it.
+BridgeReader bridge_reader(std::vector<RigBridge>& read);
+
+struct Rig {
+  /// From the first operand. It tells of the file's warnings.
+  explicit Rig(const Arguments& arguments);
+
+  std::vector<RigBridge> bridges;
+  Plan plan;
+};
+
+}  // namespace hilsense::cli

@@ -1,0 +1,165 @@
+#include "sim/plan/variables/variable_settings.h"
+
+#include <fmt/format.h>
+
+#include "models/variable_probe.h"
+#include "sim/base/text/strings.h"
+#include "sim/formats/config/common_settings.h"
+#include "sim/formats/config/quantity.h"
+#include "sim/formats/tables/units.h"
+#include "sim/plan/names.h"
+#include "sim/plan/variables/script.h"
+
+namespace hilsense {
+namespace {
+
+constexpr std::size_t most_variables = 10'000;
+constexpr double most_elements = 1'000'000;
+
+void read_shape(Section& section, VariablePlan& variable) {
+  section.custom({"unit", "The unit of its values, such as V, rpm or Ah; if absent, it has none"},
+                 "", [&](const Node& node) {
+                   if (!is_unit(node.scalar) || node.scalar.size() >= VariableProbe{}.unit.size())
+                     throw InputError(in_quotes(node.scalar) + " is not a known unit");
+                   conversion(node.scalar, node.scalar);  // refuses one with two meanings
+                   return variable.unit = trimmed(node.scalar);
+                 });
+  const Node* listed = section.has("names") ? section.find("names") : section.find("initial");
+  variable.count = static_cast<std::uint32_t>(section.whole_number(
+      {"count",
+       "Number of elements; if absent, as many as are listed, or one",
+       "",
+       {1, most_elements}},
+      listed != nullptr ? std::max<std::size_t>(listed->children.size(), 1) : 1));
+  variable.names = read_instance_names(section, variable.count);
+}
+
+std::optional<Script> read_table(Section& section, VariablePlan& variable) {
+  const auto file = section.file(
+      {"file",
+       "A CSV file with a column of times, which may be uneven; its first row is time zero"});
+  std::vector<std::string> columns;
+  section.custom_list(
+      {"column",
+       "The file's column, by name or by number from 1, or a list of one for each "
+       "element; if absent, all but the time"},
+      "", [&](const Node& node) { return printable(columns.emplace_back(node.scalar)); });
+  const auto time_unit = section.text(
+      {"time_unit", "The unit of the file's times; if absent, as its title says, or else seconds"});
+  const TableFile::Dialect dialect = read_dialect(section);
+  for (const char* key : {"column", "time_unit", "separator", "decimal"})
+    section.only_with(key, section.has("file"), "'file'");
+  std::optional<Script> script;
+  if (!file) return script;
+  section.guard("file", [&] {
+    TableFile table(*file, dialect);
+    Script read = script_from_table(table, columns, variable.unit, time_unit);
+    if (!columns.empty() && !section.has("count") && variable.names.empty())
+      variable.count = read.columns;
+    if (read.columns != 1 && read.columns != variable.count) {
+      throw InputError(fmt::format("{} columns do not fit a 'count' of {}; choose with 'column'",
+                                   read.columns, variable.count));
+    }
+    section.note(file->string() + ": " + read.assumptions);
+    script = std::move(read);
+  });
+  return script;
+}
+
+Script read_script(Section& section, VariablePlan& variable) {
+  std::optional<Script> script = read_table(section, variable);
+  section.read({"points",
+                "A script, as [[time, value], ...]; a value may be a list of one for each element"},
+               "", [&](const Node& node) {
+                 script = script_from_points(node, variable.unit, variable.count);
+                 return fmt::format("{} points", script->times_ns.size());
+               });
+  section.prefers("points", "file");
+  variable.source.is_stepped =
+      section.choice(
+          {"interpolation", "Straight lines between the points, or each held until the next"},
+          {"linear", "hold"}, 0) == 1;
+  variable.is_live = !section.has("points") && !section.has("file");
+  section.only_with("interpolation", !variable.is_live, "'points' or 'file'");
+
+  std::vector<double> initial{0};
+  section.read(
+      {"initial",
+       "A live variable's value before its first write, or a list of one for each element"},
+      "0", [&](const Node& node) {
+        initial = values_in(node, variable.unit, variable.count);
+        return fmt::format("{:.12g} {}", fmt::join(initial, ", "), variable.unit);
+      });
+  initial.resize(variable.count, initial[0]);
+  return script ? std::move(*script) : Script{variable.count, {0}, initial};
+}
+
+void read_staleness(Section& section, VariablePlan& variable) {
+  variable.max_age_ns =
+      section
+          .optional_duration_ns(
+              {"max_age",
+               "A live variable is stale this long after a write; if absent, never",
+               "s",
+               {1e-6, 1e6}})
+          .value_or(never);
+  variable.on_stale = static_cast<OnStale>(
+      *section.choice({"on_stale",
+                       "When it is stale: hold the value, drop the frames that read it, or end the "
+                       "run; stale frames are always counted"},
+                      {"hold", "drop", "abort"}, 0));
+  section.only_with("on_stale", section.has("max_age"), "'max_age'");
+  for (const char* key : {"initial", "max_age"}) {
+    if (section.has(key) && !variable.is_live)
+      section.error(key, "it has no effect on a variable with 'points' or 'file'");
+  }
+}
+
+VariablePlan read_variable(Section& section, Plan& plan) {
+  VariablePlan variable;
+  variable.name = section.name();
+  check_name(section);
+  if (variable.name.find_first_of("[]*") != npos ||
+      variable.name.find_first_of("+-0123456789") == 0)
+    section.error("", "a variable's name may not hold '[', ']' or '*', or begin like a number");
+  read_shape(section, variable);
+  const Script script = read_script(section, variable);
+  read_staleness(section, variable);
+  section.custom({"rate",
+                  "Sample rate of its topic, `variables/<name>/`, or `none`; if absent, 100 Hz, or "
+                  "that of the plant that writes it up to 1 kHz",
+                  "Hz"},
+                 "", [&](const Node& node) {
+                   variable.has_topic = lower_case(trimmed(node.scalar)) != "none";
+                   if (!variable.has_topic) return std::string("none");
+                   return format_rate(variable.rate.emplace(parse_rate(node.scalar)));
+                 });
+  VariableSource& source = variable.source;
+  source.target = plan.fault_targets++;
+  source.input = variable.is_live ? plan.live_inputs++ : 0;
+  source.columns = script.columns;
+  source.times_ns = plan.tables.add(script.times_ns);
+  source.values = plan.tables.add(script.values);
+  return variable;
+}
+
+}  // namespace
+
+std::vector<Section> read_variables(Section& root, Plan& plan) {
+  constexpr std::size_t most_in_all = 10'000'000;
+  std::vector<Section> sections =
+      root.named({"variables", "Named arrays of numbers, scripted or live, that sensors can read"});
+  std::size_t elements = 0;
+  for (Section& section : sections) {
+    plan.variables.add(read_variable(section, plan));
+    elements += plan.variables[plan.variables.size() - 1].count;
+    if (plan.variables.size() > most_variables || elements > most_in_all) {
+      section.give_up(fmt::format("there are over {} variables, or over {} elements in all",
+                                  most_variables, most_in_all));
+    }
+  }
+  check_prefixes(sections);
+  return sections;
+}
+
+}  // namespace hilsense

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/plan/plan.h"
+
+namespace hilsense {
+
+/// Adds each entry of `variables` to the plan, and gives their sections in the same order.
+std::vector<Section> read_variables(Section& root, Plan& plan);
+
+}  // namespace hilsense
