@@ -32,13 +32,14 @@ std::vector<Case> neighbour_cases();
 std::vector<Case> gpu_cases();
 std::vector<Case> recording_cases();
 std::vector<Case> bridge_cases();
+std::vector<Case> ecu_cases();
 
 inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
   for (const auto& group :
        {pacing_cases(), arrival_cases(), delivery_cases(), loop_cases(), gpu_cases(), scale_cases(),
         loading_cases(), ray_cases(), throughput_cases(), cost_cases(), neighbour_cases(),
-        recording_cases(), bridge_cases()})
+        recording_cases(), bridge_cases(), ecu_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   return cases;
 }

@@ -1,4 +1,5 @@
 import itertools
+import os
 import tempfile
 from pathlib import Path
 
@@ -81,3 +82,9 @@ def exported_sensor(rig, tmp_path):
         return np.atleast_1d(read_csv(out / "s.csv")), warnings
 
     return export
+
+
+@pytest.fixture
+def backend():
+    """The GPU where the tests demand one, so that small live sensors run there too."""
+    return "cuda" if os.environ.get("HILSENSE_REQUIRE_GPU") else "cpu"

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from can_peer import DBC
+from fmus import build_spring
 from google.protobuf import descriptor_pb2, json_format, message_factory
 from harness import ANY_PORT, DESCRIBE, END, hilsense
 
 SAMPLES = Path(__file__).with_name("version_1")
-RATE_FILES = ["every_key.yaml", "other_keys.yaml", "dipole.yaml"]
+RATE_FILES = ["every_key.yaml", "other_keys.yaml", "dipole.yaml", "loop.yaml"]
 Field = descriptor_pb2.FieldDescriptorProto
 
 
@@ -33,7 +35,11 @@ def test_the_sample_rate_files_use_every_key():
     for name in RATE_FILES:
         file = yaml.safe_load((SAMPLES / name).read_text())
         parts = [("The file", file)]
-        parts += [("Each platform", platform) for platform in file.get("platforms", {}).values()]
+        for kind in ("platform", "variable", "plant", "bridge"):
+            parts += [(f"Each {kind}", entry) for entry in file.get(kind + "s", {}).values()]
+        for bridge in file.get("bridges", {}).values():
+            sent = bridge.get("send", {}).values()
+            parts += [("Each message that a CAN bridge sends", message) for message in sent]
         for sensor in file["sensors"].values():
             parts += [("Each sensor", sensor), (f"`{sensor.get('type')}`", sensor)]
         used |= {(title, key) for title, node in parts for key in keys_in(node)}
@@ -48,6 +54,8 @@ def test_the_sample_rate_files_use_every_key():
 
 def test_the_sample_rate_files_still_load_and_mean_the_same(tmp_path):
     folder = shutil.copytree(SAMPLES, tmp_path / "samples")
+    (folder / "car.dbc").write_text(DBC)
+    build_spring(folder, 3).rename(folder / "spring.fmu")
     for owner in ("rig", "client"):
         hilsense("keygen", folder / owner)
     checks = [hilsense("check", folder / name) for name in RATE_FILES]

@@ -1,0 +1,8 @@
+# One channel gives no samples, so its signal is sent as invalid.
+extends: ../rig.yaml
+faults: [{name: fault, sensor: cells, instances: [60], kind: dropout, from: 0.5 s}]
+expect:
+  - {name: closed before it, value: contactor, min: 1, until: 0.5 s}
+  - {name: opens, value: contactor, max: 0, after: fault, within: 0.8 s, until: 1.5 s}
+  - {name: names the reason, value: reason, equals: 6, from: 1.5 s} # invalid value
+  - {name: no current, value: current, equals: 0 A, from: 1.5 s}

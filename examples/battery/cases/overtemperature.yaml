@@ -1,0 +1,8 @@
+# A module runs away.
+extends: ../rig.yaml
+faults: [{name: fault, variable: 'module_t[6]', kind: offset, value: 50 K, from: 0.5 s}]
+expect:
+  - {name: closed before it, value: contactor, min: 1, until: 0.5 s}
+  - {name: opens, value: contactor, max: 0, after: fault, within: 0.8 s, until: 1.5 s}
+  - {name: names the reason, value: reason, equals: 3, from: 1.5 s} # overtemperature
+  - {name: no current, value: current, equals: 0 A, from: 1.5 s}

@@ -1,0 +1,8 @@
+# A cell is overcharged.
+extends: ../rig.yaml
+faults: [{name: fault, variable: 'cell_v[17]', kind: offset, value: 0.7 V, from: 0.5 s}]
+expect:
+  - {name: closed before it, value: contactor, min: 1, until: 0.5 s}
+  - {name: opens, value: contactor, max: 0, after: fault, within: 0.8 s, until: 1.5 s}
+  - {name: names the reason, value: reason, equals: 1, from: 1.5 s} # overvoltage
+  - {name: no current, value: current, equals: 0 A, from: 1.5 s}
