@@ -288,6 +288,5 @@ class Control(Client):
     def _raise_state_error(self) -> None:
         error, self._state_error = self._state_error, ""
         if error:
-            raise RefusedError(
-                f"an earlier {'write' if error.startswith('the write') else 'state'} was refused: {error}"
-            )
+            what = "write" if error.startswith("the write") else "state"
+            raise RefusedError(f"an earlier {what} was refused: {error}")

@@ -26,7 +26,8 @@ VARIABLES = [  # in the order of their value references
 def description(version):
     types = {"Real": "Float64", "Integer": "Int32", "Boolean": "Boolean"}
     lines = [
-        f'<ScalarVariable name="{name}" valueReference="{i}" {role}><{kind} {more}/></ScalarVariable>'
+        f'<ScalarVariable name="{name}" valueReference="{i}" {role}>'
+        f"<{kind} {more}/></ScalarVariable>"
         if version == 2
         else f'<{types[kind]} name="{name}" valueReference="{i}" {role} {more}/>'
         for i, (name, kind, role, more) in enumerate(VARIABLES)

@@ -1,4 +1,4 @@
-"""examples/battery. With HILSENSE_TEST_FIRMWARE set, its controller runs on an emulated Cortex-M3."""
+"""examples/battery. With HILSENSE_TEST_FIRMWARE set, its controller runs on a Cortex-M3 in QEMU."""
 
 import os
 import shutil

@@ -16,7 +16,8 @@ variables:
   door: {points: [[0, 1], [0.5, 0], [0.8, 1]], interpolation: hold}
 platforms: {quad: {rpy: [30 deg, 0, 0], trajectory: {line: {velocity: [3, 4, 0]}}}}
 sensors:
-  cells: {type: analog, rate: 100, block: 10, count: 2, signal: [{variable: ramp}], publish: ['ipc://a', 'ipc://b']}
+  cells: {type: analog, rate: 100, block: 10, count: 2, signal: [{variable: ramp}],
+    publish: ['ipc://a', 'ipc://b']}
 faults:
   - {name: short, sensor: cells, instances: [0], kind: dropout, from: 0.4, until: 0.45}
 """
@@ -184,16 +185,16 @@ def test_a_dropped_frame_fails_it(rig):
 
 
 def test_every_protocol_can_be_a_bridge_of_the_file(rig, tmp_path):
-    file = rig(f"""
+    file = rig("""
 sensors:
-  imu: {{type: imu, rate: 100}}
-  gnss: {{type: gnss, rate: 10}}
-  lidar: {{preset: vlp16, rate: 10}}
+  imu: {type: imu, rate: 100}
+  gnss: {type: gnss, rate: 10}
+  lidar: {preset: vlp16, rate: 10}
 bridges:
-  gps: {{protocol: nmea, to: pty, baud: 57600}}
-  rtk: {{protocol: ubx, to: 'tcp://127.0.0.1:*', wait_for_peer: false}}
-  puck: {{protocol: velodyne, pcap: puck.pcap}}
-  autopilot: {{protocol: mavlink, to: pty, publish: 'tcp://127.0.0.1:*', wait_for_peer: false}}
+  gps: {protocol: nmea, to: pty, baud: 57600}
+  rtk: {protocol: ubx, to: 'tcp://127.0.0.1:*', wait_for_peer: false}
+  puck: {protocol: velodyne, pcap: puck.pcap}
+  autopilot: {protocol: mavlink, to: pty, publish: 'tcp://127.0.0.1:*', wait_for_peer: false}
 """)
     script = f'cat "$HILSENSE_BRIDGE_GPS" > {tmp_path}/nmea'
     verdict = run_test(file, duration="0.5s", grace=0, command=["sh", "-c", script])

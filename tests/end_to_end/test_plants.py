@@ -130,7 +130,8 @@ def test_a_write_reaches_the_plant_in_the_step_that_carries_it(spring_rig):
     [
         (
             1,
-            "in the step from 0.1 s, fmi3DoStep gave the status Error; its log ends: 2 greetings | the solver diverged",
+            "in the step from 0.1 s, fmi3DoStep gave the status Error; "
+            "its log ends: 2 greetings | the solver diverged",
         ),
         (2, "in the step from 0.1 s, it was ended by signal 6"),
         (3, "it gave no answer within its timeout of 500 ms"),

@@ -100,7 +100,8 @@ def test_an_autopilots_actuators_are_recorded(rig, tmp_path):
                 pass
 
     file = rig("""sensors: {imu: {type: imu, rate: 100}}
-bridges: {px4: {protocol: mavlink, to: 'tcp://127.0.0.1:*', publish: 'tcp://127.0.0.1:*', wait_for_peer: true}}""")
+bridges: {px4: {protocol: mavlink, to: 'tcp://127.0.0.1:*', publish: 'tcp://127.0.0.1:*',
+  wait_for_peer: true}}""")
     assert run_test(file, duration="1s", record=tmp_path / "run.mf4", during=fly).passed
     with MDF(tmp_path / "run.mf4") as mdf:
         assert list(mdf.get("actuators.controls[15]").samples) == [0.25]

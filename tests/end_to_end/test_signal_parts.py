@@ -114,7 +114,8 @@ def test_a_fault_acts_behind_the_converter_or_ahead_of_it(exported_sensor, fault
 @pytest.mark.parametrize("block", [1, 7, 100])
 @pytest.mark.parametrize(("duration_ms", "every_ms"), [(30, 110), (2, 7), (25, 26)])
 def test_a_loose_contact_sticks_anew_each_time(exported_sensor, block, duration_ms, every_ms):
-    fault = f"{{sensor: s, kind: stuck, from: 55 ms, until: 0.9, duration: {duration_ms} ms, every: {every_ms} ms}}"
+    cycle = f"duration: {duration_ms} ms, every: {every_ms} ms"
+    fault = f"{{sensor: s, kind: stuck, from: 55 ms, until: 0.9, {cycle}}}"
     more = f"variables: {{t: {{points: [[0, 0], [2, 2000]]}}}}\nfaults: [{fault}]"
     _, values = analog(
         exported_sensor, f"rate: 100, block: {block}, signal: [{{variable: t}}]", 1, more

@@ -44,7 +44,8 @@ ip link set lo up
 ip link add vcan0 type vcan
 {hilsense} run rig.yaml 2>down.log
 ip link set vcan0 mtu 72 up
-{hilsense} test rig.yaml --duration 3s --wait-for 1 --timeout 120s --grace 60s -- {python} {peer} >test.log 2>&1
+{hilsense} test rig.yaml --duration 3s --wait-for 1 --timeout 120s --grace 60s \\
+  -- {python} {peer} >test.log 2>&1
 echo $? >status
 echo o >/proc/sysrq-trigger
 sleep 9

@@ -8,7 +8,8 @@ from harness import HILSENSE, ROOT
 
 USERS_TESTS = """
 def rig(limit):
-    return {"variables": {"x": {"initial": 2}}, "expect": [{"name": "low", "value": "x", "max": limit}]}
+    low = {"name": "low", "value": "x", "max": limit}
+    return {"variables": {"x": {"initial": 2}}, "expect": [low]}
 
 def test_that_holds(hilsense_test):
     assert hilsense_test(rig(3), duration="1s", speed="max").expectations[0].passed

@@ -1,7 +1,7 @@
 extends: dipole.yaml
 variables:
   shaft: {unit: rpm, points: [[0 s, 0], [20 s, 1800]], interpolation: linear, rate: 10 Hz}
-  logged: {file: signal.csv, column: 2, time_unit: s, separator: comma, decimal: point}
+  logged: {file: log.csv, column: 2, time_unit: s, separator: comma, decimal: point}
   cell_v: {unit: V, count: 2, names: [a, b], initial: 3.7, max_age: 1 s, on_stale: drop}
   x: {}
 platforms: {cart: {}, sled: {}}

@@ -58,12 +58,13 @@ TEST_CASE("a plant's outputs hold from the end of each step, and a shaft turns b
   const Traces traces = record(integrating_plan(5), 0.3);
   const Trace& levels = traces.at("levels.values");
   CHECK(levels.over_instances(0) == std::vector<double>{0, 0, levels.at(0, 0, 2), 0, -1});
-  CHECK(levels.at(170, 0, 0) == Approx(2 * 17));
-  CHECK(levels.at(149, 0, 1) == Approx(3 * 10));
-  CHECK(levels.at(150, 0, 1) == Approx(3 * 15));
+  CHECK_THAT(levels.at(170, 0, 0), near(2 * 17, 1e-5));
+  CHECK_THAT(levels.at(149, 0, 1), near(3 * 10, 1e-5));
+  CHECK_THAT(levels.at(150, 0, 1), near(3 * 15, 1e-5));
   // After n whole steps it has made 0.1 Hz x 1 ms x (0 + 1 + ... + n - 1) turns.
   for (const int n : {100, 217})
-    CHECK(traces.at("live.values").at(4 * n) == Approx(std::sin(two_pi * 1e-4 * n * (n - 1) / 2)));
+    CHECK_THAT(traces.at("live.values").at(4 * n),
+               near(std::sin(two_pi * 1e-4 * n * (n - 1) / 2), 1e-5));
 }
 
 TEST_CASE("the GPU reads variables and their faults as the CPU does", "[gpu][sanitize]") {
