@@ -42,7 +42,8 @@ def test_the_commands_in_the_docs_and_their_options_exist():
     commands = re.findall(r"(?<= )hilsense (\w[^#&>\n]*)", "\n".join(lines))
     assert len(commands) > 20
     for command in commands:
-        hilsense(*shlex.split(command), "--help")  # which checks the options first
+        # --help checks the options first. What follows " -- " is the user's own program.
+        hilsense(*shlex.split(command.partition(" -- ")[0]), "--help")
 
 
 def test_the_files_that_the_docs_name_exist():

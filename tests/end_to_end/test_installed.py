@@ -237,6 +237,16 @@ def test_the_tutorials_thermocouple_obeys_its_physics(own_sensor, backend, tmp_p
     assert errors.std(axis=1, ddof=1).mean() == pytest.approx(4.1 / 41, rel=0.03)
 
 
+def test_the_tutorials_thermocouple_reads_a_variable_in_its_own_unit(own_sensor, tmp_path):
+    burner = ["--set=variables.burner={unit: mK, points: [[0, 20000]]}"]
+    burner.append("--set=sensors.tray/probe.burner=burner")
+    export = [own_sensor[1], "export", OVEN, "--duration=1s", "--backend=cpu", "--out"]
+    output_of(*export, tmp_path / "off")
+    output_of(*export, tmp_path / "on", *burner)
+    off, on = (read_csv(tmp_path / run / "tray/probe.csv")["temperature"] for run in ("off", "on"))
+    assert on - off == pytest.approx(20 * (1 - np.exp(-np.arange(100) / 50)), abs=1e-3)
+
+
 def test_a_stock_client_reads_the_tutorials_message(own_sensor):
     options = ["--duration=10ms", "--backend=cpu", "--wait-for=1", "--print-endpoint"]
     command = [own_sensor[1], "run", OVEN, "--publish", ANY_PORT, *options]

@@ -38,7 +38,7 @@ sensors:
   baro: {type: barometer, rate: 10}
   gnss: {type: gnss, rate: 10}
   down: {type: range, rate: 10}
-  puck: {preset: vlp16, rate: 10}
+  puck: {preset: vlp16, rate: 10, publish: 'tcp://127.0.0.1:5557'}
 bridges:
   gps: {protocol: nmea, to: pty, baud: 9600, instance: 0, sensor: gnss, wait_for_peer: true}
   packets: {protocol: velodyne, pcap: out.pcap, force: true}
