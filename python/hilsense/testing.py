@@ -62,7 +62,7 @@ def run_test(
         raise TypeError("the command is a list of words, as in ['./controller', '--verbose']")
     with tempfile.TemporaryDirectory(prefix="hilsense-") as folder:
         report = Path(options.pop("json", Path(folder, "verdict.json")))
-        with _TestRun(rig, [*map(os.fspath, command)], json=report, **options) as run:
+        with _TestRun(rig, [os.fspath(word) for word in command], json=report, **options) as run:
             if during is not None:
                 during(run)
             run.process.communicate()

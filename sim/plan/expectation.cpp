@@ -5,7 +5,7 @@
 namespace hilsense {
 namespace {
 
-void read_limits(Section& section, Expectation& expectation) {
+void read_limits(Section& section, Expectation& expectation, const v1::Describe& run) {
   const Setting lowest{"min", "The lowest value allowed", absolute(expectation.value.unit)};
   const Setting highest{"max", "The highest value allowed", lowest.unit};
   const Setting equal{"equals", "The one value allowed, in place of `min` and `max`", lowest.unit};
@@ -14,6 +14,14 @@ void read_limits(Section& section, Expectation& expectation) {
   if (expectation.value.elements.empty() && !section.documenting()) {  // so its unit is unknown
     for (const Setting& setting : {lowest, highest, equal, near}) section.ignore(setting);
     return;
+  }
+  // A sensor with `unit: degC` takes bare numbers in Celsius, but publishes kelvin.
+  if (expectation.value.unit == "K" &&
+      run.topics(expectation.value.elements[0].topic).type() != "variable") {
+    for (const char* key : {"min", "max", "equals"}) {
+      if (section.has_scalar(key) && to_number(trimmed(section.find(key)->scalar)))
+        section.error(key, "a temperature needs its unit, degC or K");
+    }
   }
   expectation.lowest = section.optional_number(lowest).value_or(-HUGE_VAL);
   expectation.highest = section.optional_number(highest).value_or(HUGE_VAL);
@@ -74,7 +82,7 @@ Expectation read_expectation(Section& section, const v1::Describe& run) {
   section.require("value");
   expectation.name = printable(section.text({"name", "Its label in reports; if absent, its value"})
                                    .value_or(expectation.text));
-  read_limits(section, expectation);
+  read_limits(section, expectation, run);
   read_times(section, expectation, run);
   return expectation;
 }

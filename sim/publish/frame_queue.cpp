@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/transport/shared/segment.h"
+#include "sim/base/os/segment.h"
 
 namespace hilsense {
 

@@ -14,7 +14,7 @@ import pytest
 from can_peer import DBC, decoded, encoded, open_slcan, until_closed
 from harness import eventually, hilsense
 
-from hilsense import Control, Simulator
+from hilsense import Control, Simulator, run_test
 
 SENSORS = {
     "platforms": {"car": {"trajectory": {"turntable": {"rate": "-30 deg/s"}}}},
@@ -173,9 +173,43 @@ def test_what_a_dropout_becomes(capture, policy, during):
     )
 
 
+@pytest.mark.parametrize("speed", ["max", 1])
+def test_the_dropout_of_one_sample_reaches_the_bus(capture, speed):
+    loose = {"sensor": "esp", "kind": "dropout", "from": 0.2, "duration": "10 ms", "every": 0.4}
+    send = {"Yaw": YAW | {"every": "200 ms", "on_dropout": "invalid"}}
+    frames, _ = capture({"send": send}, speed, faults=[loose])
+    rates = [one["YawRate"] for one in decoded(frames, "Yaw")]
+    assert rates[1::2] == pytest.approx([-8192 * 0.05] * 2)
+    assert speed == 1 or rates[::2] == [-30] * 3
+
+
+def test_a_signal_has_its_start_value_until_the_first_sample_is_due(capture):
+    send = {"Yaw": {"every": "200 ms", "signals": {"Spare": "late.values", "Mode": "Boost"}}}
+    send["Yaw"]["on_dropout"] = "invalid"
+    late = {"type": "analog", "rate": 100, "latency": 0.3, "signal": {"constant": 5}}
+    dbc = DBC + 'VAL_ 288 Mode 0 "Off" 6 "Boost" ;\n'
+    frames, log = capture({"send": send}, dbc=dbc, sensors={"late": late})
+    values = decoded(frames, "Yaw")
+    assert [(one["Spare"], one["Mode"]) for one in values] == [(77, 6)] * 2 + [(5, 6)] * 3
+    assert "Yaw.Spare: it has no unit, so it is taken as V" in log
+
+
+@pytest.mark.parametrize(
+    ("bus", "faults", "cause"),
+    [
+        ({}, [{"message": "Yaw", "kind": "bad_checksum"}], "1 fault(s) did nothing"),
+        ({"receive": {"Command.Speed": "speed"}}, [], "no message of 'receive' came"),
+    ],
+)
+def test_a_test_that_tests_nothing_fails(bus_rig, bus, faults, cause):
+    file = bus_rig({"send": {"Yaw": YAW}, "wait_for_peer": False} | bus, faults=faults)
+    assert cause in str(run_test(file, duration="0.2s", speed="max"))
+
+
 def test_a_value_saturates_at_the_dbcs_limits(capture):
     fault = {"sensor": "esp", "kind": "offset", "field": "gyro", "value": 100}
-    frames, _ = capture({"send": {"Yaw": YAW}}, faults=[fault])
+    frames, log = capture({"send": {"Yaw": YAW}}, faults=[fault])
+    assert "50 values were beyond their signals' limits" in log
     assert {one["YawRate"] for one in decoded(frames, "Yaw")} == {300}
 
 
@@ -290,9 +324,18 @@ def test_only_what_a_used_message_gets_wrong_is_refused(bus_rig, old, new, cause
     assert not hilsense("check", bus_rig({"receive": RECEIVE}, dbc)).stderr
 
 
+def test_a_wildcard_passes_over_the_signals_of_no_message(bus_rig):
+    orphans = 'BO_ 3221225472 VECTOR__INDEPENDENT_SIG_MSG: 0 X\n SG_ A : 0|8@1+ (1,0) [0|0] "" X\n'
+    file = bus_rig(
+        {"send": {"*": {"every": "1 s"}}}, DBC.replace("BO_ 100", orphans + "BO_ 100", 1)
+    )
+    assert "can, 8 message(s)" in hilsense("check", file).stdout
+
+
 @pytest.mark.parametrize(
     ("bus", "more", "cause"),
     [
+        ({"send": {"Yaw": {"signals": {"Mode": 16}}}}, {}, "Yaw.Mode: it cannot carry 16"),
         (
             {"send": {"Yaw": {"signals": {"YawRate": "esp.giro.z"}}}},
             {},

@@ -73,6 +73,7 @@ def judged(socket_folder):
         ),
         ("value: door, max: -1, within: 0.5", False, "it never came within the limits"),
         ("value: door, max: 1, after: fire", False, "the fault 'fire' never began"),
+        ("value: door, max: 1, until: 2", False, "the run ended before 'until', at 1 s"),
         ("value: door, max: 1, from: 2", False, "the run ended at 1 s, and it begins at 2 s"),
         (
             "value: 'cells[0]', max: 9, after: short, until: 50 ms",
@@ -85,6 +86,15 @@ def test_limits_hold_over_their_windows(judged, expectation, passed, finding):
     verdict = judged(expectation)
     assert (verdict.passed, verdict.failures) == (passed, [])
     assert finding in verdict.expectations[0].finding
+
+
+def test_a_temperature_needs_its_unit_and_is_equal_to_within_a_float(rig):
+    text = "sensors: {t: {type: analog, rate: 10, unit: degC, signal: {constant: 20}}}\nexpect: "
+    for limit, passed in [("20 degC", True), ("20.001 degC", False)]:
+        file = rig(text + f"[{{value: t, equals: {limit}}}]")
+        assert run_test(file, duration="1s", speed="max").passed == passed
+    bare = rig(text + "[{value: t, min: 10}]")
+    assert "min: a temperature needs its unit" in hilsense("check", bare, status=2).stderr
 
 
 def test_a_value_that_is_no_number_fails(judged):

@@ -1,7 +1,10 @@
 #include "sim/bridges/can/bridge.h"
 
+#include <set>
+
 #include "sim/base/os/clock_id.h"
 #include "sim/base/os/tuning.h"
+#include "sim/base/text/strings.h"
 #include "sim/bridges/can/transmitter.h"
 #include "sim/client/journal_follower.h"
 #include "sim/wire/timeline.h"
@@ -48,6 +51,9 @@ class BusDriver {
     session_.tell_count(counts.without_values,
                         "cycles sent no frame, since their samples were missing");
     session_.tell_count(counts.injected, "frames were removed by faults");
+    session_.tell_count(counts.saturated, "values were beyond their signals' limits");
+    session_.tell_loss(idle_faults_.size(),
+                       "fault(s) did nothing, since their message has no checksum or no counter");
     session_.tell_loss(counts.overwritten,
                        "frames were dropped, since the bus was busy until their next cycle");
     session_.finish(subscription_);
@@ -79,7 +85,11 @@ class BusDriver {
   void advance(std::int64_t time_ns, const std::optional<Timeline>& timeline = {}) {
     if (!transmitter_) begin(time_ns);
     Transmitter& transmitter = transmitter_.value();
-    for (const v1::FaultInfo& fault : std::exchange(faults_, {})) transmitter.follow(fault);
+    for (const v1::FaultInfo& fault : std::exchange(faults_, {})) {
+      values_.follow(fault);
+      if (!transmitter.follow(fault) && fault.message().find('*') == npos)
+        idle_faults_.insert(fault.id());
+    }
     transmitter.advance(time_ns, [&](const Frame& frame, std::int64_t at_ns) {
       link_.send(frame);
       if (timeline && host_now_ns() - timeline->host_ns(at_ns) > 5 * millisecond) ++late_;
@@ -159,6 +169,7 @@ class BusDriver {
   std::int64_t held_ns_ = never;       // how far a paused run has come
   std::pair<std::int64_t, std::int64_t> outdated_{0, never};  // a timeline's zero, and its pause
   std::optional<std::int64_t> zero_by_arrival_ns_;
+  std::set<std::uint64_t> idle_faults_;
   std::uint64_t late_ = 0;
 };
 

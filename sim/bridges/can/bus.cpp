@@ -110,7 +110,12 @@ class BusReader {
         std::ranges::none_of(run_.topics(), [&](const v1::TopicInfo& info) {
           return mapping.text.starts_with(info.topic().substr(0, info.topic().size() - 1) + ".");
         });
-    const Value value = is_number ? Value{} : find_value(mapping.text, run_);
+    const bool is_label =
+        std::ranges::all_of(
+            signals,
+            [&](const Catalog::Found& one) { return one.signal->labels.contains(mapping.text); }) &&
+        std::ranges::count(run_.variables(), mapping.text, &v1::VariableInfo::name) == 0;
+    const Value value = is_number || is_label ? Value{} : find_value(mapping.text, run_);
     if (value.elements.size() > 1 && value.elements.size() != signals.size())
       refuse_counts(signals.size(), mapping.text, value.elements.size());
     for (std::size_t i = 0; const Catalog::Found& one : signals) {
@@ -122,7 +127,13 @@ class BusReader {
         const double number =
             bare ? *bare
                  : parse_quantity(mapping.text, absolute(mapping.unit.value_or(one.signal->unit)));
+        if (saturates(number, *one.signal))
+          throw InputError(catalog_.remark(one, "it cannot carry " + printable(mapping.text)));
         sources.push_back({one.signal, std::nullopt, {0, number}});
+      } else if (is_label) {
+        const double steps = one.signal->labels.at(mapping.text);
+        sources.push_back(
+            {one.signal, std::nullopt, {0, steps * one.signal->factor + one.signal->offset}});
       } else {
         sources.push_back({one.signal, value.elements[i++ % value.elements.size()],
                            catalog_.conversion_to(one, value.unit, mapping.unit, section)});

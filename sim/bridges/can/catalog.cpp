@@ -83,20 +83,20 @@ Conversion Catalog::conversion_to(const Found& found, const std::string& unit,
                                   const std::optional<std::string>& stated_unit,
                                   Section& section) const {
   const std::string own = stated_unit.value_or(found.signal->unit);
-  if (unit.empty() || own.empty()) return {};
-  if (!is_unit(own)) {
-    if (stated_unit) throw InputError(in_quotes(own) + " is not a known unit");
-    section.warn(
-        "", remark(found, fmt::format("its unit {} is not known, so it is taken as {}; state it as "
-                                      "in {{value: ..., unit: {}}}",
-                                      in_quotes(own), unit, unit)));
+  if (unit.empty()) return {};
+  const std::string advice = "; state the signal's own unit, as in {value: ..., unit: ...}";
+  if (!is_unit(own) || own.empty()) {
+    if (stated_unit && !own.empty()) throw InputError(in_quotes(own) + " is not a known unit");
+    const std::string cause =
+        own.empty() ? "it has no unit" : "its unit " + in_quotes(own) + " is not known";
+    if (!stated_unit)
+      section.warn("", remark(found, cause + ", so it is taken as " + unit + advice));
     return {};
   }
   if (const std::optional<Conversion> to = try_conversion(own, unit)) return to->inverse();
   throw InputError(
-      remark(found, fmt::format("it is in {}, and the value in {}; if the DBC means something "
-                                "else, state it as in {{value: ..., unit: {}}}",
-                                in_quotes(own), unit, unit)));
+      remark(found, fmt::format("it is in {}, and the value in {}; if the DBC is wrong{}",
+                                in_quotes(own), unit, "," + advice.substr(1))));
 }
 
 }  // namespace hilsense::bridges::can

@@ -46,6 +46,10 @@ void Receiver::take(const Frame& frame) {
 
 void Receiver::tell_counts() const {
   session_.tell_count(taken_, "frames received");
+  if (taken_ == 0 && control_) {
+    session_.tell("no message of 'receive' came");
+    session_.host.on_loss("no message of 'receive' came");
+  }
   session_.tell_count(too_short_,
                       "received frames were shorter than the DBC says, and were left out");
   session_.tell_count(not_numbers_, "received signals were NaN or infinite, and were left out");

@@ -52,6 +52,13 @@ std::uint64_t raw_of(double value, const dbc::Signal& signal) {
   return raw_of_steps((value - signal.offset) / signal.factor, signal);
 }
 
+bool saturates(double value, const dbc::Signal& signal) {
+  const bool is_float = signal.kind == dbc::Signal::Kind::floating;
+  const double step = is_float ? FLT_EPSILON * (std::abs(value) + std::abs(signal.offset)) + FLT_MIN
+                               : 0.999 * std::abs(signal.factor);
+  return std::abs(value_of(raw_of(value, signal), signal) - value) > step;
+}
+
 std::uint64_t start_raw_of(const dbc::Signal& signal) {
   // Tools write a negative one either way.
   if (signal.kind == dbc::Signal::Kind::signed_integer && signal.start_raw > 0 &&

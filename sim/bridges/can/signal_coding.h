@@ -15,6 +15,8 @@ std::uint64_t all_ones(std::uint32_t bits);
 /// Rounds to the nearest step, and saturates at the signal's limits and at what its bits hold. NaN
 /// stays NaN in a float, and becomes all ones or, if it is signed, the most negative number.
 std::uint64_t raw_of(double value, const dbc::Signal& signal);
+/// Whether it is a step or more beyond what the signal carries.
+bool saturates(double value, const dbc::Signal& signal);
 std::uint64_t start_raw_of(const dbc::Signal& signal);
 double value_of(std::uint64_t raw, const dbc::Signal& signal);
 

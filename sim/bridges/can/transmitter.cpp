@@ -21,15 +21,18 @@ Transmitter::Transmitter(const Bus& bus, const LatestValues& values, std::int64_
   }
 }
 
-void Transmitter::follow(const v1::FaultInfo& fault) {
+bool Transmitter::follow(const v1::FaultInfo& fault) {
+  bool is_own = false;
+  bool has_effect = false;
   for (std::size_t i = 0; i < states_.size() && fault.has_message(); ++i) {
-    if (!matches(bus_.sent[i].message->name, fault.message())) continue;
-    states_[i].faults[fault.id()] = {
-        fault.kind(),
-        {fault.from_ns(), fault.has_until_ns() ? fault.until_ns() : never, fault.every_ns(),
-         fault.duration_ns()},
-        fault.delay_ns()};
+    const SentMessage& sent = bus_.sent[i];
+    if (!matches(sent.message->name, fault.message())) continue;
+    states_[i].faults[fault.id()] = {fault.kind(), window_of(fault), fault.delay_ns()};
+    is_own = true;
+    has_effect |= (fault.kind() != "bad_checksum" || sent.checksum_signal != nullptr) &&
+                  (fault.kind() != "stuck_counter" || sent.counter != nullptr);
   }
+  return has_effect || !is_own;
 }
 
 std::int64_t Transmitter::next_ns() const {
@@ -58,20 +61,23 @@ void Transmitter::advance(std::int64_t time_ns, const Emit& emit) {
 }
 
 std::optional<Frame> Transmitter::fill(const SentMessage& sent, const SentMessage::Page& page,
-                                       std::int64_t time_ns) const {
+                                       std::int64_t time_ns) {
   Frame frame = page.frame;
   bool lacks_one = false;
   bool has_one = false;
   for (const std::size_t index : page.sources) {
     const SentMessage::Source& source = sent.sources[index];
-    double value = 0;
+    std::optional<double> value = 0;
     if (source.element) {
       const LatestValues::Reading reading = values_.at(*source.element, time_ns);
-      (reading.is_missing ? lacks_one : has_one) = true;
+      (reading.is_missing || !reading.value ? lacks_one : has_one) = true;
       value = reading.is_missing && sent.on_dropout != SentMessage::OnDropout::hold ? std::nan("")
                                                                                     : reading.value;
     }
-    put_raw(frame.data, *source.signal, raw_of(source.to_signal(value), *source.signal));
+    if (!value) continue;  // it keeps its start value
+    const double own = source.to_signal(*value);
+    counts_.saturated += saturates(own, *source.signal) ? 1 : 0;
+    put_raw(frame.data, *source.signal, raw_of(own, *source.signal));
   }
   if (lacks_one && !has_one && sent.on_dropout == SentMessage::OnDropout::skip) return std::nullopt;
   return frame;

@@ -3,7 +3,6 @@
 #include <functional>
 
 #include "hilsense/v1/control.pb.h"
-#include "models/faults/input_fault.h"
 #include "sim/bridges/can/latest_values.h"
 
 namespace hilsense::bridges::can {
@@ -18,6 +17,7 @@ class Transmitter {
     std::uint64_t overwritten = 0;  // still waiting for the bus at their next cycle
     std::uint64_t without_values = 0;
     std::uint64_t injected = 0;
+    std::uint64_t saturated = 0;  // signals
   };
 
   /// Both must outlive it. No cycle begins before `from_ns`, or at `until_ns` or later.
@@ -25,7 +25,8 @@ class Transmitter {
               std::int64_t until_ns);
 
   /// A new fault, or one in place of that with its id. It passes over those that are not its own.
-  void follow(const v1::FaultInfo& fault);
+  /// False if the fault is its own, but its messages have no checksum or counter for it to spoil.
+  bool follow(const v1::FaultInfo& fault);
   /// When it next has something to do.
   std::int64_t next_ns() const;
   /// Does all that falls at or before that time.
@@ -48,7 +49,7 @@ class Transmitter {
 
   void run_cycle(std::size_t message, std::int64_t time_ns);
   std::optional<Frame> fill(const SentMessage& sent, const SentMessage::Page& page,
-                            std::int64_t time_ns) const;
+                            std::int64_t time_ns);
 
   const Bus& bus_;
   const LatestValues& values_;

@@ -29,7 +29,11 @@ class DatabaseReader {
       }
     }
     Database database{{}, bitrate_};
-    for (Draft& draft : drafts_) database.messages.push_back(finished(draft));
+    for (Draft& draft : drafts_) {
+      // CANdb++ keeps the signals that belong to no message under this name.
+      if (draft.message.name != "VECTOR__INDEPENDENT_SIG_MSG")
+        database.messages.push_back(finished(draft));
+    }
     return database;
   }
 
@@ -67,6 +71,7 @@ class DatabaseReader {
     if (keyword == "BA_DEF_") return read_definition(statement);
     if (keyword == "BA_DEF_DEF_") return read_attribute(statement.quoted(), statement, defaults_);
     if (keyword == "BA_") return read_assignment(statement);
+    if (keyword == "VAL_") return read_labels(statement);
     if (keyword == "SIG_VALTYPE_") return read_value_type(statement);
     if (keyword == "SG_MUL_VAL_") return read_ranges(statement);
   }
@@ -186,6 +191,16 @@ class DatabaseReader {
     Signal* signal = find_signal(statement);
     statement.skip(':');
     if (signal != nullptr && statement.number<int>() != 0) signal->kind = Signal::Kind::floating;
+  }
+
+  void read_labels(Statement& statement) {
+    find_subject(statement);
+    Signal* signal = find_signal(statement);
+    subject_ = nullptr;  // a flawed table is no reason to refuse its message
+    while (signal != nullptr && !statement.skip(';')) {
+      const auto raw = statement.number<double>();
+      signal->labels.emplace(trimmed(statement.quoted()), raw);
+    }
   }
 
   void read_ranges(Statement& statement) {

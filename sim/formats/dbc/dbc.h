@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,6 +31,7 @@ struct Signal {
   double highest = 0;
   std::string unit{};
   double start_raw = 0;
+  std::map<std::string, double> labels{};  // its value table, in raw values
 
   bool is_multiplexer = false;
   /// It is there only while that signal of its message has a raw value in one of the ranges.

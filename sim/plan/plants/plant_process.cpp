@@ -24,9 +24,9 @@
 
 #include "kernels/host/host_clock.h"
 #include "sim/base/os/scratch_folder.h"
+#include "sim/base/os/segment.h"
 #include "sim/base/text/format.h"
 #include "sim/base/text/strings.h"
-#include "sim/transport/shared/segment.h"
 
 namespace hilsense {
 namespace {

@@ -1,5 +1,7 @@
 #include "sim/tools/judge/judge.h"
 
+#include <cfloat>
+
 #include <fmt/core.h>
 
 #include "sim/wire/topic_info.h"
@@ -15,8 +17,11 @@ Judge::Judge(const std::vector<Expectation>& expectations, v1::Describe run)
     for (const ValueElement& element : expectation.value.elements)
       by_topic[element.topic].push_back(&element);
     for (const auto& [topic, elements] : by_topic) {
-      Watch& watch =
-          watches_.emplace(topic, Watch{outcomes_.size(), elements, Tracker(expectation)})->second;
+      // No float is exactly 293.15.
+      const Numbers& array = readers_[static_cast<std::size_t>(topic)]
+                                 .arrays()[static_cast<std::size_t>(elements[0]->array)];
+      const Tracker tracker(expectation, array.type == Numbers::Type::float32 ? FLT_EPSILON : 0);
+      Watch& watch = watches_.emplace(topic, Watch{outcomes_.size(), elements, tracker})->second;
       if (expectation.fault.empty()) watch.tracker.anchor(0);
     }
     outcomes_.push_back({&expectation,

@@ -21,8 +21,11 @@ void Tracker::anchor(std::int64_t zero_ns) {
 }
 
 std::optional<Span::Extreme> Tracker::excess(const Span& span) const {
-  if (!(span.lowest.value >= expectation_.lowest)) return span.lowest;
-  if (span.highest.value > expectation_.highest) return span.highest;
+  const auto slack = [&](double limit) {
+    return std::isinf(limit) ? 0 : rounding_ * std::abs(limit);
+  };
+  if (!(span.lowest.value >= expectation_.lowest - slack(expectation_.lowest))) return span.lowest;
+  if (span.highest.value > expectation_.highest + slack(expectation_.highest)) return span.highest;
   return std::nullopt;
 }
 
@@ -85,7 +88,7 @@ Finding Tracker::finding(std::int64_t end_ns, const v1::Describe& run) const {
     return {false, fmt::format("no sample of {} came in its window", expectation_.text)};
   text += fmt::format("{} samples, from {} to {}", samples_, shown(lowest_), shown(highest_));
   if (until_ns_ != never && until_ns_ > end_ns)
-    text += "; the run ended before 'until', at " + instant(end_ns);
+    return {false, text + "; but the run ended before 'until', at " + instant(end_ns)};
   return {true, text};
 }
 

@@ -28,7 +28,9 @@ struct Finding {
 /// Judges an expectation by the samples of one topic, as they come.
 class Tracker {
  public:
-  explicit Tracker(const Expectation& expectation) : expectation_(expectation) {}
+  /// A sample may pass a limit by `rounding` times that limit.
+  Tracker(const Expectation& expectation, double rounding)
+      : expectation_(expectation), rounding_(rounding) {}
 
   /// Its times count from then. Until it knows, it keeps the latest samples.
   void anchor(std::int64_t zero_ns);
@@ -42,6 +44,7 @@ class Tracker {
   Finding failure(const std::string& prefix, const Span& span, const v1::Describe& run) const;
 
   const Expectation& expectation_;
+  double rounding_;
   std::optional<std::int64_t> from_ns_;
   std::int64_t until_ns_ = never;
   std::deque<Span> backlog_;

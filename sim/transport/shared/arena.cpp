@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 
-#include "sim/transport/shared/segment.h"
+#include "sim/base/os/segment.h"
 
 namespace hilsense::shared {
 namespace {

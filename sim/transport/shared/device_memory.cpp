@@ -5,7 +5,7 @@
 
 #include <dlfcn.h>
 
-#include "sim/transport/shared/segment.h"
+#include "sim/base/os/segment.h"
 
 namespace hilsense::shared {
 namespace {

@@ -10,7 +10,7 @@
 #include <hilsense/v1/shared.pb.h>
 #include <poll.h>
 
-#include "sim/transport/shared/segment.h"
+#include "sim/base/os/segment.h"
 
 namespace hilsense::shared {
 

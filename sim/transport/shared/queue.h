@@ -8,8 +8,8 @@
 
 #include <hilsense/v1/shared.pb.h>
 
+#include "sim/base/os/segment.h"
 #include "sim/transport/shared/layout.h"
-#include "sim/transport/shared/segment.h"
 
 namespace hilsense::shared {
 

@@ -4,9 +4,9 @@
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "sim/base/errors.h"
+#include "sim/base/os/segment.h"
 #include "sim/engine/inputs/state_skimmer.h"
 #include "sim/engine/offline.h"
-#include "sim/transport/shared/segment.h"
 #include "tests/support/availability.h"
 #include "tests/support/catch.h"
 #include "tests/support/frames.h"

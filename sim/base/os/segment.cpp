@@ -1,4 +1,4 @@
-#include "sim/transport/shared/segment.h"
+#include "sim/base/os/segment.h"
 
 #include <cerrno>
 #include <cstring>
