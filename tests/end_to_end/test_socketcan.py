@@ -38,7 +38,7 @@ export PATH=/usr/sbin:/usr/bin:/sbin:/bin PYTHONDONTWRITEBYTECODE=1
 mount -t proc proc /proc
 mount -t hostfs -o {folder} none {folder}
 cd {folder}
-export TMPDIR={folder}
+export TMPDIR={folder} HILSENSE={hilsense}
 for name in can can-raw can-dev vcan; do insmod "$(find /usr/lib/uml/modules -name $name.ko)"; done
 ip link set lo up
 ip link add vcan0 type vcan
