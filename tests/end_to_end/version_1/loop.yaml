@@ -60,7 +60,7 @@ bridges:
         counter_max: 14
         checksum: {signal: Crc, kind: crc, polynomial: 0x1D, reflected: false, initial: 0xFF, final_xor: 0, before: [1], after: [2], bytes: 0-6}
       Guarded: {every: 10 ms, checksum: {signal: Crc8, kind: e2e_p01, data_id: 7}}
-    receive: {Command.Valve*: cell_v}
+    receive: {Command.Valve*: {value: cell_v, unit: V}}
 faults:
   - {name: loose, sensor: cells, kind: stuck, value: 0 V, before_adc: true, duration: 20 ms, every: 1 s}
   - {variable: x, kind: stuck}
