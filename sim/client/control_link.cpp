@@ -79,7 +79,7 @@ bool ControlLink::has_hung_up() {
 
 void ControlLink::rouse(std::int64_t host_ns) {
   if (channel_) {
-    if (channel_->is_read()) channel_->send({});
+    if (channel_->is_read()) channel_->send(std::span<const std::byte>());
     return;
   }
   despite_signals([&] { return socket_.send(zmq::message_t(), zmq::send_flags::dontwait); });
