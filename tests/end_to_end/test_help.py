@@ -1,5 +1,6 @@
 """The version, the help and the completion script."""
 
+import itertools
 import re
 import shlex
 import subprocess
@@ -37,7 +38,8 @@ def test_every_command_has_help_with_an_example_that_it_accepts(helps):
         example = shlex.split(text.split("Example:\n")[1].splitlines()[0].split(">")[0])
         assert example[:2] == ["hilsense", command]
         # Options are checked before the help is shown.
-        assert hilsense(*example[1:], "--help").stdout == hilsense("help", command).stdout == text
+        own = itertools.takewhile(lambda word: word != "--", example[1:])
+        assert hilsense(*own, "--help").stdout == hilsense("help", command).stdout == text
     hilsense("run", "--no-such-option", "--help", status=2)
 
 
