@@ -144,7 +144,7 @@ std::optional<std::string> nearest(std::string_view given, std::span<const std::
   const auto distance = [&](const std::string* name) {
     return edit_distance(wanted, lower_case(std::string_view(*name).substr(0, longest_compared)));
   };
-  const std::string* best = nullptr;
+  const std::string* best = names.data();
   std::size_t least = SIZE_MAX;
   for (const std::string* name : shortlist(given, names)) {
     if (const std::size_t apart = distance(name); apart < least)
