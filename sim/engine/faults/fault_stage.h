@@ -50,7 +50,7 @@ class FaultStage {
 
  private:
   void begin_repeat(const std::shared_ptr<const Fault>& fault, std::int64_t from_ns);
-  void add_fault(const std::shared_ptr<const Fault>& fault, FaultDecision& decision);
+  void add_fault(const std::shared_ptr<const Fault>& owned, FaultDecision& decision);
 
   const SensorPlan& sensor_;
   LinkState link_;

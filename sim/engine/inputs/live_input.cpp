@@ -44,14 +44,15 @@ LiveInput::Ages LiveInput::ages(LiveStates used, const FrameSchedule& schedule,
   const auto place_of = [this](std::int64_t state) {
     return times_ns_.end() - std::min(accepted_ - state, std::ssize(times_ns_));
   };
-  const std::ranges::subrange times(place_of(used.oldest), place_of(used.count));
-  if (times.empty()) return {};
+  const auto oldest = place_of(used.oldest);
+  const auto end = place_of(used.count);
+  if (oldest == end) return {};
   const auto after = [&](std::int64_t time_ns) {
-    return times.back() <= time_ns ? times.end() : std::ranges::upper_bound(times, time_ns);
+    return end[-1] <= time_ns ? end : std::upper_bound(oldest, end, time_ns);
   };
   const auto age_ns = [&](std::int64_t time_ns) -> std::optional<std::int64_t> {
     const auto later = after(time_ns);
-    if (later != times.begin()) return time_ns - later[-1];
+    if (later != oldest) return time_ns - later[-1];
     // Where the ring has lost that state, the oldest one is carried backward.
     return used.oldest > 0 && !rules_.is_variable ? std::optional(time_ns - *later) : std::nullopt;
   };
@@ -62,7 +63,7 @@ LiveInput::Ages LiveInput::ages(LiveStates used, const FrameSchedule& schedule,
   if (rules_.max_age_ns == never) return {age_ns(last_ns), greatest_ns};
   // Between its ends, the age is greatest just before each state.
   const SampleClock& clock = schedule.clock;
-  for (auto state = after(first_ns); state != times.end() && *state <= last_ns; ++state) {
+  for (auto state = after(first_ns); state != end && *state <= last_ns; ++state) {
     const std::int64_t before_ns =
         schedule.span_ns > 0 ? *state - 1 : clock.time_ns(clock.samples_before(*state) - 1);
     greatest_ns = std::max(greatest_ns, size_at(before_ns));
