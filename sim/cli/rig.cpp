@@ -36,7 +36,8 @@ void report_at_key(Section& section, std::string cause) {
     const std::string own = replaced(option.name, "-", "_");
     const std::string flag = "--" + option.name;
     if (cause.starts_with(flag + ": ") || cause.starts_with(flag + " ")) key = own;
-    cause = replaced(replaced(cause, flag + ": ", ""), flag, "'" + own + "'");
+    const std::string quoted = in_quotes(own);
+    cause = replaced(replaced(cause, flag + ": ", ""), flag, quoted);
   }
   section.error(key, cause);
 }

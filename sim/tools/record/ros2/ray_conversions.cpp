@@ -24,6 +24,7 @@ void send_cloud(const Context& context, const v1::PointCloud& cloud) {
   constexpr std::uint32_t one_each = 1;
   context.require(cloud.point_step() > 0);
   const bool is_dense = cloud.height() == 0;
+  // NOLINTNEXTLINE(*DivideZero): required above
   const auto points = static_cast<std::uint32_t>(cloud.data().size() / cloud.point_step());
   const std::uint32_t width = is_dense ? points : cloud.width();
   Cdr& cdr = begin_message(context).add(is_dense ? 1 : cloud.height(), width);
@@ -121,6 +122,7 @@ void send_camera_info(const Context& context, const v1::Image& image) {
 void camera(const Context& context) {
   const auto image = context.parse<v1::Image>();
   context.require(image.height() > 0);
+  // NOLINTNEXTLINE(*DivideZero): required above
   const auto row_bytes = static_cast<std::uint32_t>(image.data().size() / image.height());
   begin_message(context)
       .add(image.height(), image.width(), image.encoding(), is_big_endian, row_bytes)
