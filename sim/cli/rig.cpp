@@ -35,9 +35,9 @@ void report_at_key(Section& section, std::string cause) {
   for (const Option& option : protocol_options()) {
     const std::string own = replaced(option.name, "-", "_");
     const std::string flag = "--" + option.name;
-    if (cause.starts_with(flag + ": ") || cause.starts_with(flag + " ")) key = own;
-    const std::string quoted = in_quotes(own);
-    cause = replaced(replaced(cause, flag + ": ", ""), flag, quoted);
+    const std::string lead = flag + ": ";
+    if (cause.starts_with(lead) || cause.starts_with(flag + " ")) key = own;
+    cause = replaced(replaced(cause, lead, ""), flag, in_quotes(own));
   }
   section.error(key, cause);
 }
