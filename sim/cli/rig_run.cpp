@@ -22,7 +22,7 @@ RigRun::RigRun(Rig& rig, RunOptions options, const Settings& settings,
   }
   for (const RigBridge& bridge : rig.bridges) {
     try {
-      running_.emplace_back(bridge, bridge.open());
+      running_.emplace_back(bridge);
     } catch (const InputError& problem) {
       throw InputError(bridge.place + ": " + problem.what());
     }

@@ -44,6 +44,8 @@ class RigRun {
 
  private:
   struct Running {
+    explicit Running(const RigBridge& own) : bridge(own), port(own.open()) {}
+
     const RigBridge& bridge;
     std::unique_ptr<bridges::Port> port;
     std::string address = port ? port->address() : "";
