@@ -1,5 +1,6 @@
 #include "sim/plan/variables/script.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/core.h>
