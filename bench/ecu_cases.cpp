@@ -8,6 +8,7 @@
 
 #include "bench/cases.h"
 #include "hilsense/v1/analog.pb.h"
+#include "kernels/host/host_clock.h"
 #include "sim/base/os/stop_signal.h"
 #include "sim/base/text/files.h"
 #include "sim/bridges/can/slcan.h"
