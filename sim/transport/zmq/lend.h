@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -10,10 +11,18 @@ namespace hilsense {
 
 /// A message of those very bytes, which keeps their owner until ZeroMQ is done with them.
 inline zmq::message_t lend(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
-  using Owner = std::shared_ptr<const void>;
-  return {const_cast<std::byte*>(bytes.data()), bytes.size(),
-          [](void* /*bytes*/, void* kept) { delete static_cast<Owner*>(kept); },
-          new Owner(std::move(owner))};
+  struct Loan {
+    std::shared_ptr<const void> owner;
+    // ZeroMQ's queues order the hand-over to its thread, but ThreadSanitizer cannot see into them.
+    std::atomic<bool> is_out = false;
+  };
+  auto* loan = new Loan{std::move(owner)};
+  loan->is_out.store(true, std::memory_order_release);
+  const auto end_loan = [](void* /*bytes*/, void* kept) {
+    auto* own = static_cast<Loan*>(kept);
+    if (own->is_out.load(std::memory_order_acquire)) delete own;
+  };
+  return {const_cast<std::byte*>(bytes.data()), bytes.size(), end_loan, loan};
 }
 
 }  // namespace hilsense
