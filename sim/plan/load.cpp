@@ -223,6 +223,7 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use,
   if (plan.sensors.empty())
     throw InputError(document.location.source_name() + ": it has no sensor or variable to publish");
 
+  plan.origin = surroundings.world.origin();
   plan.start_time_unix_ns = surroundings.world.start_time_unix_ns();
   plan.notes = reader.notes();
   for (const Declaration& setting : reader.declarations()) {

@@ -36,6 +36,7 @@ struct SensorPlan {
   std::vector<ArrayLayout> arrays;
   std::string constants;
   NoiseByArray noise;
+  Figures figures;
   std::vector<Reading> readings;
   FrameEncoder encoder;
   FrameSchedule schedule;
@@ -81,6 +82,7 @@ struct Plan {
   std::int64_t look_ahead_ns = 0;
   std::optional<std::int64_t> start_time_unix_ns;  // nothing: the wall clock's time at the start
   std::optional<std::int64_t> end_ns;              // where a path that stops the run ends
+  Origin origin;
   std::optional<std::string> control;
   Security security;
   Tuning tuning;

@@ -6,6 +6,15 @@
 namespace hilsense {
 namespace {
 
+void describe_figures(const Figures& figures, v1::TopicInfo& info) {
+  if (figures.min_range) info.mutable_figures()->set_min_range(*figures.min_range);
+  if (figures.max_range) info.mutable_figures()->set_max_range(*figures.max_range);
+  if (figures.field_of_view) info.mutable_figures()->set_field_of_view(*figures.field_of_view);
+  if (!figures.baseline) return;
+  for (const double value : to_array(*figures.baseline))
+    info.mutable_figures()->add_baseline(value);
+}
+
 void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info) {
   const Placement& placement = sensor.program.placement;
   info.set_topic(sensor.topic);
@@ -37,7 +46,12 @@ void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info
     array.set_name(layout.name);
     array.set_unit(layout.unit);
     array.set_axes(layout.axes);
+    if (const auto noise = sensor.noise.find(layout.name); noise != sensor.noise.end()) {
+      for (const NoiseFigures& axis : noise->second)
+        array.add_deviation(axis.density * std::sqrt(info.rate_hz()));
+    }
   }
+  describe_figures(sensor.figures, info);
 }
 
 }  // namespace
@@ -72,6 +86,18 @@ v1::Describe describe_plan(const Plan& plan, double speed) {
     v1::LivePlatform& platform = *description.add_live_platforms();
     platform.set_name(name);
     platform.set_members(plan.platforms.at(name).trajectory.fleet.members);
+  }
+  v1::Origin& origin = *description.mutable_origin();
+  origin.set_latitude(plan.origin.latitude_deg);
+  origin.set_longitude(plan.origin.longitude_deg);
+  origin.set_altitude(plan.origin.altitude);
+  origin.set_geoid_separation(plan.origin.geoid_separation);
+  for (const PlantPlan& plant : plan.plants) {
+    v1::PlantInfo& info = *description.add_plants();
+    info.set_name(plant.name);
+    info.set_type(plant.type);
+    info.set_platform(plant.platform);
+    info.set_commands(plant.commands);
   }
   for (const VariablePlan& variable : plan.variables) {
     v1::VariableInfo& info = *description.add_variables();

@@ -153,6 +153,7 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
                     sensor.noise,
                     sensor.readings,
                     variables,
+                    sensor.figures,
                     platform == plan.platforms.end() ? nullptr : &platform->second,
                     program.noise_key,
                     sensor.fault_target.value_or(0)};

@@ -37,6 +37,8 @@ struct PlantPlan {
   static constexpr std::int64_t most_steps_ahead = 256;
 
   std::string name;
+  std::string type;
+  std::string commands;  // the variable that a controller writes, if its type has one
   std::int64_t step_ns = 0;
   std::vector<Wire> inputs;
   std::vector<Wire> outputs;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,14 @@ struct NoiseFigures {
 
 using NoiseByArray = std::map<std::string, std::vector<NoiseFigures>>;
 
+/// As in hilsense.v1.Figures.
+struct Figures {
+  std::optional<double> min_range;
+  std::optional<double> max_range;
+  std::optional<double> field_of_view;
+  std::optional<Vec3> baseline;
+};
+
 /// What a model's settings are resolved against.
 struct Setup {
   double rate_hz;
@@ -31,6 +40,7 @@ struct Setup {
   /// What faults act on. A model whose arrays do not say so fills it.
   std::vector<Reading>& readings;
   VariableAccess& variables;
+  Figures& figures;              // for the description
   Platform* platform = nullptr;  // that carries it, if any
   std::uint64_t noise_key = 0;
   std::uint32_t fault_target = 0;  // of the faults ahead of its converter

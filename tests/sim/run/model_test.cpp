@@ -60,7 +60,8 @@ TEST_CASE("an own model's setting in kelvin says what degC means, or is warned o
   std::vector<Reading> readings;
   Variables variables;
   VariableAccess access{variables, tables};
-  const Setup setup{1, world, tables, noise, readings, access};
+  Figures figures;
+  const Setup setup{1, world, tables, noise, readings, access, figures};
   Settings settings(section, setup);
   std::vector<std::string> warnings;
   const WarningHandler handler([&](const std::string& text) { warnings.push_back(text); });
