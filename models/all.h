@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/airspeed.h"
 #include "models/analog.h"
 #include "models/barometer.h"
 #include "models/camera.h"
@@ -17,7 +18,7 @@
 namespace hilsense {
 
 /// Kernels, rate-file types, the settings reference and the contract tests all come from this list.
-using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Encoder, Truth, RangeFinder,
-                            Lidar, Radar, Camera, VariableProbe>;
+using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Airspeed, Encoder, Truth,
+                            RangeFinder, Lidar, Radar, Camera, VariableProbe>;
 
 }  // namespace hilsense

@@ -11,8 +11,12 @@
 namespace hilsense {
 
 struct Air {
+  static constexpr double gas_constant = 8314.32 / 28.9644;
+
   double pressure = 101325;
   double temperature_k = 288.15;
+
+  HILSENSE_HD double density() const { return pressure / (gas_constant * temperature_k); }
 };
 
 HILSENSE_HD Air air_at(Air sea_level, double altitude) {

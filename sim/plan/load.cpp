@@ -178,8 +178,9 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use,
   Section root = reader.root(document);
   read_run_settings(root, plan);
   if (use == PlanUse::exporting) plan.queue_bytes = UINT64_MAX;
-  Surroundings surroundings{plan,
-                            World(root.child({"world", "The environment that all sensors share"}))};
+  Surroundings surroundings{
+      plan, World(root.child({"world", "The environment that all sensors share"}), plan.seed,
+                  plan.tables)};
   std::vector<Section> variables = read_variables(root, plan);
   std::vector<Section> platforms = read_platforms(root, surroundings.world, plan);
   read_plants(root, surroundings);

@@ -35,8 +35,9 @@ std::string table_of(const Reader& reader, const std::string& prefix) {
 std::string model_section(const SensorType& type) {
   const Node empty;
   Reader world_reader;
-  World world(world_reader.root(empty));
   TableBuilder tables;
+  World world(world_reader.root(empty), 0, tables);
+  Figures figures;
   NoiseByArray noise;
   std::vector<Reading> readings;
   Variables variables;
@@ -44,7 +45,7 @@ std::string model_section(const SensorType& type) {
   Program program;
   Reader reader(Reader::Mode::document);
   Section sensor = reader.root(empty);
-  type.compile(sensor, {1, world, tables, noise, readings, access}, program);
+  type.compile(sensor, {1, world, tables, noise, readings, access, figures}, program);
   if (reader.declarations().empty()) return "";
   return fmt::format("\n## `{}`\n\n{}", type.name, table_of(reader, ""));
 }

@@ -26,6 +26,7 @@ std::string rig_for(const SensorType& type, const std::string& settings,
   return fmt::format(R"(seed: {}
 world:
   origin: {{latitude: 47, longitude: 8.5, altitude: 488}}
+  wind: {{velocity: [3, -2, 0], turbulence: 1, scale: 10}}
   scene:
     - {{box: [21, 17, 9], position: [1, 1, 2], rpy: [0, 0, 10 deg]}}
     - {{cylinder: {{radius: 1, height: 3}}, position: [6, 0, 0], platform: table, colour: [1, 0.5, 0]}}

@@ -7,6 +7,7 @@
 #include "sim/base/text/utc.h"
 #include "sim/formats/config/quantity.h"
 #include "sim/formats/paths/on_map.h"
+#include "sim/plan/world/wind_settings.h"
 
 namespace hilsense {
 namespace {
@@ -55,7 +56,7 @@ Air read_atmosphere(Section section) {
 
 }  // namespace
 
-World::World(Section section)
+World::World(Section section, std::uint64_t seed, TableBuilder& tables)
     : section_(section),
       origin_(
           read_origin(section.child({"origin", "Geodetic position of the world frame's origin"}))) {
@@ -65,6 +66,8 @@ World::World(Section section)
        "The Earth's magnetic field: a built-in model, a model file, or a uniform field"}));
   sea_level_air_ =
       read_atmosphere(section.child({"atmosphere", "The atmosphere that barometers measure"}));
+  wind_ = read_wind(section.child({"wind", "The wind that airspeed sensors and multirotors feel"}),
+                    seed, tables);
   daylight_ = read_daylight(section);
 }
 
@@ -118,6 +121,11 @@ Earth World::earth() { return origin().earth(); }
 Air World::sea_level_air() {
   air_used_ = true;
   return sea_level_air_;
+}
+
+Wind World::wind() {
+  wind_used_ = true;
+  return wind_;
 }
 
 FieldAt World::magnetic_field(bool is_on_map) {
@@ -178,6 +186,7 @@ void World::warn_of_unused_entries() {
   check("origin", origin_used_);
   check("magnetic_field", field_used_);
   check("atmosphere", air_used_);
+  check("wind", wind_used_);
   check("scene", scene_used_);
   check("sun", light_used_);
   check("sky", light_used_);

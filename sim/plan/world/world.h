@@ -5,6 +5,7 @@
 
 #include "models/earth/atmosphere.h"
 #include "models/earth/geodesy.h"
+#include "models/earth/wind.h"
 #include "sim/formats/config/section.h"
 #include "sim/plan/scene/scene_settings.h"
 #include "sim/plan/world/magnetic_model.h"
@@ -15,7 +16,7 @@ namespace hilsense {
 /// The rate file's `world`. It remembers which entries the sensors asked for.
 class World {
  public:
-  explicit World(Section section);
+  World(Section section, std::uint64_t seed, TableBuilder& tables);
 
   /// Once the platforms that its things may ride on are known.
   void load_scene(const PlatformFinder& find_platform, TableBuilder& tables, Geometry& geometry);
@@ -26,6 +27,7 @@ class World {
 
   Earth earth();
   Air sea_level_air();
+  Wind wind();
   /// On the map, a uniform field keeps to the local north, east and down.
   FieldAt magnetic_field(bool is_on_map);
   Scene scene();
@@ -45,6 +47,7 @@ class World {
   Origin origin_;
   std::optional<std::int64_t> start_time_unix_ns_;
   Air sea_level_air_;
+  Wind wind_;
   MagneticModel magnetic_model_;
   std::optional<Vec3> uniform_field_;
   FieldAt modelled_field_;
@@ -55,6 +58,7 @@ class World {
   bool fog_used_ = false;
   bool origin_used_ = false;
   bool air_used_ = false;
+  bool wind_used_ = false;
   bool field_used_ = false;
 };
 

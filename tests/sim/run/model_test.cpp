@@ -54,8 +54,8 @@ TEST_CASE("an own model's setting in kelvin says what degC means, or is warned o
                  {"rig", {}});
   Reader reader;
   Section section = reader.root(document);
-  World world(section.defaults());
   TableBuilder tables;
+  World world(section.defaults(), 0, tables);
   NoiseByArray noise;
   std::vector<Reading> readings;
   Variables variables;
