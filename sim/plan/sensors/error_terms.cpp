@@ -87,6 +87,7 @@ ErrorChain<Axes> read_error_terms(Section& section, const Measurand& measurand,
 
 template ErrorChain<3> read_noise_terms(Section&, const Measurand&, const Setup&);
 template ErrorChain<1> read_error_terms(Section&, const Measurand&, const Setup&);
+template ErrorChain<2> read_error_terms(Section&, const Measurand&, const Setup&);
 template ErrorChain<3> read_error_terms(Section&, const Measurand&, const Setup&);
 
 Converter read_converter(Section& section, const std::string& unit) {

@@ -15,7 +15,7 @@ struct Measurand {
   std::string unit;
 };
 
-/// White noise and the biases. Defined for 1 and 3 axes.
+/// White noise and the biases.
 template <int Axes>
 ErrorChain<Axes> read_noise_terms(Section& section, const Measurand& measurand, const Setup& setup);
 

@@ -25,12 +25,12 @@ std::vector<Float3> directions_in_cone(double full_angle) {
 template <>
 RangeFinder read_model<RangeFinder>(Section& sensor, const Setup& setup) {
   RangeFinder finder;
-  finder.scene = setup.world.scene();
+  finder.beam.scene = setup.world.scene();
   const double full_angle =
       sensor.number({"fov", "Full angle of the cone; zero for a single beam", "rad", {0, pi}}, 0);
-  finder.directions = setup.tables.add(directions_in_cone(full_angle));
-  read_reach(sensor, finder, 100);
-  setup.figures = {finder.min_range, finder.max_range, full_angle, {}};
+  finder.beam.directions = setup.tables.add(directions_in_cone(full_angle));
+  read_reach(sensor, finder.beam, 100);
+  setup.figures = {finder.beam.min_range, finder.beam.max_range, full_angle, {}};
   finder.errors = read_error_terms<1>(sensor, {"range", "m"}, setup);
   finder.errors.converter = {
       0, HUGE_VAL,
