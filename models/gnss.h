@@ -3,6 +3,8 @@
 //
 //   position = wgs84(true position + errors),  velocity = true velocity + errors
 //
+// With a second antenna it also measures the baseline to that one, and gives its heading.
+//
 // The reported accuracy is the deviation of the random errors. Until the first fix, positions,
 // velocities and accuracies are NaN.
 // Left out: orbits, radio, multipath and sky view.
@@ -29,6 +31,12 @@ struct Gnss {
     ErrorChain<3>::State velocity;
   };
 
+  struct Bearing {
+    std::array<float, 1> heading;
+    std::array<float, 1> accuracy;
+    std::array<float, 3> baseline;
+  };
+
   struct Sample {
     Geodetic place;
     std::array<float, 3> velocity;
@@ -37,6 +45,7 @@ struct Gnss {
     std::array<float, 3> position_bias;
     std::int64_t fix_type;
     std::int64_t satellites;
+    Bearing bearing;
   };
 
   struct Drive {
@@ -50,6 +59,8 @@ struct Gnss {
   std::int64_t fix_type = 3;
   std::int64_t satellites = 12;
   std::int64_t first_fix_ns = 0;
+  Vec3 baseline;  // in the sensor's frame; zero with one antenna
+  double baseline_deviation = 0;
   bool reports_bias = false;
 
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
@@ -74,14 +85,17 @@ struct Gnss {
         to_vector(position_errors.measure(state.position, kelvin, context.sample, noise));
     const Vec3 velocity_error =
         to_vector(velocity_errors.measure(state.velocity, kelvin, context.sample, noise));
-    return {earth.locate(antenna + local_from_earth.transposed() * position_error),
-            to_floats(to_array(local_from_earth * (earth.earth_from_world * motion.velocity) +
-                               velocity_error)),
-            position_errors.deviation(context.sample),
-            velocity_errors.deviation(context.sample),
-            to_floats(position_errors.bias(state.position, kelvin)),
-            fix_type,
-            satellites};
+    return {
+        earth.locate(antenna + local_from_earth.transposed() * position_error),
+        to_floats(to_array(local_from_earth * (earth.earth_from_world * motion.velocity) +
+                           velocity_error)),
+        position_errors.deviation(context.sample),
+        velocity_errors.deviation(context.sample),
+        to_floats(position_errors.bias(state.position, kelvin)),
+        fix_type,
+        satellites,
+        bearing(local_from_earth * (earth.earth_from_world * (motion.world_from_body * baseline)),
+                context.sample, noise)};
   }
 
   /// Faults rely on this order; see GnssFix.
@@ -96,16 +110,31 @@ struct Gnss {
     field("velocity_accuracy", "m/s", sample.velocity_accuracy);
     field("fix_type", "", std::array{sample.fix_type});
     field("satellites", "", std::array{sample.satellites});
+    if (!is_zero(baseline)) {
+      field("heading", "rad", sample.bearing.heading);
+      field("heading_accuracy", "rad", sample.bearing.accuracy);
+      field("baseline", "m", sample.bearing.baseline);
+    }
     if (reports_bias) field("position_bias", "m", sample.position_bias, FieldRole::truth);
   }
 
  private:
+  HILSENSE_HD Bearing bearing(Vec3 line, std::int64_t sample, const Noise& noise) const {
+    if (is_zero(baseline)) return {};
+    constexpr Channel channel = Channel::named("baseline");
+    const Vec3 found = line + baseline_deviation * to_vector(noise.normals<3>(channel, sample));
+    return {{static_cast<float>(two_pi * part_turn(std::atan2(found.x, found.y) / two_pi))},
+            {static_cast<float>(std::atan2(baseline_deviation, std::hypot(line.x, line.y)))},
+            to_floats(to_array(found))};
+  }
+
   /// Satellites come in one by one, and the fourth gives the fix.
   HILSENSE_HD Sample searching(std::int64_t time_ns) const {
     constexpr float nan = std::numeric_limits<float>::quiet_NaN();
     constexpr std::array<float, 3> unknown{nan, nan, nan};
-    return {{nan, nan, nan, nan},      unknown, unknown, unknown, unknown, 0,
-            4 * time_ns / first_fix_ns};
+    return {
+        {nan, nan, nan, nan},   unknown, unknown, unknown, unknown, 0, 4 * time_ns / first_fix_ns,
+        {{nan}, {nan}, unknown}};
   }
 };
 

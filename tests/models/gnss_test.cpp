@@ -102,4 +102,21 @@ TEST_CASE("an antenna on a lever arm has its own velocity") {
   CHECK(distance(traces.at("s.velocity").vector(0), {0, 1, 0}) < 1e-6);
 }
 
+TEST_CASE("two antennas give the heading of the line between them") {
+  // It starts facing east and turns left, and the second antenna is on its left.
+  const std::string rig =
+      "platforms: {p: {trajectory: {turntable: {rate: 30 deg/s}}}}\n"
+      "sensors: {s: {type: gnss, rate: 1, platform: p, count: 4000, time_to_first_fix: 1 s,\n"
+      "              second_antenna: {position: [0, 2, 0.5], noise: 1 cm}}}\n"
+      "faults: [{sensor: s, kind: offset, field: heading, value: 10 deg, from: 2 s}]";
+  const Traces traces = record(rig, 3);
+  const Trace& heading = traces.at("s.heading");
+  CHECK(std::isnan(heading.at(0)));
+  CHECK(mean(heading.over_instances(1)) / radians_per_degree == Approx(330).margin(0.02));
+  CHECK(deviation(heading.over_instances(1)) == Approx(0.01 / 2).epsilon(0.05));
+  CHECK(traces.at("s.heading_accuracy").at(1) == Approx(0.01 / 2).epsilon(1e-4));
+  CHECK(distance(traces.at("s.baseline").vector(1), {-1, std::sqrt(3), 0.5}) < 0.05);
+  CHECK(mean(heading.over_instances(2)) / radians_per_degree == Approx(310).margin(0.02));
+}
+
 }  // namespace hilsense::test

@@ -4,6 +4,24 @@
 #include "sim/plan/sensors/setup.h"
 
 namespace hilsense {
+namespace {
+
+void read_second_antenna(Section antenna, const Setup& setup, Gnss& gnss) {
+  constexpr std::size_t heading_array = 9;
+  gnss.baseline = antenna.vector(
+      {"position", "Its position from the first antenna, in the sensor's frame", "m", {-1e3, 1e3}});
+  gnss.baseline_deviation = antenna.number(
+      {"noise", "Standard deviation of the measured baseline on each axis", "m", {0, 1e3}}, 0);
+  if (!antenna.given()) return;
+  antenna.require("position");
+  if (antenna.has("position") && norm(gnss.baseline) < 0.01)
+    antenna.error("position", "it must be at least 1 cm from the first antenna");
+  setup.figures.baseline = gnss.baseline;
+  setup.readings.push_back(
+      {"heading", "rad", {.form = Access::Form::floats, .axes = 1}, heading_array});
+}
+
+}  // namespace
 
 template <>
 Gnss read_model<Gnss>(Section& sensor, const Setup& setup) {
@@ -25,6 +43,8 @@ Gnss read_model<Gnss>(Section& sensor, const Setup& setup) {
       sensor.whole_number({"satellites", "The number of satellites to report", "", {4, 200}}, 12));
   gnss.first_fix_ns = sensor.duration_ns(
       {"time_to_first_fix", "The receiver reports no fix before this time", "s", {0, 1e6}}, 0);
+  read_second_antenna(sensor.child({"second_antenna", "A second antenna, which gives a heading"}),
+                      setup, gnss);
   gnss.reports_bias = read_true_bias(sensor);
   return gnss;
 }
