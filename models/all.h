@@ -10,6 +10,7 @@
 #include "models/imu.h"
 #include "models/lidar.h"
 #include "models/magnetometer.h"
+#include "models/mean_imu.h"
 #include "models/optical_flow.h"
 #include "models/radar.h"
 #include "models/range.h"
@@ -20,6 +21,6 @@ namespace hilsense {
 
 /// Kernels, rate-file types, the settings reference and the contract tests all come from this list.
 using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Airspeed, Encoder, Truth,
-                            RangeFinder, OpticalFlow, Lidar, Radar, Camera, VariableProbe>;
+                            RangeFinder, OpticalFlow, Lidar, Radar, Camera, MeanImu, VariableProbe>;
 
 }  // namespace hilsense

@@ -6,9 +6,9 @@
 //   gyro  = errors(B (w + R^T W + vibration) + G f)
 //
 // The rows of A and B are the misaligned sensing axes, and G is the g-sensitivity. Samples are
-// instantaneous, not integrals over the period. Vibration passes each error chain's low-pass
-// filter before it is sampled.
-// Left out: the change of g with place, and vibration's effect on the path.
+// instantaneous; MeanImu averages them over the period. Vibration passes each error chain's
+// low-pass filter before it is sampled. Left out: the change of g with place, and vibration's
+// effect on the path.
 #pragma once
 
 #include <array>
@@ -17,6 +17,8 @@
 #include "models/core/context.h"
 #include "models/core/contract.h"
 #include "models/core/error_chain.h"
+#include "models/core/variable.h"
+#include "models/signals/complex.h"
 #include "models/signals/noise_shaping.h"
 
 namespace hilsense {
@@ -31,6 +33,14 @@ struct VibrationTone {
   double frequency_hz = 0;
   Sensed accel;
   Sensed gyro;
+};
+
+/// The vibration of an unbalanced rotor, which grows with the square of its speed.
+struct RotorTone {
+  VariableReader shaft;  // scaled to the tone's turns a second
+  double phase_turns = 0;
+  Vec3 accel;  // along the sensing axes, at 1 Hz
+  Vec3 gyro;
 };
 
 struct Imu {
@@ -74,6 +84,8 @@ struct Imu {
   Triad gyro;
   Mat3 g_sensitivity;
   Table<VibrationTone> tones;
+  Table<RotorTone> rotor_tones;
+  double averaging_s = 0;  // of a MeanImu
   Temperature temperature;
   Vec3 earth_rotation;  // world frame
   bool reports_orientation = false;
@@ -83,12 +95,18 @@ struct Imu {
   HILSENSE_HD static State init(const Noise& /*noise*/) { return {}; }
 
   HILSENSE_HD Drive drive(const Context& context, const Noise& noise) const {
-    const Motion motion = context.motion();
+    return drive(input_of(context.motion(), context), context, noise);
+  }
+
+  HILSENSE_HD Sensed input_of(const Motion& motion, const Context& context) const {
     const Rotation sensor_from_world = motion.world_from_body.inverse();
     const Vec3 coriolis = 2 * cross(earth_rotation, motion.velocity);
-    Sensed input = sensed(sensor_from_world * (motion.acceleration + coriolis +
-                                               standard_gravity * context.up_at(motion.position)),
-                          motion.angular_velocity + sensor_from_world * earth_rotation);
+    return sensed(sensor_from_world * (motion.acceleration + coriolis +
+                                       standard_gravity * context.up_at(motion.position)),
+                  motion.angular_velocity + sensor_from_world * earth_rotation);
+  }
+
+  HILSENSE_HD Drive drive(Sensed input, const Context& context, const Noise& noise) const {
     if (accel.errors.bandwidth.pole > 0 || gyro.errors.bandwidth.pole > 0) {
       add_broadband(input, accel.shaping.now, gyro.shaping.now, context.sample, noise);
       add_broadband(input, accel.shaping.before, gyro.shaping.before,
@@ -112,6 +130,7 @@ struct Imu {
       filtered.accel += sine_of_turns(turns + tone.accel.phase_turns) * tone.accel.amplitude;
       filtered.gyro += sine_of_turns(turns + tone.gyro.phase_turns) * tone.gyro.amplitude;
     }
+    for (const RotorTone& tone : context.tables[rotor_tones]) add_rotor(filtered, tone, context);
     Sample sample{};
     sample.accel =
         accel.errors.measure(state.accel, kelvin, context.sample, noise, to_array(filtered.accel));
@@ -138,6 +157,25 @@ struct Imu {
   }
 
  private:
+  /// It passes the filters as a steady tone of its present frequency would.
+  HILSENSE_HD void add_rotor(Sensed& sum, const RotorTone& tone, const Context& context) const {
+    const VariableSource::Piece piece =
+        tone.shaft.source.piece(context.tables, tone.shaft.first, context.time_ns);
+    const double hz = tone.shaft.scale * piece.at(context.time_ns);
+    const double span_turns = hz * averaging_s;
+    const double mean_gain =
+        span_turns == 0 ? 1 : sine_of_turns(span_turns / 2) / (pi * span_turns);
+    const Complex wave = Complex::of_turns(tone.shaft.scale * piece.integral(context.time_ns) +
+                                           tone.phase_turns - span_turns / 2) *
+                         (mean_gain * hz * hz);
+    const auto passed = [&](const Triad& triad) {
+      const double pole = triad.errors.bandwidth.pole;
+      return (pole > 0 ? wave * Complex{1, two_pi * hz / pole}.inverse() : wave).imaginary;
+    };
+    sum.accel += passed(accel) * tone.accel;
+    sum.gyro += passed(gyro) * tone.gyro;
+  }
+
   HILSENSE_HD void add_broadband(Sensed& sum, double accel_weight, double gyro_weight,
                                  std::int64_t sample, const Noise& noise) const {
     if (is_zero(accel.vibration_deviation) && is_zero(gyro.vibration_deviation)) return;

@@ -24,6 +24,13 @@ struct Rotation {
     return {std::sin(angle / 2) / angle * v, std::cos(angle / 2)};
   }
 
+  /// The shorter way round.
+  HILSENSE_HD Vec3 to_vector() const { return angle_per_sine() * xyz; }
+  HILSENSE_HD double angle_per_sine() const {
+    const double sine = norm(xyz);
+    return sine == 0 ? 0 : std::copysign(2 * std::atan2(sine, std::abs(w)) / sine, w);
+  }
+
   HILSENSE_HD Rotation inverse() const { return {-1 * xyz, w}; }
 };
 

@@ -33,13 +33,10 @@ HILSENSE_HD Motion carried(const Motion& from, double span_s) {
 HILSENSE_HD Motion blended(const Motion& a, const Motion& b, double share) {
   const auto mix = [share](Vec3 x, Vec3 y) { return x + share * (y - x); };
   const Rotation turn = a.world_from_body.inverse() * b.world_from_body;
-  const double sine = norm(turn.xyz);
-  const double angle_per_sine =
-      sine == 0 ? 0 : std::copysign(2 * std::atan2(sine, std::abs(turn.w)) / sine, turn.w);
   return {mix(a.position, b.position),
           mix(a.velocity, b.velocity),
           mix(a.acceleration, b.acceleration),
-          a.world_from_body * Rotation::from_vector(share * angle_per_sine * turn.xyz),
+          a.world_from_body * Rotation::from_vector(share * turn.angle_per_sine() * turn.xyz),
           mix(a.angular_velocity, b.angular_velocity),
           mix(a.angular_acceleration, b.angular_acceleration)};
 }

@@ -30,6 +30,8 @@ world:
   scene:
     - {{box: [21, 17, 9], position: [1, 1, 2], rpy: [0, 0, 10 deg]}}
     - {{cylinder: {{radius: 1, height: 3}}, position: [6, 0, 0], platform: table, colour: [1, 0.5, 0]}}
+variables:
+  rotors: {{unit: rad/s, count: 2, rate: none, points: [[0, [100, 90]], [2, [300, 320]]]}}
 platforms:
   table: {{count: 2, spread: {{distance: 1}}, trajectory: {{turntable: {{rate: 2}}}}}}
   car:
@@ -51,6 +53,7 @@ sensors:
 /// The ray models, or all the others.
 std::vector<SensorType> types(bool with_records) {
   std::vector<SensorType> chosen = sensor_types();
+  chosen.emplace_back().name = "mean_imu";  // a model of its own, though not a type
   std::erase_if(chosen, [&](const SensorType& type) {
     return plan_of(rig_for(type, "rate: 1")).sensors[0].program.rays.exists() != with_records;
   });

@@ -95,4 +95,68 @@ TEST_CASE("orientation is published as x y z w") {
   CHECK_THAT(turning.at(1000, 3), near(std::sqrt(3) / 2, 1e-7));
 }
 
+TEST_CASE("the mean of a vibration has the gain and the delay of a moving average") {
+  // The tone of a rotor at twice the speed for which its amplitude is given is four times as large.
+  const std::string tone = GENERATE("frequency: 30, accel: [4, 0, 0]",
+                                    "shaft: rotor, order: 2, at_speed: 450 rpm, accel: [1, 0, 0]");
+  const Trace accel =
+      record(
+          "variables: {rotor: {unit: rpm, points: [[0, 900]]}}\n"
+          "sensors: {s: {type: imu, rate: 100, sampling: mean, vibration: {tones: [{" +
+              tone + "}]}}}",
+          1)
+          .at("s.accel");
+  for (std::size_t k = 1; k < accel.samples(); ++k) {
+    const auto integral = [](double time_s) { return -4 * std::cos(60 * pi * time_s) / (60 * pi); };
+    const double time_s = 0.01 * static_cast<double>(k);
+    CHECK(accel.at(k) == Approx((integral(time_s) - integral(time_s - 0.01)) / 0.01).margin(1e-5));
+  }
+}
+
+TEST_CASE("each rotor shakes an IMU at its own speed, through the filter") {
+  const std::vector<double> accel =
+      record(
+          "variables: {rotors: {unit: Hz, count: 3, points: [[0, [40, 80, 0]]]}}\n"
+          "sensors: {s: {type: imu, rate: 1000, accel: {bandwidth: 80 Hz}, vibration: {tones: [\n"
+          "  {shaft: rotors, at_speed: 2400 rpm, accel: [1, 0, 0]}]}}}",
+          1)
+          .at("s.accel")
+          .over_time();
+  CHECK(std::abs(fourier_amplitude(accel, 40)) == Approx(1 / std::sqrt(1.25)).epsilon(1e-4));
+  CHECK(std::abs(fourier_amplitude(accel, 80)) == Approx(4 / std::sqrt(2)).epsilon(1e-4));
+  CHECK(mean(accel) == Approx(0).margin(1e-5));
+}
+
+TEST_CASE("mean samples integrate to the true velocity and attitude") {
+  const Traces traces = record(R"(
+platforms:
+  p:
+    truth_rate: 20
+    rpy: [20 deg, 10 deg, 0]
+    trajectory: {figure_eight: {length: 8, period: 3 s}}
+sensors: {s: {type: imu, rate: 20, sampling: mean, platform: p}})",
+                               2);
+  const Trace& orientation = traces.at("truth/p.orientation");
+  const auto true_attitude = [&](std::size_t k) {
+    return Rotation{orientation.vector(k), orientation.at(k, 3)};
+  };
+  Vec3 velocity = traces.at("truth/p.velocity").vector(0);
+  Rotation attitude = true_attitude(0);
+  for (std::size_t k = 1; k < orientation.samples(); ++k) {
+    const Rotation half = Rotation::from_vector(0.025 * traces.at("s.gyro").vector(k));
+    velocity += 0.05 * (attitude * half * traces.at("s.accel").vector(k) - Vec3{0, 0, 9.80665});
+    attitude = attitude * half * half;
+    CHECK(distance(velocity, traces.at("truth/p.velocity").vector(k)) < 1e-4);
+    CHECK(norm((attitude.inverse() * true_attitude(k)).xyz) < 1e-6);
+  }
+}
+
+TEST_CASE("a mean gyro follows a spin of several turns in each period") {
+  const Traces traces = record(
+      "platforms: {p: {trajectory: {turntable: {rate: 200}}}}\n"
+      "sensors: {s: {type: imu, rate: 10, sampling: mean, platform: p}}",
+      1);
+  CHECK(distance(traces.at("s.gyro").vector(5), {0, 0, 200}) < 1e-4);
+}
+
 }  // namespace hilsense::test

@@ -7,8 +7,7 @@ namespace hilsense {
 namespace {
 
 template <class Model>
-FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
-  const Model model = read_model<Model>(sensor, setup);
+FrameFormat install(const Model& model, const Setup& setup, Program& program) {
   program.model_index = AllModels::index_of<Model>();
   program.model_offset = setup.tables.add(std::vector{model}).offset;
   program.traces = RayModel<Model> || Traces<Model>;
@@ -25,6 +24,15 @@ FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
 }
 
 template <class Model>
+FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
+  const Model model = read_model<Model>(sensor, setup);
+  if constexpr (std::is_same_v<Model, Imu>) {
+    if (model.averaging_s > 0) return install(MeanImu{model}, setup, program);
+  }
+  return install(model, setup, program);
+}
+
+template <class Model>
 SensorType type_of() {
   return {std::string(Model::type), "hilsense.v1." + std::string(Model::message), Model::mounted,
           compile<Model>, true};
@@ -34,7 +42,8 @@ std::vector<SensorType>& known_types() {
   static std::vector<SensorType> types = [] {
     std::vector<SensorType> list;
     AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
-      if (!std::is_same_v<Model, VariableProbe>) list.push_back(type_of<Model>());
+      if constexpr (!std::is_same_v<Model, VariableProbe> && !std::is_same_v<Model, MeanImu>)
+        list.push_back(type_of<Model>());
     });
     return list;
   }();

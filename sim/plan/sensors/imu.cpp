@@ -31,29 +31,74 @@ Imu::Triad read_triad(Section& section, const Measurand& measurand, const Setup&
   return triad;
 }
 
-VibrationTone read_tone(Section& tone, const Setup& setup, const Imu& imu) {
+/// The filter's, and that of the mean over a period.
+Response tone_response(const Imu& imu, const Imu::Triad& triad, double frequency_hz) {
+  const Response filter = response_of(triad.errors.bandwidth, frequency_hz);
+  const double turns = frequency_hz * imu.averaging_s;
+  if (turns == 0) return filter;
+  return {filter.gain * std::sin(pi * turns) / (pi * turns), filter.phase_turns - turns / 2};
+}
+
+struct Tones {
+  std::vector<VibrationTone> steady;
+  std::vector<RotorTone> of_rotors;
+};
+
+/// One tone for each element of the shaft, so that one line serves all the rotors of a vehicle.
+void read_rotor_tones(Section& tone, const Setup& setup, RotorTone model,
+                      std::vector<RotorTone>& tones) {
+  const std::vector<VariableReader> shafts = setup.variables.read_shafts(
+      tone, {"shaft", "Or a variable with the speeds of rotors, each of which adds such a tone"});
+  const double order =
+      tone.number({"order", "With `shaft`: cycles in each turn", "", {0, 1e4, true}}, 1);
+  const std::optional<double> speed = tone.optional_number(
+      {"at_speed",
+       "With `shaft`: the speed at which the amplitudes hold; they grow with its square",
+       "rad/s",
+       {1e-3, 1e9}});
+  for (const char* key : {"order", "at_speed"}) tone.only_with(key, tone.has("shaft"), "'shaft'");
+  if (tone.has("shaft")) tone.require("at_speed");
+  const double per_square_hz = std::pow(order * speed.value_or(1) / two_pi, -2);
+  model.accel = per_square_hz * model.accel;
+  model.gyro = per_square_hz * model.gyro;
+  for (const VariableReader& shaft : shafts) {
+    constexpr double golden_turns = 0.381966;  // rotors that start alike must not shake in step
+    (model.shaft = shaft).scale *= order;
+    tones.push_back(model);
+    model.phase_turns += golden_turns;
+  }
+}
+
+void read_tone(Section& tone, const Setup& setup, const Imu& imu, Tones& tones) {
   const double frequency_hz =
-      tone.required_number({"frequency", "Frequency", "Hz", {0, 1e9, true}});
+      tone.optional_number({"frequency", "Frequency", "Hz", {0, 1e9, true}}).value_or(0);
   const double phase_turns = tone.number({"phase", "Phase at time zero", "rad"}, 0) / two_pi;
   const Vec3 force = tone.per_axis({"accel", "Amplitude of acceleration", "m/s^2"});
   const Vec3 rate = tone.per_axis({"gyro", "Amplitude of angular velocity", "rad/s"});
-  tone.only_with("frequency", tone.has("accel") || tone.has("gyro"), "'accel' or 'gyro'");
-
   const Imu::Sensed amplitude = imu.sensed(force, rate);
-  const Response accel = response_of(imu.accel.errors.bandwidth, frequency_hz);
-  const Response gyro = response_of(imu.gyro.errors.bandwidth, frequency_hz);
-  warn_of_folding(tone, "frequency", frequency_hz, setup.rate_hz,
-                  std::max(is_zero(force) ? 0 : accel.gain, is_zero(rate) ? 0 : gyro.gain));
-  return {frequency_hz,
-          {accel.gain * amplitude.accel, phase_turns + accel.phase_turns},
-          {gyro.gain * amplitude.gyro, phase_turns + gyro.phase_turns}};
+  read_rotor_tones(tone, setup, {{}, phase_turns, amplitude.accel, amplitude.gyro},
+                   tones.of_rotors);
+  for (const char* key : {"frequency", "shaft"})
+    tone.only_with(key, tone.has("accel") || tone.has("gyro"), "'accel' or 'gyro'");
+  if (tone.prefers("shaft", "frequency")) return;
+  if (!tone.documenting()) tone.require("frequency");
+
+  const Response accel = tone_response(imu, imu.accel, frequency_hz);
+  const Response gyro = tone_response(imu, imu.gyro, frequency_hz);
+  warn_of_folding(
+      tone, "frequency", frequency_hz, setup.rate_hz,
+      std::max(is_zero(force) ? 0 : std::abs(accel.gain), is_zero(rate) ? 0 : std::abs(gyro.gain)));
+  tones.steady.push_back({frequency_hz,
+                          {accel.gain * amplitude.accel, phase_turns + accel.phase_turns},
+                          {gyro.gain * amplitude.gyro, phase_turns + gyro.phase_turns}});
 }
 
 void read_vibration(Section vibration, const Setup& setup, Imu& imu) {
-  std::vector<VibrationTone> tones;
+  Tones tones;
   for (Section& tone : vibration.items({"tones", "List of sinusoidal components"}))
-    tones.push_back(read_tone(tone, setup, imu));
-  imu.tones = setup.tables.add(tones);
+    read_tone(tone, setup, imu, tones);
+  imu.tones = setup.tables.add(tones.steady);
+  imu.rotor_tones = setup.tables.add(tones.of_rotors);
   const double root_rate = std::sqrt(setup.rate_hz);
   imu.accel.vibration_deviation =
       root_rate * vibration.per_axis({"accel_density", "Noise density of broadband acceleration",
@@ -68,6 +113,10 @@ void read_vibration(Section vibration, const Setup& setup, Imu& imu) {
 template <>
 Imu read_model<Imu>(Section& sensor, const Setup& setup) {
   Imu imu;
+  if (sensor.choice(
+          {"sampling", "A sample is the motion at its instant, or its mean since the last sample"},
+          {"instant", "mean"}, 0) == 1)
+    imu.averaging_s = 1 / setup.rate_hz;
   Section accel = sensor.child({"accel", "The accelerometer's errors"});
   imu.accel = read_triad(accel, {"accel", "m/s^2"}, setup);
   Section gyro = sensor.child({"gyro", "The gyroscope's errors"});

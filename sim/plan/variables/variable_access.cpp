@@ -73,21 +73,40 @@ VariableReader VariableAccess::read(Section& section, const Setting& setting) {
   return reader;
 }
 
+VariableReader VariableAccess::shaft_of(const Variables::Found& found) {
+  VariablePlan& variable = variables[found.variable];
+  std::optional<Conversion> to = try_conversion(variable.unit, "Hz");
+  if (!to) to = try_conversion(variable.unit, "rev/s");
+  if (!to) throw InputError(variable.name + " needs the 'unit' of a speed: rpm, rad/s or Hz");
+  if (!std::exchange(variable.is_shaft, true) && !variable.is_live)
+    variable.source.integrals = tables.add(integrals_of(variable.source, tables.tables()));
+  VariableReader reader = reader_of(found);
+  reader.scale = static_cast<double>(to->scale);
+  return reader;
+}
+
 VariableReader VariableAccess::read_shaft(Section& section, const Setting& setting) {
   VariableReader reader;
   section.custom(setting, "", [&](const Node& node) {
-    const Variables::Found found = variables.find(node.scalar);
-    VariablePlan& variable = variables[found.variable];
-    std::optional<Conversion> to = try_conversion(variable.unit, "Hz");
-    if (!to) to = try_conversion(variable.unit, "rev/s");
-    if (!to) throw InputError(variable.name + " needs the 'unit' of a speed: rpm, rad/s or Hz");
-    if (!std::exchange(variable.is_shaft, true) && !variable.is_live)
-      variable.source.integrals = tables.add(integrals_of(variable.source, tables.tables()));
-    reader = reader_of(found);
-    reader.scale = static_cast<double>(to->scale);
+    reader = shaft_of(variables.find(node.scalar));
     return printable(node.scalar);
   });
   return reader;
+}
+
+std::vector<VariableReader> VariableAccess::read_shafts(Section& section, const Setting& setting) {
+  constexpr std::uint32_t most_shafts = 64;
+  std::vector<VariableReader> readers;
+  section.custom(setting, "", [&](const Node& node) {
+    const Variables::Found found = variables.find(node.scalar);
+    if (found.count > most_shafts)
+      throw InputError(
+          fmt::format("it names {} elements, and the limit is {}", found.count, most_shafts));
+    for (std::uint32_t i = 0; i < found.count; ++i)
+      readers.push_back(shaft_of({{found.first + i, 1}, found.variable}));
+    return printable(node.scalar);
+  });
+  return readers;
 }
 
 }  // namespace hilsense

@@ -23,7 +23,10 @@ struct VariableAccess {
   VariableReader read_raw(Section& section, const Setting& setting, std::string& unit);
   /// In turns a second, with its integral.
   VariableReader read_shaft(Section& section, const Setting& setting);
+  /// Likewise, but one for each element, which all instances share.
+  std::vector<VariableReader> read_shafts(Section& section, const Setting& setting);
   VariableReader reader_of(const Variables::Found& found);
+  VariableReader shaft_of(const Variables::Found& found);
 };
 
 }  // namespace hilsense
