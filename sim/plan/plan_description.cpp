@@ -63,6 +63,7 @@ v1::FaultInfo describe_fault(const Fault& fault) {
   if (fault.target == Fault::Target::variable) info.set_variable(fault.target_name);
   if (fault.target == Fault::Target::message) info.set_message(fault.target_name);
   info.set_kind(std::string(fault.kind_name()));
+  if (!fault.field.empty()) info.set_field(fault.field);
   info.set_from_ns(fault.from_ns);
   if (fault.until_ns != never) info.set_until_ns(fault.until_ns);
   if (fault.every_ns > 0) {

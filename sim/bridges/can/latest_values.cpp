@@ -71,7 +71,7 @@ void LatestValues::take(const Delivery& frame) {
 
 void LatestValues::follow(const v1::FaultInfo& fault) {
   for (Topic& topic : topics_) {
-    if (fault.kind() == "dropout" && fault.sensor() == topic.sensor)
+    if (fault.kind() == "dropout" && !fault.has_field() && fault.sensor() == topic.sensor)
       topic.dropouts[fault.id()] = window_of(fault);
   }
 }

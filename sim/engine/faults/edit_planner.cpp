@@ -20,7 +20,7 @@ std::vector<Fault::Span> spans_within(const Fault& fault, const Program& program
   return spans;
 }
 
-bool removes_samples(const Fault& fault) {
+bool blanks(const Fault& fault) {
   return fault.kind == Fault::Kind::dropout || fault.kind == Fault::Kind::slow;
 }
 
@@ -104,17 +104,19 @@ void EditPlanner::plan(const Job& job, const FaultsInOrder& faults, Executor& ex
   change_rate(draft, faults);
   const std::size_t before = edits.size();
   for (const auto& [id, fault] : faults) {
-    if (is_on_rate(*fault) || removes_samples(*fault)) continue;
+    if (is_on_rate(*fault) || blanks(*fault)) continue;
     const Edit edit = edit_of(*fault, draft);
     change_values(draft, *fault, edit, end_of(edit));
   }
   if (rate_ != nullptr && edits.size() > before)
     draft.add_for_all(counter_edit(Operation::wrap, draft), draft.end_sample);
   for (const auto& [id, fault] : faults) {
-    if (!removes_samples(*fault) || sensor_.program.rays.exists()) continue;
-    const Edit edit = edit_of(*fault, draft);
-    draft.add(over_arrays(edit, Operation::blank, false), spans_within(*fault, sensor_.program),
-              end_of(edit));
+    if (!blanks(*fault) || sensor_.program.rays.exists()) continue;
+    Edit edit = edit_of(*fault, draft);
+    edit.operation = Operation::blank;
+    draft.add(
+        fault->removes_samples() ? over_arrays(edit, edit.operation, false) : std::vector{edit},
+        spans_within(*fault, sensor_.program), end_of(edit));
   }
 }
 

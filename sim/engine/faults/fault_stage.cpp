@@ -146,7 +146,7 @@ void FaultStage::add_fault(const std::shared_ptr<const Fault>& owned, FaultDecis
     decision.clock_error_ns +=
         fault.time_ns +
         std::llround(fault.clock_drift * static_cast<double>(header.time_ns - fault.from_ns));
-  } else if (fault.kind == Kind::dropout || fault.kind == Kind::slow) {
+  } else if (fault.removes_samples()) {
     header.valid.resize(std::size_t{header.block} * header.count, '\1');
     const std::int64_t first = sensor_.schedule.clock.samples_before(fault.from_ns);
     reach.for_each([&](std::uint32_t sample, std::uint32_t instance) {

@@ -55,6 +55,7 @@ struct Fault : FaultWindow {
   Kind kind = Kind::dropout;
   std::vector<Span> instances;  // ascending and apart
   std::optional<std::size_t> reading;
+  std::string field;  // its name, if it was given
   std::uint64_t noise_key = 0;
   /// Set if the model itself works it out, as an InputFault.
   std::optional<std::uint32_t> input_target;
@@ -70,6 +71,8 @@ struct Fault : FaultWindow {
 
   std::string_view kind_name() const { return kind_names.at(static_cast<std::size_t>(kind)); }
   bool is_active_at(std::int64_t at_ns) const { return began_ns(at_ns) >= 0; }
+  /// A dropout of one reading only leaves NaN in its place.
+  bool removes_samples() const { return kind == Kind::slow || (kind == Kind::dropout && !reading); }
   /// Whether it acts on a frame as a whole, and so cannot tell the instances within one apart.
   bool acts_on_frames() const { return kind == Kind::delay || kind == Kind::sync_loss; }
 };

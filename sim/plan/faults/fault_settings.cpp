@@ -18,7 +18,7 @@ struct OwnKeys {
   std::string_view optional;
 };
 constexpr std::array<OwnKeys, Fault::kind_names.size()> own_keys{{
-    {"", ""},                                       // dropout
+    {"", "field"},                                  // dropout
     {"", "field value"},                            // stuck
     {"value", "field"},                             // offset
     {"rate", "field"},                              // drift
@@ -88,13 +88,21 @@ void read_window(Section& section, Fault& fault, std::int64_t earliest_ns) {
 }
 
 void read_field(Section& section, Fault& fault, const FaultTarget& target) {
-  const Setting setting{"field", "The reading to change, if the sensor has several"};
+  const Setting setting{
+      "field",
+      "The reading to change, if the sensor has several; for `dropout`, the only one to lose"};
   std::vector<std::string> names;
   for (const Reading& reading : target.readings) names.push_back(reading.name);
   if (names.empty()) {
     section.text(setting);
   } else {
     fault.reading = section.choice(setting, names, std::nullopt);
+    if (fault.reading) fault.field = names[*fault.reading];
+  }
+  if (fault.kind == Kind::dropout && fault.reading) {
+    const Access::Form form = target.readings[*fault.reading].access.form;
+    if (target.sensor == nullptr || target.has_rays() || form != Access::Form::floats)
+      section.error("field", fmt::format("{} can only drop out as a whole", fault.target_name));
   }
   fault.is_stuck_at_amount = fault.kind == Kind::stuck && section.has("value");
   if (!fault.is_stuck_at_amount) {

@@ -23,6 +23,7 @@ faults:
   - {sensor: imu, kind: stuck, field: gyro, from: 0.71, until: 0.8}
   - {sensor: imu, kind: garbage, probability: 20%, from: 1.6, until: 1.7}
   - {sensor: imu, kind: dropout, instances: [0, 36], from: 0.9, until: 1.0}
+  - {sensor: imu, kind: dropout, field: accel, instances: [30-36], from: 0.95, until: 1.1}
   - {sensor: imu, kind: slow, one_in: 4, instances: [1-2], from: 0.95, until: 1.3}
   - {sensor: daq, kind: scale, factor: 2, from: 0.2, until: 1}
   - {sensor: daq, kind: spikes, value: 5, probability: 10%, from: 0.5}

@@ -345,4 +345,19 @@ TEST_CASE("an injected fault begins and ends where no frame has been begun") {
 
 }  // namespace
 
+TEST_CASE("a dropout of the gyro leaves the accelerometer and the frame") {
+  const std::string rig =
+      "sensors: {s: {type: imu, rate: 10, count: 2, block: 2}, g: {type: gnss, rate: 1}}\n"
+      "faults: [{kind: dropout, from: 0.3 s, until: 0.6 s, ";
+  const Traces traces = record(rig + "sensor: s, field: gyro, instances: [1]}]", 1);
+  REQUIRE(traces.at("s.gyro").samples() == 10);
+  for (std::size_t k = 0; k < 10; ++k) {
+    CHECK(std::isnan(traces.at("s.gyro").at(k, 2, 1)) == (k >= 3 && k < 6));
+    CHECK(traces.at("s.gyro").at(k, 2, 0) == 0);
+    CHECK(traces.at("s.accel").at(k, 2, 1) == Approx(9.80665));
+  }
+  CHECK_THAT(error_of(rig + "sensor: g, field: velocity}]"),
+             contains("g can only drop out as a whole"));
+}
+
 }  // namespace hilsense::test
