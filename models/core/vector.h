@@ -75,4 +75,6 @@ HILSENSE_HD Vec3 operator*(const Mat3& m, Vec3 v) {
   return {dot(m.x, v), dot(m.y, v), dot(m.z, v)};
 }
 
+HILSENSE_HD double determinant_of(const Mat3& m) { return dot(m.x, cross(m.y, m.z)); }
+
 }  // namespace hilsense

@@ -181,6 +181,7 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use,
   Surroundings surroundings{
       plan, World(root.child({"world", "The environment that all sensors share"}), plan.seed,
                   plan.tables)};
+  imply_variables(root);
   std::vector<Section> variables = read_variables(root, plan);
   std::vector<Section> platforms = read_platforms(root, surroundings.world, plan);
   read_plants(root, surroundings);

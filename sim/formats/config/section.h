@@ -43,15 +43,15 @@ class Section {
   /// An index into `names`, matched in any letter case.
   std::optional<std::size_t> choice(const Setting& setting, const std::vector<std::string>& names,
                                     std::optional<std::size_t> fallback);
-  /// [x, y, z], zero by default.
-  Vec3 vector(const Setting& setting);
+  /// [x, y, z]
+  Vec3 vector(const Setting& setting, Vec3 fallback = {});
   /// One value for all the axes, or a list of one for each; zero by default.
   std::vector<double> per_axis(const Setting& setting, std::size_t axes);
   Vec3 per_axis(const Setting& setting);
   /// A list of any length.
   std::vector<double> numbers(const Setting& setting);
   /// Three rows of three, or the diagonal as in `per_axis`.
-  Mat3 matrix(const Setting& setting, double fallback_diagonal);
+  Mat3 matrix(const Setting& setting, Vec3 fallback_diagonal = {});
   /// Text of a form of its own. `parse` throws InputError, or gives the value as `check` shows it.
   void custom(const Setting& setting, const std::string& fallback,
               const std::function<std::string(const Node&)>& parse);

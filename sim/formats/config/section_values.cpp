@@ -180,9 +180,9 @@ std::optional<std::size_t> Section::choice(const Setting& setting,
   return fallback;
 }
 
-Vec3 Section::vector(const Setting& setting) {
-  Vec3 value;
-  read(setting, "[0, 0, 0]", [&](const Node& node) {
+Vec3 Section::vector(const Setting& setting, Vec3 fallback) {
+  Vec3 value = fallback;
+  read(setting, listed(fallback), [&](const Node& node) {
     return with_unit(listed(value = as_vector(numbers_of(node, setting, 3))), setting);
   });
   return value;
@@ -211,16 +211,22 @@ std::vector<double> Section::numbers(const Setting& setting) {
   return values;
 }
 
-Mat3 Section::matrix(const Setting& setting, double fallback_diagonal) {
-  Mat3 value = Mat3::diagonal(fallback_diagonal * Vec3{1, 1, 1});
-  read(setting, fmt::format("{}", fallback_diagonal), [&](const Node& node) {
-    const auto row = [&](int i) { return as_vector(numbers_of(node.children[i], setting, 3)); };
-    const bool has_rows = node.children.size() == 3 && node.children[0].kind == Node::Kind::list;
-    value = has_rows ? Mat3{row(0), row(1), row(2)}
-                     : Mat3::diagonal(as_vector(per_axis_of(node, setting, 3)));
-    return with_unit(fmt::format("[{}, {}, {}]", listed(value.x), listed(value.y), listed(value.z)),
-                     setting);
-  });
+Mat3 Section::matrix(const Setting& setting, Vec3 fallback_diagonal) {
+  Mat3 value = Mat3::diagonal(fallback_diagonal);
+  const bool is_uniform = value.x.x == value.y.y && value.x.x == value.z.z;
+  read(setting, is_uniform ? fmt::format("{}", value.x.x) : listed(fallback_diagonal),
+       [&](const Node& node) {
+         const auto row = [&](int i) {
+           return as_vector(numbers_of(node.children[i], setting, 3));
+         };
+         const bool has_rows =
+             node.children.size() == 3 && node.children[0].kind == Node::Kind::list;
+         value = has_rows ? Mat3{row(0), row(1), row(2)}
+                          : Mat3::diagonal(as_vector(per_axis_of(node, setting, 3)));
+         return with_unit(
+             fmt::format("[{}, {}, {}]", listed(value.x), listed(value.y), listed(value.z)),
+             setting);
+       });
   return value;
 }
 

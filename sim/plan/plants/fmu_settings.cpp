@@ -259,7 +259,8 @@ class FmuReader {
 void read_fmu_plant(Section& section, PlantPlan& plant, const Plan& plan) {
   const auto wiring = std::make_shared<FmuWiring>();
   if (const auto file = section.file(
-          {"file", "An FMU for co-simulation, of FMI 2 or 3. It is code, and `run` executes it"})) {
+          {"file",
+           "fmu: An FMU for co-simulation, of FMI 2 or 3. It is code, and `run` executes it"})) {
     section.guard("file", [&] { wiring->model = describe_fmu(*file); });
     wiring->file = std::filesystem::absolute(*file);
   }
@@ -267,7 +268,7 @@ void read_fmu_plant(Section& section, PlantPlan& plant, const Plan& plan) {
   if (wiring->model.version == 0 && !section.documenting()) return section.abandon();
   const std::int64_t timeout_ns =
       section.duration_ns({"timeout",
-                           "The run ends if one call of the FMU takes this long, in real time",
+                           "fmu: The run ends if one call of the FMU takes this long, in real time",
                            "s",
                            {1e-3, 1e6}},
                           10 * second);
@@ -278,13 +279,13 @@ void read_fmu_plant(Section& section, PlantPlan& plant, const Plan& plan) {
   FmuReader reader(section, plant, plan, *wiring);
   reader.read_sizes();
   section.entries(
-      {"parameters", "Start values, by the FMU's names, in which `*` stands for a number"},
+      {"parameters", "fmu: Start values, by the FMU's names, in which `*` stands for a number"},
       std::bind_front(&FmuReader::read_parameter, &reader));
-  section.entries({"inputs", "For each of the FMU's inputs, the variable that it reads"},
+  section.entries({"inputs", "fmu: For each of the FMU's inputs, the variable that it reads"},
                   std::bind_front(&FmuReader::read_input, &reader));
-  section.entries({"outputs", "For each of the FMU's outputs, the variable that it writes"},
+  section.entries({"outputs", "fmu: For each of the FMU's outputs, the variable that it writes"},
                   std::bind_front(&FmuReader::read_output, &reader));
-  reader.read_motion(section.child({"motion", "The outputs that move its platform"}));
+  reader.read_motion(section.child({"motion", "fmu: The outputs that move its platform"}));
   section.only_with("motion", section.has("platform"), "'platform'");
   if (section.has("platform")) section.require("motion");
 

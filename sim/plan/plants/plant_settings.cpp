@@ -14,16 +14,16 @@ void claim_variables(Section& section, const PlantPlan& plant, Plan& plan) {
   const std::int64_t steps_a_sample = (millisecond + plant.step_ns - 1) / plant.step_ns;
   const std::int64_t period_ns = steps_a_sample * plant.step_ns;
   const std::int64_t common = std::gcd(second, period_ns);
+  const char* key = section.has("speeds") ? "speeds" : "outputs";
   std::set<std::pair<std::uint32_t, std::uint32_t>> written;
   for (const PlantPlan::Wire& wire : plant.outputs) {
     VariablePlan& variable = plan.variables[wire.variable];
     const std::string name = in_quotes(variable.name);
-    if (!variable.is_live) return section.error("outputs", name + " is scripted");
+    if (!variable.is_live) return section.error(key, name + " is scripted");
     if (!variable.plant.empty() && variable.plant != plant.name)
-      return section.error("outputs",
-                           name + " is written by the plant " + in_quotes(variable.plant));
+      return section.error(key, name + " is written by the plant " + in_quotes(variable.plant));
     if (!written.emplace(wire.variable, wire.element).second)
-      return section.error("outputs", fmt::format("two write {}[{}]", variable.name, wire.element));
+      return section.error(key, fmt::format("two write {}[{}]", variable.name, wire.element));
     variable.plant = plant.name;
     if (!variable.rate) variable.rate = Rate{second / common, period_ns / common};
   }
@@ -53,8 +53,32 @@ std::set<std::string> platforms_of_plants(const Section& root) {
   return names;
 }
 
+Node implied_variable(const Node& plant, const std::string& role, std::size_t count,
+                      const std::string& unit) {
+  Node variable{Node::Kind::map, plant.key + "/" + role, "", {}, plant.location};
+  const auto add = [&](const std::string& key, const std::string& value) {
+    variable.children.push_back({Node::Kind::scalar, key, value, {}, plant.location});
+  };
+  add("count", std::to_string(count));
+  add("rate", "100 Hz");
+  if (!unit.empty()) add("unit", unit);
+  return variable;
+}
+
+void imply_variables(Section& root) {
+  if (!root.has("plants")) return;
+  Node variables{Node::Kind::map, "variables", "", {}, root.location_of("plants")};
+  for (const Node& plant : root.find("plants")->children) {
+    const Node* type = plant.find("type");
+    if (type != nullptr && lower_case(trimmed(type->scalar)) == "multirotor")
+      std::ranges::move(variables_of_multirotor(plant), std::back_inserter(variables.children));
+  }
+  if (!variables.children.empty()) root.inherit({Node::Kind::map, "", "", {variables}, {}});
+}
+
 void read_plants(Section& root, Surroundings& surroundings) {
   constexpr std::size_t most_plants = 64;
+  const std::vector<std::string> types{"fmu", "multirotor"};
   Plan& plan = surroundings.plan;
   for (Section& section : root.named({"plants", "Dynamics that the run steps, by name"})) {
     if (plan.plants.size() == most_plants)
@@ -62,7 +86,7 @@ void read_plants(Section& root, Surroundings& surroundings) {
     check_name(section);
     PlantPlan plant;
     plant.name = section.name();
-    const auto type = section.choice({"type", "The kind of plant"}, {"fmu"}, std::nullopt);
+    const auto type = section.choice({"type", "The kind of plant"}, types, std::nullopt);
     section.require("type");
     plant.step_ns = section
                         .optional_duration_ns(
@@ -81,7 +105,10 @@ void read_plants(Section& root, Surroundings& surroundings) {
       section.abandon();
       continue;
     }
-    read_fmu_plant(section, plant, plan);
+    plant.type = type ? types[*type] : "";
+    if (plant.type == "fmu" || section.documenting()) read_fmu_plant(section, plant, plan);
+    if (plant.type == "multirotor" || section.documenting())
+      read_multirotor_plant(section, plant, surroundings);
     if (plant.step_ns == 0) plant.step_ns = millisecond;
     claim_variables(section, plant, plan);
     if (section.has("platform")) claim_platform(section, plant, surroundings);

@@ -10,6 +10,10 @@ namespace hilsense {
 /// Those that `plants` names, before either has been read.
 std::set<std::string> platforms_of_plants(const Section& root);
 
+/// Gives the file the variables that its plants have unless they are told of others. What the file
+/// itself says of one comes first.
+void imply_variables(Section& root);
+
 /// Adds each entry of `plants` to the plan, and marks the variables and platforms that they write.
 void read_plants(Section& root, Surroundings& surroundings);
 
@@ -17,5 +21,11 @@ void read_plants(Section& root, Surroundings& surroundings);
 // if the file has none.
 
 void read_fmu_plant(Section& section, PlantPlan& plant, const Plan& plan);
+void read_multirotor_plant(Section& section, PlantPlan& plant, Surroundings& surroundings);
+
+std::vector<Node> variables_of_multirotor(const Node& plant);
+/// The entry of `variables` for <plant>/<role>.
+Node implied_variable(const Node& plant, const std::string& role, std::size_t count,
+                      const std::string& unit);
 
 }  // namespace hilsense

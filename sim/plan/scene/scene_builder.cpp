@@ -8,8 +8,6 @@
 namespace hilsense {
 namespace {
 
-double determinant_of(const Mat3& m) { return dot(m.x, cross(m.y, m.z)); }
-
 /// The most that it lengthens any vector, by Gershgorin's bound, which is exact without shear.
 double greatest_stretch(const Mat3& matrix) {
   const Mat3 columns = matrix.transposed();

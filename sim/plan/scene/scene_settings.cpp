@@ -170,7 +170,7 @@ class Item {
                          "Scale factor, or one per axis; use 0.001 for a mesh in millimetres",
                          "",
                          {-1e6, 1e6}},
-                        1);
+                        {1, 1, 1});
     const Pose pose = read_pose(section_, "the world frame, or in its platform's frame");
     if (!model_ || section_.documenting()) return;
     const auto column = [&](Vec3 axis) {

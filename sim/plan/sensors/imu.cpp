@@ -123,8 +123,7 @@ Imu read_model<Imu>(Section& sensor, const Setup& setup) {
   imu.gyro = read_triad(gyro, {"gyro", "rad/s"}, setup);
   imu.g_sensitivity = gyro.matrix(
       {"g_sensitivity", "Angular rate error per unit of specific force; may be a 3 x 3 matrix",
-       "rad/s/(m/s^2)"},
-      0);
+       "rad/s/(m/s^2)"});
 
   imu.temperature = read_temperature(sensor);
   check_temperature_has_effect(sensor, {accel, gyro});

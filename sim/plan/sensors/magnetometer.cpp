@@ -65,7 +65,7 @@ Magnetometer read_model<Magnetometer>(Section& sensor, const Setup& setup) {
                      "Soft-iron matrix that multiplies the field: 3 x 3, or its diagonal",
                      "",
                      {-10, 10}},
-                    1);
+                    {1, 1, 1});
   magnetometer.errors = read_error_terms<3>(sensor, {"field", "T"}, setup);
   magnetometer.errors.converter = read_converter(sensor, "T");
   magnetometer.temperature = read_temperature(sensor);

@@ -16,12 +16,17 @@ class TrackFiles;
 /// What becomes of a frame that is taken from stale state.
 enum class OnStale { hold, drop, abort };
 
+/// That in which a live platform's states are sent.
+enum class StateFrame { enu, ned, geodetic };
+
 /// A rigid body that carries sensors, or a fleet of them.
 struct Platform {
   Trajectory trajectory;
   std::optional<Rate> truth_rate;
   std::optional<std::int64_t> stop_ns;  // the run ends here, with its path
   OnStale on_stale = OnStale::hold;
+  StateFrame frame = StateFrame::enu;
+  Origin origin{};            // for geodetic states
   bool has_odometer = false;  // it carries an encoder
   bool is_in_scene = false;
   std::string plant{};  // that moves it, if any
