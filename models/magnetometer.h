@@ -3,9 +3,9 @@
 //
 //   field = errors(soft_iron R^T (B + G (p - c)) + hard_iron)
 //
-// The place is the origin or, on a path in latitude and longitude, the nearest of several along it.
-// Left out: the field's curvature, about 50 nT at 100 km from that place; its change during a run;
-// local anomalies; and the fields of the platform's own currents.
+// The place is the origin or, on a scripted path in latitude and longitude, the nearest of several
+// along it. Left out: the field's curvature, about 50 nT at 100 km from that place; its change
+// during a run; local anomalies; and the fields of the platform's own currents.
 #pragma once
 
 #include <array>

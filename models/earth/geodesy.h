@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "models/core/constants.h"
-#include "models/core/vector.h"
+#include "models/core/rotation.h"
 
 namespace hilsense {
 
@@ -20,6 +20,13 @@ struct Geodetic {
     const Vec3 east{-std::sin(longitude), std::cos(longitude), 0};
     const Vec3 up = std::cos(latitude) * Vec3{east.y, -east.x, 0} + Vec3{0, 0, std::sin(latitude)};
     return {east, cross(up, east), up};
+  }
+
+  /// Turns east, north and up here into those at another place.
+  HILSENSE_HD Rotation turn_to(const Geodetic& other) const {
+    return Rotation::from_vector({other.latitude - pi / 2, 0, 0}) *
+           Rotation::about_up(longitude - other.longitude) *
+           Rotation::from_vector({pi / 2 - latitude, 0, 0});
   }
 };
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "models/motion/odometer.h"
+#include "sim/engine/inputs/state_frame.h"
 #include "sim/engine/inputs/state_packer.h"
 
 namespace hilsense {
@@ -38,7 +39,10 @@ void add_travel(const LiveTrack& track, const double* last, double* next) {
 
 }  // namespace
 
-PlatformInput::Entry PlatformInput::pack(const v1::State& state, bool waits_behind) {
+PlatformInput::Entry PlatformInput::pack(const v1::State& sent, bool waits_behind) {
+  std::optional<v1::State> converted;
+  if (platform_.frame != StateFrame::enu) converted = in_world_frame(sent, platform_);
+  const v1::State& state = converted ? *converted : sent;
   Entry entry;
   if (waits_behind) entry.own_numbers.resize(ring().shape().stride);
   StatePacker packer(platform_.trajectory.live, ring(),

@@ -27,7 +27,7 @@ class PlatformInput : public LiveInput {
 
   /// Throws InputError with what is wrong with the state. It `waits_behind` any that has been
   /// packed and will be added first.
-  Entry pack(const v1::State& state, bool waits_behind = false);
+  Entry pack(const v1::State& sent, bool waits_behind = false);
   void add(const Entry& entry);
   void count_refusal() { ++refused_; }
   v1::LiveStatus status() const;

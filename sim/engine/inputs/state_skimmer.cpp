@@ -31,7 +31,9 @@ std::optional<PlatformInput::Entry> skim_state(google::protobuf::io::ZeroCopyInp
       !in.ReadString(state.mutable_platform(), length))
     return std::nullopt;
   const auto found = inputs.live.find(state.platform());
-  if (found == inputs.live.end() || found->second.rules().has_plant) return std::nullopt;
+  if (found == inputs.live.end() || found->second.rules().has_plant ||
+      found->second.platform().frame != StateFrame::enu)
+    return std::nullopt;
 
   StatePacker packer(found->second.platform().trajectory.live, found->second.ring());
   for (std::size_t next_array = 0; bytes_left() > 0;) {

@@ -45,7 +45,7 @@ MagneticField field_around(const FieldAt& field_at, Vec3 place) {
 std::vector<MagneticField> fields_for(const Setup& setup) {
   const bool is_on_map = setup.platform != nullptr && setup.platform->trajectory.is_on_map();
   const FieldAt field_at = setup.world.magnetic_field(is_on_map);
-  if (!is_on_map) return {field_around(field_at, {})};
+  if (!is_on_map || setup.platform->trajectory.is_live()) return {field_around(field_at, {})};
   std::vector<MagneticField> fields;
   for (const Vec3& place : places_along(setup.platform->trajectory, setup.tables.tables()))
     fields.push_back(field_around(field_at, place));

@@ -68,6 +68,11 @@ void read_live(Section live, Platform& platform) {
                         "s",
                         {1e-9, seconds(track.max_age_ns)}},
                        std::min(2 * millisecond, track.max_age_ns));
+  platform.frame = static_cast<StateFrame>(*live.choice(
+      {"frame",
+       "How states are given: as in the truth; in north-east-down and forward-right-down axes; or "
+       "in those with latitude, longitude and altitude as the position"},
+      {"enu", "ned", "geodetic"}, 0));
 }
 
 /// Keeps as many states as fit: a sweep or a block of samples reaches back over many.
@@ -209,6 +214,11 @@ Platform read_platform(Section& section, World& world, TrackFiles& files, TableB
   trajectory.lead_in = read_lead_in(section, trajectory, tables.tables());
   trajectory.fleet = read_fleet(section);
   if (trajectory.is_live()) size_ring(trajectory, section);
+  if (platform.frame == StateFrame::geodetic) {
+    if (!world.has_origin()) section.error("trajectory", "geodetic states need 'world.origin'");
+    platform.origin = world.origin();
+    trajectory.earth = tables.add(std::vector{world.earth()});
+  }
   platform.truth_rate = section.rate(
       {"truth_rate", "Publish the platform's ground truth on `truth/<name>/` at this rate", "Hz"});
   if (stop_s) {

@@ -111,7 +111,7 @@ const Origin& World::origin() {
 }
 
 bool World::offer_origin(double latitude_deg, double longitude_deg, double altitude) {
-  if (section_.has("origin") || origin_used_) return false;
+  if (has_origin() || origin_used_) return false;
   origin_ = {latitude_deg, longitude_deg, altitude, 0};
   return true;
 }

@@ -22,6 +22,7 @@ class World {
   void load_scene(const PlatformFinder& find_platform, TableBuilder& tables, Geometry& geometry);
 
   const Origin& origin();
+  bool has_origin() const { return section_.has("origin"); }
   /// Where the file gives no origin, the first path on the map sets it. Says whether this one did.
   bool offer_origin(double latitude_deg, double longitude_deg, double altitude);
 
