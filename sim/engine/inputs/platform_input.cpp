@@ -67,6 +67,9 @@ void PlatformInput::add(const Entry& entry) {
   numbers[LiveTrack::stamp] = std::bit_cast<double>(entry.time_ns);
   if (platform_.has_odometer) add_travel(platform_.trajectory.live, ring().latest(), numbers);
   publish(entry.time_ns, !entry.has_accelerations && !platform_.has_odometer);
+  const LiveTrack::History added{platform_.trajectory.live, LiveCopy::of(numbers, 0, 1, {0, 1}), 0};
+  check_.add(entry.time_ns, added.vector(0, LiveTrack::position),
+             added.vector(0, LiveTrack::velocity));
 }
 
 v1::LiveStatus PlatformInput::status() const {

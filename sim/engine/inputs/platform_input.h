@@ -4,6 +4,7 @@
 
 #include "hilsense/v1/control.pb.h"
 #include "sim/engine/inputs/live_input.h"
+#include "sim/engine/inputs/velocity_check.h"
 
 namespace hilsense {
 
@@ -35,6 +36,7 @@ class PlatformInput : public LiveInput {
  private:
   const Platform& platform_;
   std::uint64_t refused_ = 0;
+  VelocityCheck check_{name(), rules().max_age_ns};  // of the first member
 };
 
 }  // namespace hilsense

@@ -18,6 +18,7 @@ PlantRunner::PlantRunner(Inputs& inputs, RunState& run)
 void PlantRunner::start() {
   stepping_ = std::jthread([this] {
     set_up_thread("plants");
+    const WarningHandler warn(run_.options.warn);
     run_.halt.on_failure_of([this] { run(); });
   });
 }

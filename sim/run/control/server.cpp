@@ -47,6 +47,7 @@ ControlServer::ControlServer(const Plan& plan, RunState& run, Controller& contro
 void ControlServer::open() {
   serving_ = std::jthread([this] {
     set_up_thread("control");
+    const WarningHandler warn(run_.options.warn);
     run_.halt.on_failure_of([this] { serve(); });
   });
 }
