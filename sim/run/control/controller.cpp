@@ -36,7 +36,7 @@ v1::FaultInfo with_id(const Fault& fault) {
 bool Controller::skim(google::protobuf::io::ZeroCopyInputStream& stream, std::size_t bytes,
                       Request& request) {
   // A request that has to wait, or goes into the journal, must own its arrays.
-  if (!is_busy() && journal_.entries() == nullptr)
+  if (waiting_.empty() && journal_.entries() == nullptr)
     skimmed_ = skim_state(stream, bytes, inputs_, request);
   return skimmed_.has_value();
 }
@@ -46,7 +46,7 @@ void Controller::submit(Request& request, Answer answer) {
   bool has_begun = false;
   const bool goes_first = waiting_.empty() || request.has_status() || request.has_stop();
   if (goes_first && advance(request, answer, has_begun)) return;
-  if (!has_begun && is_busy() &&
+  if (!has_begun && !waiting_.empty() &&
       (waiting_.size() == most_waiting ||
        request.ByteSizeLong() * waiting_.size() > most_waiting_bytes)) {
     v1::Reply reply = refusal("too many requests are waiting for earlier ones");
@@ -57,7 +57,9 @@ void Controller::submit(Request& request, Answer answer) {
 }
 
 void Controller::poll() {
-  while (is_busy() && advance(waiting_[0].request, waiting_[0].answer, waiting_[0].has_begun))
+  if (steppers_.has_step_until(hold_ns_) && is_settled()) answer_steppers(hold_ns_);
+  while (!waiting_.empty() &&
+         advance(waiting_[0].request, waiting_[0].answer, waiting_[0].has_begun))
     waiting_.pop_front();
   send_journal();
 }
@@ -70,7 +72,17 @@ void Controller::close() {
     task.answer(reply);
   }
   waiting_.clear();
+  answer_steppers(never, is_settled() ? "" : "the run has ended");
   send_journal(true);
+}
+
+void Controller::answer_steppers(std::int64_t until_ns, const std::string& error) {
+  v1::Reply reply = refusal(error);
+  reply.set_frames_sent(broadcast_.frames_sent());
+  for (const Steppers::Step& step : steppers_.take_steps(until_ns)) {
+    reply.set_id(step.id);
+    step.answer(reply);
+  }
 }
 
 void Controller::follow(const Request& request, const Answer& answer) {
@@ -117,12 +129,14 @@ bool Controller::advance(const Request& request, const Answer& answer, bool& has
   if (!has_begun) {
     if (moves_time(request) && !is_settled()) return false;
     try {
-      carry_out(request, reply);
+      carry_out(request, answer, reply);
     } catch (const InputError& problem) {
       reply.set_error(problem.what());
     }
     has_begun = true;
   }
+  // It waits for the others, and must not hold up their requests.
+  if (reply.error().empty() && !request.step().stepper().empty()) return true;
   if (reply.error().empty() && (request.has_pause() || request.has_step()) && !is_settled())
     return false;
   reply.set_id(request.id());
@@ -141,7 +155,7 @@ bool Controller::is_settled() const {
   return broadcast_.done_before_ns() >= clock.limit_ns() && broadcast_.is_flushed();
 }
 
-void Controller::carry_out(const Request& request, v1::Reply& reply) {
+void Controller::carry_out(const Request& request, const Answer& answer, v1::Reply& reply) {
   const bool is_held = run_.clock.get().is_held();
   if (run_.options.is_lockstep && (request.has_resume() || request.has_speed()))
     throw InputError("in lockstep, time advances only by steps");
@@ -151,6 +165,7 @@ void Controller::carry_out(const Request& request, v1::Reply& reply) {
         *reply.add_faults() = describe_fault(fault);
       for (const auto& entry : inputs_.live) *reply.add_live() = entry.second.status();
       for (const std::string& peer : broadcast_.awaited()) reply.add_waiting_for(peer);
+      for (const std::string& peer : steppers_.awaited()) reply.add_waiting_for(peer);
       return;
     case Request::kPause:
       return is_held ? void() : pause();
@@ -165,7 +180,16 @@ void Controller::carry_out(const Request& request, v1::Reply& reply) {
       speed_ = request.speed();
       return is_held ? void() : go_on(speed_);
     case Request::kStep:
-      return step(request.step());
+      if (request.step().stepper().empty()) return hold_at(begin_step(request.step()));
+      steppers_.check_may_step(request.step().stepper());
+      steppers_.allow(request.step().stepper(), begin_step(request.step()), {request.id(), answer});
+      return hold_at(steppers_.allowed_ns());
+    case Request::kJoin:
+      if (!run_.options.is_lockstep) throw InputError("only a run in lockstep can be joined");
+      return steppers_.join(request.join(), hold_ns_);
+    case Request::kLeave:
+      steppers_.leave(request.leave());
+      return hold_at(steppers_.allowed_ns());
     case Request::kInject:
       return change_faults({inputs_.faults.inject(request.inject(), broadcast_.simulated_now_ns())},
                            reply);
@@ -217,9 +241,9 @@ void Controller::go_on(double speed) {
   });
 }
 
-void Controller::step(const v1::Step& step) {
+std::int64_t Controller::begin_step(const v1::Step& step) {
   constexpr std::int64_t longest_ns = 1'000'000 * second;
-  SimulationClock clock = run_.clock.get();
+  const SimulationClock clock = run_.clock.get();
   if (!clock.is_held()) throw InputError("only a paused run, or one in lockstep, takes steps");
   if (step.duration_ns() <= 0 || step.duration_ns() > longest_ns ||
       clock.hold_ns + step.duration_ns() > end_of_time_ns)
@@ -228,7 +252,15 @@ void Controller::step(const v1::Step& step) {
   take_states({step.states().data(), static_cast<std::size_t>(step.states_size())},
               step.duration_ns());
   take(writes);
-  clock.hold_ns += step.duration_ns();
+  if (step.has_actuators() && journal_.entries() != nullptr)
+    *journal_.entries()->add_actuators() = step.actuators();
+  return clock.hold_ns + step.duration_ns();
+}
+
+void Controller::hold_at(std::int64_t time_ns) {
+  if (time_ns <= hold_ns_) return;
+  SimulationClock clock = run_.clock.get();
+  clock.hold_ns = hold_ns_ = time_ns;
   clock.is_last_step = clock.hold_ns >= clock.end_ns;
   run_.clock.set(clock);
 }

@@ -9,6 +9,7 @@
 #include "sim/publish/broadcast.h"
 #include "sim/run/control/checked_writes.h"
 #include "sim/run/control/journal_keeper.h"
+#include "sim/run/control/steppers.h"
 
 namespace hilsense {
 
@@ -39,7 +40,7 @@ class Controller {
             v1::Request& request);
   void poll();
   /// Whether a request waits for the run.
-  bool is_busy() const { return !waiting_.empty(); }
+  bool is_busy() const { return !waiting_.empty() || steppers_.has_step_until(hold_ns_); }
   /// Answers all that wait, once the run is over.
   void close();
   v1::Reply refusal(const std::string& cause) const;
@@ -53,11 +54,14 @@ class Controller {
 
   bool advance(const v1::Request& request, const Answer& answer, bool& has_begun);
   bool is_settled() const;
-  void carry_out(const v1::Request& request, v1::Reply& reply);
+  void carry_out(const v1::Request& request, const Answer& answer, v1::Reply& reply);
   std::int64_t time_of_change(const SimulationClock& clock, std::int64_t host_ns) const;
   void pause();
   void go_on(double speed);
-  void step(const v1::Step& step);
+  /// Takes what it carries, and gives the time at which it ends.
+  std::int64_t begin_step(const v1::Step& step);
+  void hold_at(std::int64_t time_ns);
+  void answer_steppers(std::int64_t until_ns, const std::string& error = "");
   void take_states(std::span<const v1::State* const> states, std::int64_t reach_ns);
   CheckedWrites check(const google::protobuf::RepeatedPtrField<v1::Write>& writes,
                       std::int64_t reach_ns);
@@ -76,6 +80,8 @@ class Controller {
   double speed_;                 // to resume at
   std::int64_t stamped_ns_ = 0;  // when a state last got its time from the run
   std::deque<Task> waiting_;
+  Steppers steppers_;
+  std::int64_t hold_ns_ = 0;  // where the last step ends
   std::optional<PlatformInput::Entry> skimmed_;
   LiveView input_faults_;
   JournalKeeper journal_;
