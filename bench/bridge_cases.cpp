@@ -13,7 +13,7 @@
 #include "sim/base/os/stop_signal.h"
 #include "sim/base/os/tuning.h"
 #include "sim/base/text/files.h"
-#include "sim/bridges/gnss/ubx.h"
+#include "sim/bridges/gnss/ubx_responder.h"
 #include "sim/bridges/mavlink/framing.h"
 #include "sim/bridges/velodyne/model.h"
 #include "sim/client/subscriber.h"
@@ -190,14 +190,15 @@ void gnss(Scorecard& card, const Settings& settings, const std::string& protocol
 }
 
 void nmea(Scorecard& card, const Settings& settings) {
-  constexpr int sentences = 4;
+  constexpr int sentences = 6;
   int lines = 0;
   gnss(card, settings, "nmea",
        [&](std::uint8_t byte, std::int64_t) { return byte == '\n' && ++lines % sentences == 0; });
 }
 
 void ubx(Scorecard& card, const Settings& settings) {
-  const std::int64_t epoch_bytes = std::ssize(bridges::ubx::epoch({}));
+  const std::int64_t epoch_bytes =
+      std::ssize(bridges::ubx::Responder(0, second, false, {}).epoch({}));
   gnss(card, settings, "ubx",
        [&](std::uint8_t, std::int64_t length) { return length == epoch_bytes; });
 }

@@ -1,6 +1,7 @@
 """The NMEA and UBX bridges, under gpsd, pynmeagps and pyubx2."""
 
 import datetime
+import functools
 import io
 import json
 import os
@@ -38,16 +39,17 @@ def place_at(seconds):
     return approx((-33.9 - 4 * seconds / NORTH, -70.7 + 3 * seconds / EAST), abs=3e-7, rel=0)
 
 
+def capture(simulator, spawn, protocol, *settings, rig=RIG, options=(), to=ANY_PORT):
+    run = simulator(rig, *WHOLE_RUN, *(f"--set=sensors.gnss.{s}" for s in settings))
+    bridge = start_bridge(spawn, run, protocol, "--wait-for-peer", *options, to=to)
+    data = read_all(connect(bridge.endpoint))
+    assert "0 dropped without a peer, 0 for lack of room" in bridge.finish()[1]
+    return data
+
+
 @pytest.fixture
 def captured(simulator, spawn):
-    def capture(protocol, *settings, rig=RIG, options=(), to=ANY_PORT):
-        run = simulator(rig, *WHOLE_RUN, *(f"--set=sensors.gnss.{s}" for s in settings))
-        bridge = start_bridge(spawn, run, protocol, "--wait-for-peer", *options, to=to)
-        data = read_all(connect(bridge.endpoint))
-        assert "0 dropped without a peer, 0 for lack of room" in bridge.finish()[1]
-        return data
-
-    return capture
+    return functools.partial(capture, simulator, spawn)
 
 
 def sentences(data, kind):
@@ -205,7 +207,7 @@ def test_a_flight_controller_can_configure_the_receiver(simulator, spawn):
     ask(UBXMessage("CFG", "CFG-PRT", SET, portID=1, baudRate=57600), "ACK-ACK")
     assert baud() == termios.B57600
     assert ask(UBXMessage("CFG", "CFG-PRT", POLL, portID=1), "CFG-PRT", "ACK-ACK").baudRate == 57600
-    ask(UBXMessage("CFG", "CFG-NAV5", POLL), "ACK-NAK")
+    assert ask(UBXMessage("CFG", "CFG-NAV5", POLL), "CFG-NAV5", "ACK-ACK").dynModel == 0
     ask(UBXMessage("CFG", "CFG-NAV5", SET, dynModel=8), "ACK-ACK")
     assert ask(UBXMessage("CFG", "CFG-NAV5", POLL), "CFG-NAV5", "ACK-ACK").dynModel == 8
     assert next(one for one in heard if one.identity == "NAV-PVT").gSpeed == 5000

@@ -78,7 +78,7 @@ void mavlink(const std::string& text) {
   const Bytes bytes(text.begin(), text.end());
   mavlink::Parser parser;
   Scanner scanner(ubx::measure_frame);
-  ubx::Responder responder(115'200, second, [](int baud) { return baud > 0; });
+  ubx::Responder responder(115'200, second, true, [](int baud) { return baud > 0; });
   for (const ByteSpan piece :
        {ByteSpan(bytes).first(bytes.size() / 3), ByteSpan(bytes).subspan(bytes.size() / 3)}) {
     parser.feed(piece, [](const mavlink::Message& message) { mavlink::read_controls(message); });

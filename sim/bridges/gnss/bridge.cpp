@@ -1,5 +1,7 @@
 #include "sim/bridges/gnss/bridge.h"
 
+#include <fmt/core.h>
+
 #include "sim/bridges/gnss/nmea.h"
 #include "sim/bridges/gnss/read_fix.h"
 #include "sim/bridges/gnss/ubx_responder.h"
@@ -15,14 +17,36 @@ Line::Settings line_settings(const Session& session, int baud) {
   return settings;
 }
 
+/// One whose numbers have about as many digits as any will.
+Fix typical_fix(const Source& receiver) {
+  return {.type = Fix::three_dimensional,
+          .altitude = 1000,
+          .ellipsoid_height = 1050,
+          .velocity = {-20, 0, 0},
+          .position_accuracy = {},
+          .velocity_accuracy = {},
+          .has_two_antennas = !receiver.info.figures().baseline().empty()};
+}
+
+/// If so, it says what will be left out.
+bool is_too_slow(const Session& session, int baud, const Source& receiver, const Bytes& epoch,
+                 std::string_view left_out) {
+  if (baud == 0 || 10 * static_cast<double>(epoch.size()) * receiver.info.rate_hz() <= baud)
+    return false;
+  session.tell(fmt::format("{} baud is too slow for every message, so {}", baud, left_out));
+  return true;
+}
+
 void send_epochs(const Session& session, const Source& receiver, Line& line,
-                 Bytes (*encode)(const Fix&)) {
+                 const std::function<Bytes(const Fix&)>& encode) {
   session.announce(line);
   if (!session.await_peer(line)) return line.finish();
   Subscription subscription = session.subscribe({receiver});
   subscription.for_each<v1::Gnss>([&](const v1::Gnss& frame, const Delivery& /*delivery*/) {
-    for (const Sample& sample : receiver.samples(frame.header()))
-      line.send(encode(read_fix(frame, sample, subscription.unix_ns(sample))));
+    for (const Sample& sample : receiver.samples(frame.header())) {
+      Bytes epoch = encode(read_fix(frame, sample, subscription.unix_ns(sample)));
+      if (!epoch.empty()) line.send(std::move(epoch));
+    }
   });
   session.finish(line, "messages");
   session.finish(subscription);
@@ -34,22 +58,38 @@ void bridge_nmea(const Session& session, const Source& receiver, std::unique_ptr
                  int baud) {
   Line line(std::move(port), line_settings(session, baud), session.stop, session.tell);
   line.open({});
-  send_epochs(session, receiver, line, nmea_epoch);
+  const bool is_brief = is_too_slow(session, baud, receiver, nmea_epoch(typical_fix(receiver)),
+                                    "VTG and ZDA are left out");
+  send_epochs(session, receiver, line, [=](const Fix& fix) { return nmea_epoch(fix, is_brief); });
 }
 
 void bridge_ubx(const Session& session, const Source& receiver, std::unique_ptr<Port> port,
                 int baud) {
   Scanner scanner(ubx::measure_frame);
-  ubx::Responder responder(baud, receiver.period_ns(),
+  const Fix typical = typical_fix(receiver);
+  std::mutex mutex;  // the line's thread answers, and this one sends the epochs
+  ubx::Responder responder(baud, receiver.period_ns(), typical.has_two_antennas,
                            [own = port.get()](int wanted) { return own->supports_baud(wanted); });
+  if (is_too_slow(session, baud, receiver, ubx::Responder(responder).epoch(typical),
+                  "NAV-STATUS, NAV-HPPOSLLH and NAV-TIMEGPS are off until a driver turns them on"))
+    responder.be_brief();
   Line line(std::move(port), line_settings(session, baud), session.stop, session.tell);
   const auto answer = [&](ByteSpan request) {
+    const std::scoped_lock lock(mutex);
     ubx::Responder::Answer given = responder.answer(request);
+    if (given.other_period_ms > 0) {
+      session.tell(fmt::format(
+          "warning: the driver asked for {:.4g} Hz, but {} keeps its 'rate' of {:.4g} Hz",
+          1e3 / given.other_period_ms, receiver.name(), receiver.info.rate_hz()));
+    }
     if (!given.bytes.empty()) line.reply(std::move(given.bytes), given.new_baud);
   };
   line.open({.on_bytes = [&scanner, answer](ByteSpan bytes) { scanner.feed(bytes, answer); },
              .on_departure = [&] { scanner.reset(); }});
-  send_epochs(session, receiver, line, ubx::epoch);
+  send_epochs(session, receiver, line, [&](const Fix& fix) {
+    const std::scoped_lock lock(mutex);
+    return responder.epoch(fix);
+  });
   session.tell_count(scanner.skipped(), "bytes from the peer were not UBX");
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "models/core/constants.h"
 #include "models/core/vector.h"
@@ -13,6 +14,13 @@ namespace hilsense::bridges {
 struct Fix {
   enum Type { none = 0, three_dimensional = 3, differential = 4, rtk_float = 5, rtk_fixed = 6 };
 
+  /// Of the line to a second antenna.
+  struct Bearing {
+    double heading;
+    double accuracy;
+    Vec3 baseline;
+  };
+
   std::int64_t unix_ns = 0;
   Type type = none;  // without a fix, all below but `satellites` are zero
   int satellites = 0;
@@ -23,6 +31,9 @@ struct Fix {
   Vec3 velocity;
   Vec3 position_accuracy;
   Vec3 velocity_accuracy;
+  bool has_two_antennas = false;
+  std::optional<Bearing> bearing{};
+  std::int64_t uptime_ns = 0;
 
   bool exists() const { return type != none; }
   double ground_speed() const { return std::hypot(velocity.x, velocity.y); }
@@ -30,9 +41,14 @@ struct Fix {
     return std::hypot(position_accuracy.x, position_accuracy.y);
   }
 
-  /// Clockwise from true north, in whole `steps` to the degree, and below a full turn.
+  /// Clockwise from true north, as `in_steps` gives it.
   std::int64_t course(std::int64_t steps) const {
-    const double degrees = std::atan2(velocity.x, velocity.y) / radians_per_degree;
+    return in_steps(std::atan2(velocity.x, velocity.y), steps);
+  }
+
+  /// An angle in whole `steps` to the degree, from zero to below a full turn.
+  static std::int64_t in_steps(double angle, std::int64_t steps) {
+    const double degrees = std::remainder(angle, two_pi) / radians_per_degree;
     return wrapped(saturated<std::int32_t>(degrees * static_cast<double>(steps)), 360 * steps);
   }
 

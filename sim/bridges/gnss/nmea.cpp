@@ -45,14 +45,36 @@ std::string number_field(const Fix& fix, double value, int decimals, double boun
   return fix.exists() ? fmt::format("{:.{}f}", std::clamp(value, -bound, bound), decimals) : "";
 }
 
+std::string knots_field(const Fix& fix) {
+  return number_field(fix, fix.ground_speed() * 3600 / 1852, 3, 99'999);
+}
+
+std::string course_field(const Fix& fix) {
+  return number_field(fix, static_cast<double>(fix.course(100)) / 100, 2, 360);
+}
+
 std::string rmc(const Fix& fix, const std::string& time, const std::tm& utc) {
-  constexpr double knots_per_metre_per_second = 3600.0 / 1852;
   constexpr std::string_view modes = "NNNADFR";
   return fmt::format("GNRMC,{},{},{},{},{},{:02}{:02}{:02},,,{}", time, fix.exists() ? 'A' : 'V',
-                     place_fields(fix),
-                     number_field(fix, fix.ground_speed() * knots_per_metre_per_second, 3, 99'999),
-                     number_field(fix, static_cast<double>(fix.course(100)) / 100, 2, 360),
-                     utc.tm_mday, utc.tm_mon + 1, utc.tm_year % 100, modes[fix.type]);
+                     place_fields(fix), knots_field(fix), course_field(fix), utc.tm_mday,
+                     utc.tm_mon + 1, utc.tm_year % 100, modes[fix.type]);
+}
+
+std::string vtg(const Fix& fix) {
+  constexpr std::string_view modes = "NNNADDD";
+  return fmt::format("GNVTG,{},T,,M,{},N,{},K,{}", course_field(fix), knots_field(fix),
+                     number_field(fix, 3.6 * fix.ground_speed(), 3, 99'999), modes[fix.type]);
+}
+
+std::string zda(const std::string& time, const std::tm& utc) {
+  return fmt::format("GNZDA,{},{:02},{:02},{:04},00,00", time, utc.tm_mday, utc.tm_mon + 1,
+                     utc.tm_year + 1900);
+}
+
+std::string hdt(const Fix& fix) {
+  if (!fix.bearing) return "GNHDT,,T";
+  const std::int64_t hundredths = Fix::in_steps(fix.bearing->heading, 100);
+  return fmt::format("GNHDT,{}.{:02},T", hundredths / 100, hundredths % 100);
 }
 
 std::string gga(const Fix& fix, const std::string& time) {
@@ -83,11 +105,15 @@ std::string gst(const Fix& fix, const std::string& time) {
 
 }  // namespace
 
-Bytes nmea_epoch(const Fix& fix) {
+Bytes nmea_epoch(const Fix& fix, bool is_brief) {
   const std::int64_t unix_ns = rounded_to(fix.unix_ns, millisecond);
   const std::string time = time_field(unix_ns);
-  const std::string text = sentence(rmc(fix, time, calendar_of(unix_ns))) +
-                           sentence(gga(fix, time)) + sentence(gsa(fix)) + sentence(gst(fix, time));
+  const std::tm utc = calendar_of(unix_ns);
+  std::string text = sentence(rmc(fix, time, utc));
+  if (!is_brief) text += sentence(vtg(fix));
+  text += sentence(gga(fix, time)) + sentence(gsa(fix)) + sentence(gst(fix, time));
+  if (!is_brief) text += sentence(zda(time, utc));
+  if (fix.has_two_antennas) text += sentence(hdt(fix));
   return {text.begin(), text.end()};
 }
 

@@ -4,7 +4,8 @@
 
 namespace hilsense::bridges {
 
-/// One epoch of NMEA 0183: RMC, GGA, GSA and GST.
-Bytes nmea_epoch(const Fix& fix);
+/// One epoch of NMEA 0183: RMC, VTG, GGA, GSA, GST and ZDA, and with two antennas HDT. A brief one
+/// lacks VTG and ZDA, which only repeat what RMC says.
+Bytes nmea_epoch(const Fix& fix, bool is_brief = false);
 
 }  // namespace hilsense::bridges

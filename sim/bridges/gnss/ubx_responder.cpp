@@ -1,7 +1,6 @@
 #include "sim/bridges/gnss/ubx_responder.h"
 
 #include <array>
-#include <string_view>
 
 #include "sim/bridges/line/port.h"
 
@@ -16,18 +15,23 @@ constexpr uint8_t uart1 = 1;
 constexpr std::size_t most_remembered = 2048;
 constexpr std::size_t values_begin = 4;  // after the version and the layers
 
-/// Drivers choose their dialect by the hardware version and PROTVER.
-Bytes version() {
-  Bytes bytes;
-  const auto add = [&](std::string_view text, std::size_t width) {
-    for (std::size_t i = 0; i < width; ++i) put<uint8_t>(bytes, i < text.size() ? text[i] : 0);
-  };
-  add("EXT CORE 1.00 (hilsense)", 30);
-  add("00190000", 10);
-  for (const char* extension : {"FWVER=HPG 1.32", "PROTVER=27.31", "MOD=ZED-F9P"})
-    add(extension, 30);
-  return bytes;
-}
+/// A message that can be sent with each solution.
+struct Periodic {
+  Type type;
+  uint32_t rate_key;  // CFG-MSGOUT-...-UART1
+  bool is_on;
+};
+
+constexpr std::array<Periodic, 10> periodic{{{nav_status, 0x2091001B, true},
+                                             {nav_dop, 0x20910039, true},
+                                             {nav_pvt, 0x20910007, true},
+                                             {nav_hpposllh, 0x20910034, true},
+                                             {nav_timegps, 0x20910048, true},
+                                             {nav_relposned, 0x2091008E, false},
+                                             {mon_hw, 0x209101B5, false},
+                                             {mon_hw2, 0x209101BA, false},
+                                             {mon_rf, 0x2091035A, false},
+                                             {nav_eoe, 0x20910160, true}}};
 
 /// Zero for a malformed key.
 std::size_t value_bytes(uint32_t key) {
@@ -37,21 +41,50 @@ std::size_t value_bytes(uint32_t key) {
 
 }  // namespace
 
-Responder::Responder(int baud, std::int64_t period_ns, std::function<bool(int)> supports_baud)
-    : supports_baud_(std::move(supports_baud)) {
-  const auto period_ms = saturated<uint16_t>(1e3 * seconds(period_ns));
+Responder::Responder(int baud, std::int64_t period_ns, bool has_two_antennas,
+                     std::function<bool(int)> supports_baud)
+    : supports_baud_(std::move(supports_baud)),
+      period_ms_(saturated<uint16_t>(1e3 * seconds(period_ns))),
+      asked_period_ms_(period_ms_) {
   put<uint32_t>(values_[baud_key], baud);
-  put<uint16_t>(values_[period_key], period_ms);
-  put<uint16_t>(older_settings_[cfg_rate], period_ms, /* cycles */ 1, /* GPS time */ 1);
+  put<uint16_t>(values_[period_key], period_ms_);
+  put<uint16_t>(older_settings_[{cfg_rate, 0}], period_ms_, /* cycles */ 1, /* GPS time */ 1);
+  for (const Periodic& message : periodic) put<uint8_t>(values_[message.rate_key], message.is_on);
+  rate_of(nav_relposned) = has_two_antennas ? 1 : 0;
+}
+
+void Responder::be_brief() {
+  for (const Type type : {nav_status, nav_hpposllh, nav_timegps}) rate_of(type) = 0;
+}
+
+Bytes Responder::epoch(const Fix& fix) {
+  latest_ = fix;
+  Bytes bytes;
+  for (const Periodic& message : periodic) {
+    if (const uint8_t rate = rate_of(message.type); rate > 0 && epochs_ % rate == 0)
+      append(bytes, report(message.type, {}).value_or(Bytes{}));
+  }
+  ++epochs_;
+  return bytes;
+}
+
+std::optional<Bytes> Responder::report(Type type, ByteSpan poll) const {
+  std::optional<Bytes> payload = navigation_report(type, latest_);
+  if (!payload) payload = health_report(type, poll);
+  return payload ? std::optional(frame(type, *payload)) : std::nullopt;
 }
 
 Responder::Answer Responder::answer(ByteSpan request) {
   const Type type = type_of(request);
-  if (type == mon_ver && payload_of(request).empty()) return {frame(mon_ver, version())};
-  if (type >> 8 != cfg_prt >> 8 || type == cfg_rst) return {};
+  const ByteSpan payload = payload_of(request);
+  if (type >> 8 != cfg_prt >> 8 || type == cfg_rst)
+    return {payload.size() <= 1 ? report(type, payload).value_or(Bytes{}) : Bytes{}};
   const int old_baud = baud();
-  const std::optional<Bytes> result = configure(type, payload_of(request));
-  Answer answer{result.value_or(Bytes{}), baud() == old_baud ? 0 : baud()};
+  const int old_period_ms = asked_period_ms_;
+  const std::optional<Bytes> result = configure(type, payload);
+  const bool asks_in_vain = asked_period_ms_ != old_period_ms && asked_period_ms_ != period_ms_;
+  Answer answer{result.value_or(Bytes{}), baud() == old_baud ? 0 : baud(),
+                asks_in_vain ? asked_period_ms_ : 0};
   append(answer.bytes, frame(result ? ack_ack : ack_nak, request.subspan(2, 2)));
   return answer;
 }
@@ -61,12 +94,21 @@ std::optional<Bytes> Responder::configure(Type type, ByteSpan payload) {
   if (type == cfg_valget) return get_values(payload);
   if (type == cfg_prt) return configure_port(payload);
   if (type == cfg_msg) return configure_message(payload);
-  if (!payload.empty()) {
-    older_settings_[type] = Bytes(payload.begin(), payload.end());
+  return configure_older(type, payload);
+}
+
+/// Of a message that exists several times, the first byte says which, and is a poll by itself.
+std::optional<Bytes> Responder::configure_older(Type type, ByteSpan payload) {
+  const bool is_indexed = type == cfg_inf || type == cfg_tp5;
+  const std::pair<Type, uint8_t> key{type, is_indexed ? get<uint8_t>(payload, 0) : 0};
+  if (payload.size() > (is_indexed ? 1 : 0)) {
+    older_settings_[key] = Bytes(payload.begin(), payload.end());
+    if (type == cfg_rate) asked_period_ms_ = get<uint16_t>(payload, 0);
     return Bytes{};
   }
-  if (!older_settings_.contains(type)) return std::nullopt;
-  return frame(type, older_settings_[type]);
+  const std::optional<Bytes> setting =
+      older_settings_.contains(key) ? older_settings_[key] : factory_setting(type, key.second);
+  return setting ? std::optional(frame(type, *setting)) : std::nullopt;
 }
 
 std::optional<Bytes> Responder::set_values(ByteSpan payload) {
@@ -83,6 +125,7 @@ std::optional<Bytes> Responder::set_values(ByteSpan payload) {
   if (values_.size() + values.size() > most_remembered) return std::nullopt;
   if (values.contains(baud_key) && !set_baud(get<uint32_t>(values[baud_key], 0)))
     return std::nullopt;
+  if (values.contains(period_key)) asked_period_ms_ = get<uint16_t>(values[period_key], 0);
   for (auto& entry : values) values_[entry.first] = std::move(entry.second);
   return Bytes{};
 }
@@ -123,15 +166,19 @@ std::optional<Bytes> Responder::configure_port(ByteSpan payload) {
 
 /// A class and an id, then no rate to ask, one for this port, or one for each of six ports.
 std::optional<Bytes> Responder::configure_message(ByteSpan payload) {
-  const auto message = get<uint16_t>(payload, 0);
-  if (payload.size() == 2) {
-    const uint8_t rate = message_rates_.contains(message) ? message_rates_[message] : 0;
-    return frame(cfg_msg, Bytes{payload[0], payload[1], 0, rate, 0, 0, 0, 0});
-  }
-  if ((payload.size() != 3 && payload.size() != 8) || message_rates_.size() >= most_remembered)
+  if ((payload.size() != 2 && payload.size() != 3 && payload.size() != 8) ||
+      other_rates_.size() >= most_remembered)
     return std::nullopt;
-  message_rates_[message] = payload[payload.size() == 3 ? 2 : 2 + uart1];
+  uint8_t& rate = rate_of(static_cast<Type>(payload[0] << 8 | payload[1]));
+  if (payload.size() == 2)
+    return frame(cfg_msg, Bytes{payload[0], payload[1], 0, rate, 0, 0, 0, 0});
+  rate = payload[payload.size() == 3 ? 2 : 2 + uart1];
   return Bytes{};
+}
+
+uint8_t& Responder::rate_of(Type type) {
+  const auto* found = std::ranges::find(periodic, type, &Periodic::type);
+  return found != periodic.end() ? values_.at(found->rate_key).at(0) : other_rates_[type];
 }
 
 int Responder::baud() const { return get<int>(values_.at(baud_key), 0); }
