@@ -16,6 +16,7 @@ struct MeanImu {
   static constexpr std::string_view type = Imu::type;
   static constexpr std::string_view message = Imu::message;
   static constexpr bool mounted = true;
+  static constexpr bool spills = true;
 
   struct State {
     Imu::State errors;

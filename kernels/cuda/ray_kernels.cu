@@ -33,7 +33,7 @@ std::vector<const void*> built_in_kernels() {
     const void*& kernel = kernels[AllModels::index_of<Model>()];
     if constexpr (RayModel<Model>) {
       kernel = reinterpret_cast<const void*>(&run_frames<Model>);
-    } else if constexpr (Traces<Model>) {
+    } else if constexpr (Spills<Model>) {
       kernel = reinterpret_cast<const void*>(&cuda::run_batch<Model, BvhTracer>);
     }
   });

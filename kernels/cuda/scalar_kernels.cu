@@ -10,7 +10,7 @@ std::vector<const void*> cuda::scalar_kernels() {
   std::vector<const void*> kernels;
   AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
     kernels.emplace_back();
-    if constexpr (!RayModel<Model> && !Traces<Model>)
+    if constexpr (!RayModel<Model> && !Spills<Model>)
       kernels.back() = reinterpret_cast<const void*>(&run_batch<Model, Bvh>);
   });
   return kernels;

@@ -49,6 +49,10 @@ concept Driven = requires(const Model model, typename Model::State state, Contex
 template <class Model>
 concept Traces = Model::traces;
 
+/// Its kernel cannot keep everything in registers, so the build does not warn of that.
+template <class Model>
+concept Spills = Traces<Model> || Model::spills;
+
 template <class... Models>
 struct ModelList {
   /// Calls `visit(std::type_identity<Model>{})` for each model, in order.
