@@ -19,9 +19,15 @@ class Scanner {
   template <class Take>
   void feed(ByteSpan bytes, Take take) {
     append(pending_, bytes);
+    scan(measure_, take);
+  }
+
+  /// Goes through what it has kept once more, by another measure.
+  template <class Take>
+  void scan(Measure measure, Take take) {
     ByteSpan rest = pending_;
     while (!rest.empty()) {
-      const std::optional<std::size_t> length = measure_(rest);
+      const std::optional<std::size_t> length = measure(rest);
       if (!length) break;
       if (*length > 0) take(rest.first(*length));
       skipped_ += *length == 0 ? 1 : 0;

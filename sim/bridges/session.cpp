@@ -30,17 +30,11 @@ std::string Session::explain_control(const std::runtime_error& silence) const {
                                     "--control-keys-only");
 }
 
-void Session::announce(const Line& line, const std::string& other_address) const {
-  give(line.port().address());
-  if (!other_address.empty()) give(other_address);
-}
-
-bool Session::await_peer(const Line& line) const {
-  if (!waits_for_peer || line.has_peer()) return true;
+bool Session::await_peer(const std::function<bool()>& has_peer) const {
+  if (!waits_for_peer || has_peer()) return true;
   Subscriber watch(connection, statistics_of(description), "", std::to_string(unique_id()));
   tell("waiting for a peer");
-  for (const std::int64_t began_ns = host_now_ns();
-       !stop && !line.has_peer() && !watch.is_over();) {
+  for (const std::int64_t began_ns = host_now_ns(); !stop && !has_peer() && !watch.is_over();) {
     if (host_now_ns() - began_ns > host.peer_patience_ns) {
       tell("warning: no peer has come, so the run goes on without one");
       break;
@@ -59,6 +53,12 @@ void Session::tell_count(std::uint64_t count, std::string_view what) const {
 void Session::tell_loss(std::uint64_t count, std::string_view what) const {
   tell_count(count, what);
   if (count > 0) host.on_loss(fmt::format("{} {}", count, what));
+}
+
+void Session::require_an_answer(const Subscription& subscription) const {
+  const std::optional<v1::End>& end = subscription.end();
+  if (is_strict && end && end->reason() == v1::End::COMPLETED)
+    throw std::runtime_error("no autopilot ever answered; if none should, turn 'strict' off");
 }
 
 void Session::finish(Line& line, std::string_view messages) const {

@@ -15,13 +15,16 @@ struct Session {
   Tell give;  // a line of data for scripts
   bool waits_for_peer = false;
   std::optional<ClientKeys> control_keys{};  // which a run may ask for on control alone
+  bool is_strict = false;                    // an autopilot's missed answer then fails it
 
   /// For a bridge that runs beside its simulator. They are called on the bridge's thread.
   struct Host {
     std::int64_t peer_patience_ns = never;  // after which it goes on without one
     std::function<void()> on_subscribed = [] {};
     Tell on_loss = [](std::string_view /*what*/) {};
-    std::function<void()> on_finished = [] {};  // while the port is still open
+    std::function<void()> on_finished = [] {};           // while the port is still open
+    Tell on_failure = [](std::string_view /*what*/) {};  // before it lets other steppers go on
+    bool is_simulator = false;
   };
   Host host{};
 
@@ -33,10 +36,16 @@ struct Session {
   /// For when that endpoint is silent, with the likely cause.
   std::string explain_control(const std::runtime_error& silence) const;
 
-  /// Gives the line's address and any other.
-  void announce(const Line& line, const std::string& other_address = {}) const;
+  void announce(const Line& line) const { give(line.port().address()); }
+  /// Any further address.
+  void announce(std::string_view what, const std::string& address) const {
+    host.is_simulator ? tell(std::string(what) + " on " + address) : give(address);
+  }
   /// Waits only if asked to. False if the run ends first, and throws if it fails or goes away.
-  [[nodiscard]] bool await_peer(const Line& line) const;
+  [[nodiscard]] bool await_peer(const std::function<bool()>& has_peer) const;
+  [[nodiscard]] bool await_peer(const Line& line) const {
+    return await_peer([&line] { return line.has_peer(); });
+  }
   Subscription subscribe(const std::vector<Source>& sources) const {
     return {connection, description, sources, stop, host.on_subscribed};
   }
@@ -44,6 +53,8 @@ struct Session {
   void tell_count(std::uint64_t count, std::string_view what) const;
   /// The same for messages that were lost, which fails a test.
   void tell_loss(std::uint64_t count, std::string_view what) const;
+  /// For an autopilot that has given none. Throws if strict, unless the run was cut short.
+  void require_an_answer(const Subscription& subscription) const;
   /// Lets the line empty, and tells what it sent and dropped.
   void finish(Line& line, std::string_view messages) const;
   /// Tells of loss, and throws if the run failed.

@@ -32,7 +32,8 @@ bridges::Session begin_session(const Arguments& arguments, bool uses_control) {
           tell,
           [](std::string_view line) { print(std::string(line) + "\n"); },
           arguments.has("wait-for-peer"),
-          control_keys};
+          control_keys,
+          arguments.has("strict")};
 }
 
 Node structured_settings(const Arguments& arguments) {
@@ -56,9 +57,9 @@ int bridge(const Arguments& arguments) {
     throw InputError("unknown protocol " + in_quotes(name) + suggestion(name, names));
   }
   refuse_foreign_options(arguments, name);
-  const bool uses_control = name == "mavlink" || name == "can";
+  const bool uses_control = protocol->uses_control;
   if (arguments.has("control-keys-only") && !uses_control)
-    throw InputError("--control-keys-only applies to mavlink, can, not to " + name);
+    throw InputError("--control-keys-only applies to mavlink, ardupilot, can, not to " + name);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a peer may leave in mid-write
   const Node settings = structured_settings(arguments);
   std::unique_ptr<bridges::Port> port = protocol->open_early(arguments);
@@ -74,12 +75,13 @@ int bridge(const Arguments& arguments) {
 }  // namespace
 
 Command bridge_command() {
-  const Option keys{
-      "control-keys-only", "",
-      "mavlink, can: Subscribe without the keys, for a run whose 'security' lacks 'publish: true'"};
+  const Option keys{"control-keys-only", "",
+                    "mavlink, ardupilot, can: Subscribe without the keys, for a run whose "
+                    "'security' lacks 'publish: true'"};
   return {"bridge",
           "PROTOCOL",
-          "Speak a device's protocol for a running simulator: nmea, ubx, velodyne, mavlink or can",
+          "Speak a device's protocol for a running simulator: nmea, ubx, velodyne, mavlink, "
+          "ardupilot or can",
           "hilsense bridge nmea --to pty:/tmp/gps --baud 38400",
           protocol_options() + structured_options() + Options{keys} + client_options(),
           bridge};

@@ -69,7 +69,8 @@ int broadcast(const Arguments& arguments, const RunOptions& options,
   announce(arguments, options, description);
   const v1::End end = run();
   tell_end(end);
-  if (end.reason() == v1::End::FAILED) throw std::runtime_error(end.error());
+  if (end.reason() == v1::End::FAILED || !end.error().empty())
+    throw std::runtime_error(end.error());
   return success;
 }
 

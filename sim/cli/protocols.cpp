@@ -5,10 +5,8 @@
 #include "sim/base/text/strings.h"
 #include "sim/bridges/can/bridge.h"
 #include "sim/bridges/gnss/bridge.h"
-#include "sim/bridges/mavlink/bridge.h"
 #include "sim/bridges/velodyne/bridge.h"
-#include "sim/cli/shared_options.h"
-#include "sim/formats/config/quantity.h"
+#include "sim/cli/autopilots.h"
 
 namespace hilsense::cli {
 namespace {
@@ -18,23 +16,6 @@ using bridges::Session;
 
 constexpr const char* gnss_address = "tcp://127.0.0.1:10110";
 constexpr const char* velodyne_address = "udp://127.0.0.1:2368";
-constexpr const char* mavlink_address = "tcp://127.0.0.1:4560";
-constexpr const char* actuator_endpoint = "tcp://127.0.0.1:5560";
-
-bridges::Wanted wanted(const Arguments& arguments, const std::string& type,
-                       const std::string& option) {
-  return {
-      type, option, arguments.all(option), arguments.whole_number("instance", 0, INT32_MAX), {}};
-}
-
-/// Zero, which paces nothing, for datagrams.
-int read_baud(const Arguments& arguments, const std::string& address, int usual) {
-  const auto baud = arguments.whole_number("baud", bridges::lowest_baud, bridges::highest_baud);
-  if (bridges::kind_of_port(address) != Port::Kind::udp)
-    return static_cast<int>(baud.value_or(usual));
-  if (baud) throw InputError("--baud does not apply to UDP");
-  return 0;
-}
 
 /// Where a protocol goes, and how fast.
 struct Way {
@@ -91,64 +72,6 @@ BoundBridge bind_velodyne(const Arguments& arguments, Section& /*structured*/,
           }};
 }
 
-bridges::mavlink::Reach read_reach(const Arguments& arguments) {
-  constexpr double farthest = 655;  // that DISTANCE_SENSOR can tell
-  const auto metres = [](const std::string& text) { return parse_quantity(text, "m"); };
-  bridges::mavlink::Reach reach;
-  reach.least = arguments.parsed("min-range", metres).value_or(reach.least);
-  reach.most = arguments.parsed("max-range", metres).value_or(reach.most);
-  if (reach.least >= 0 && reach.least < reach.most && reach.most <= farthest) return reach;
-  throw InputError(
-      fmt::format("--min-range must be below --max-range, and both from 0 to {} m", farthest));
-}
-
-/// Sensors that are not named are those on the IMU's platform.
-bridges::mavlink::Vehicle find_vehicle(const Arguments& arguments, const v1::Describe& run,
-                                       bridges::mavlink::Reach reach) {
-  const bridges::Source imu = find_source(run, wanted(arguments, "imu", "imu"));
-  const auto beside_imu = [&](const std::string& type) {
-    bridges::Wanted others = wanted(arguments, type, type);
-    others.platform = imu.info.platform();
-    return others;
-  };
-  return {imu,
-          find_optional_source(run, beside_imu("magnetometer")),
-          find_optional_source(run, beside_imu("barometer")),
-          find_sources(run, beside_imu("gnss")),
-          find_sources(run, beside_imu("range")),
-          reach};
-}
-
-bridges::MavlinkSettings read_mavlink(const Arguments& arguments) {
-  const std::string address = arguments.text("to").value_or(mavlink_address);
-  const bool is_terminal = bridges::kind_of_port(address) == Port::Kind::terminal;
-  read_reach(arguments);
-  bridges::mavlink::Stepping stepping{read_run_options(arguments).speed};
-  stepping.timeout_ns = arguments.duration_ns("step-timeout").value_or(stepping.timeout_ns);
-  return {read_baud(arguments, address, is_terminal ? 921600 : 0),
-          arguments.parsed("publish", parse_endpoint).value_or(actuator_endpoint), stepping};
-}
-
-Way mavlink_way(const Arguments& arguments) {
-  return {arguments.text("to").value_or(mavlink_address), read_mavlink(arguments).baud};
-}
-
-BoundBridge bind_mavlink(const Arguments& arguments, Section& /*structured*/,
-                         const v1::Describe& run) {
-  find_vehicle(arguments, run, read_reach(arguments));
-  const auto serve = [arguments](const Session& session, std::unique_ptr<Port> port) {
-    bridges::MavlinkSettings settings = read_mavlink(arguments);
-    if (!session.description.is_lockstep() || arguments.has("no-step")) settings.stepping.reset();
-    for (const std::string option : {"speed", "step-timeout"}) {
-      if (arguments.has(option) && !settings.stepping)
-        throw InputError("--" + option + " applies only while the bridge steps a lockstep run");
-    }
-    bridge_mavlink(session, find_vehicle(arguments, session.description, read_reach(arguments)),
-                   std::move(port), settings);
-  };
-  return {mavlink_way(arguments), serve, true};
-}
-
 /// Its port depends on its messages, so this only checks its options.
 std::unique_ptr<Port> check_can(const Arguments& arguments) {
   bridges::can::Link::kind_of(arguments.text("to").value_or("can0"));
@@ -169,54 +92,61 @@ BoundBridge bind_can(const Arguments& arguments, Section& structured, const v1::
           [=](const Session& session, std::unique_ptr<Port> port) {
             bridge_can(session, bus, kind, std::move(port));
           },
-          true, bus.summary(), bus.sent_names()};
+          bus.summary(), bus.sent_names()};
 }
 
 }  // namespace
+
+bridges::Wanted wanted(const Arguments& arguments, const std::string& type,
+                       const std::string& option) {
+  return {
+      type, option, arguments.all(option), arguments.whole_number("instance", 0, INT32_MAX), {}};
+}
+
+int read_baud(const Arguments& arguments, const std::string& address, int usual) {
+  const auto baud = arguments.whole_number("baud", bridges::lowest_baud, bridges::highest_baud);
+  if (bridges::kind_of_port(address) != Port::Kind::udp)
+    return static_cast<int>(baud.value_or(usual));
+  if (baud) throw InputError("--baud does not apply to UDP");
+  return 0;
+}
 
 const std::vector<Protocol>& protocols() {
   static const std::vector<Protocol> all{
       {"nmea", open_way<gnss_way>, bind_gnss<bridges::bridge_nmea>},
       {"ubx", open_way<gnss_way>, bind_gnss<bridges::bridge_ubx>},
       {"velodyne", open_way<velodyne_way>, bind_velodyne},
-      {"mavlink", open_way<mavlink_way>, bind_mavlink},
-      {"can", check_can, bind_can}};
+      mavlink_protocol(),
+      ardupilot_protocol(),
+      {"can", check_can, bind_can, true}};
   return all;
 }
 
 Options protocol_options() {
-  return {
-      {"to", "PORT",
-       fmt::format("tcp://HOST:PORT to listen on, udp://HOST:PORT to send to, pty, pty:LINK or a "
-                   "serial device; by default {}, for velodyne {}, for mavlink {}. For can, an "
-                   "interface or slcan:PORT; by default can0",
-                   gnss_address, velodyne_address, mavlink_address)},
-      {"instance", "N",
-       "nmea, ubx, velodyne, mavlink: Which of an array or a fleet; by default the first"},
-      {"baud", "N",
-       "nmea, ubx, mavlink, can: The line's rate; by default 115200, or for mavlink 921600 on a "
-       "terminal and no limit on a socket"},
-      {"wait-for-peer", "",
-       "nmea, ubx, mavlink, can: Subscribe only once the peer is there, so that with the run's "
-       "--wait-for it misses nothing"},
-      {"sensor", "NAME", "nmea, ubx, velodyne: The sensor, if the run has several of its type"},
-      {"pcap", "F", "velodyne: Write the packets to a file instead"},
-      {"force", "", "velodyne: Replace that file if it exists"},
-      {"imu", "NAME", "mavlink: The IMU, if the run has several"},
-      {"magnetometer", "NAME", "mavlink: By default, the one on the IMU's platform"},
-      {"barometer", "NAME", "mavlink: Likewise"},
-      {"gnss", "NAME", "mavlink: By default, all on that platform; may be repeated", true},
-      {"range", "NAME", "mavlink: Likewise", true},
-      {"min-range", "D", "mavlink: The range finders' least reading; by default 0"},
-      {"max-range", "D", "mavlink: Their greatest; by default 100 m"},
-      {"publish", "EP",
-       fmt::format("mavlink: Where the topic actuators/ goes; by default {}", actuator_endpoint)},
-      {"speed", "X",
-       "mavlink: In lockstep, the most simulated seconds per real second, or 'max'; by default 1"},
-      {"step-timeout", "T",
-       "mavlink: In lockstep, how long a step waits for the autopilot, and for a vehicle model; by "
-       "default 100ms"},
-      {"no-step", "", "mavlink: Leave the steps of a lockstep run to another program"}};
+  return Options{
+             {"to", "PORT",
+              fmt::format(
+                  "tcp://HOST:PORT to listen on, udp://HOST:PORT to send to, pty, pty:LINK or a "
+                  "serial device; by default {}, for velodyne {}, for mavlink {}. For ardupilot, a "
+                  "udp:// port to listen on; by default {}. For can, an "
+                  "interface or slcan:PORT; by default can0",
+                  gnss_address, velodyne_address, mavlink_address, ardupilot_address)},
+             {"instance", "N",
+              "nmea, ubx, velodyne, mavlink, ardupilot: Which of an array or a fleet; by default "
+              "the first"},
+             {"baud", "N",
+              "nmea, ubx, mavlink, can: The line's rate; by default 115200, or for mavlink 921600 "
+              "on a "
+              "terminal and no limit on a socket"},
+             {"wait-for-peer", "",
+              "nmea, ubx, mavlink, ardupilot, can: Subscribe only once the peer is there, so that "
+              "with the run's "
+              "--wait-for it misses nothing"},
+             {"sensor", "NAME",
+              "nmea, ubx, velodyne: The sensor, if the run has several of its type"},
+             {"pcap", "F", "velodyne: Write the packets to a file instead"},
+             {"force", "", "velodyne: Replace that file if it exists"}} +
+         autopilot_options();
 }
 
 Options structured_options() {

@@ -13,7 +13,6 @@ struct BoundBridge {
   std::function<std::unique_ptr<bridges::Port>()> open;
   /// Until the run ends.
   std::function<void(const bridges::Session&, std::unique_ptr<bridges::Port>)> serve;
-  bool uses_control = false;
   std::string summary{};
   std::vector<std::string> bus_messages{};
 };
@@ -25,9 +24,16 @@ struct Protocol {
   std::unique_ptr<bridges::Port> (*open_early)(const Arguments&);
   /// `structured` has those options that are more than text; see `structured_options`.
   BoundBridge (*bind)(const Arguments&, Section& structured, const v1::Describe&);
+  bool uses_control = false;
 };
 
 const std::vector<Protocol>& protocols();
+
+/// The sensors that an option names, or else any of that type.
+bridges::Wanted wanted(const Arguments& arguments, const std::string& type,
+                       const std::string& option);
+/// Zero, which paces nothing, for datagrams.
+int read_baud(const Arguments& arguments, const std::string& address, int usual);
 
 /// Each option's help begins with the protocols that take it, unless all do.
 Options protocol_options();

@@ -57,10 +57,17 @@ std::optional<RigBridge> read_bridge(Section& section, const v1::Describe& run) 
   try {
     const Protocol& protocol = protocols()[*chosen];
     refuse_foreign_options(arguments, protocol.name);
-    return RigBridge{protocol.bind(arguments, section, run), section.name(), protocol.name,
+    const auto flag = [&](const std::string& option) {
+      return section.has(replaced(option, "-", "_")) ? std::optional(arguments.has(option))
+                                                     : std::nullopt;
+    };
+    return RigBridge{protocol.bind(arguments, section, run),
+                     section.name(),
+                     protocol.name,
                      section.location_of("to").text() + ": bridges." + section.name(),
-                     section.has("wait_for_peer") ? std::optional(arguments.has("wait-for-peer"))
-                                                  : std::nullopt};
+                     protocol.uses_control,
+                     flag("wait-for-peer"),
+                     flag("strict")};
   } catch (const InputError& problem) {
     report_at_key(section, problem.what());
     section.abandon();

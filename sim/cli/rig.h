@@ -11,7 +11,9 @@ struct RigBridge : BoundBridge {
   std::string name;
   std::string protocol;
   std::string place;  // in the file, for messages
+  bool uses_control;
   std::optional<bool> waits_for_peer;
+  std::optional<bool> is_strict;
 };
 
 /// It adds each bridge that it reads to `read`, which must outlive it.

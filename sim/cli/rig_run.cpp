@@ -13,10 +13,10 @@ RigRun::RigRun(Rig& rig, RunOptions options, const Settings& settings,
     : settings_(settings) {
   Plan& plan = rig.plan;
   if (!plan.control &&
-      (settings.needs_control || std::ranges::any_of(rig.bridges, &RigBridge::uses_control)))
+      (settings.is_test || std::ranges::any_of(rig.bridges, &RigBridge::uses_control)))
     plan.control = "ipc://" + (folder_.emplace() / "control").string();
   if (std::optional<ServerKeys>& keys = plan.security.keys;
-      keys && (settings.needs_control || !rig.bridges.empty())) {
+      keys && (settings.is_test || !rig.bridges.empty())) {
     control_keys_ = {keys->secret, *keys->clients.insert(public_key_of(keys->secret)).first};
     if (plan.security.covers_publishing) connection_.keys = control_keys_;
   }
@@ -66,6 +66,8 @@ v1::End RigRun::run() {
     if (stop_signal() || !simulation_->has_started()) is_cut_short_ = true;
     sleep_for(2 * millisecond);
   }
+  const std::scoped_lock lock(mutex_);
+  if (!first_error_.empty() && end.reason() == v1::End::COMPLETED) end.set_error(first_error_);
   return end;
 }
 
@@ -89,20 +91,25 @@ void RigRun::serve(Running& running, const std::function<void()>& on_subscribed)
                   },
                   bridge.waits_for_peer.value_or(settings_.peer_patience_ns > 0),
                   control_keys_,
+                  bridge.is_strict.value_or(settings_.is_test),
                   {bridge.waits_for_peer ? never : settings_.peer_patience_ns, on_subscribed,
                    [&](std::string_view what) {
                      note_failure(fmt::format("the bridge {}: {}", bridge.name, what));
                    },
-                   on_finished}},
+                   on_finished, [&](std::string_view what) { fail(bridge, what); }, true}},
                  std::move(running.port));
   } catch (const std::exception& problem) {
-    if (!is_cut_short_ && !running.is_finished) {
-      const std::string what = fmt::format("the bridge {}: {}", bridge.name, problem.what());
-      simulation_->fail(what);
-      note_failure(what);
-    }
+    if (!is_cut_short_ && !running.is_finished) fail(bridge, problem.what());
   }
   running.is_finished = true;
+}
+
+void RigRun::fail(const RigBridge& bridge, std::string_view cause) {
+  const std::string what = fmt::format("the bridge {}: {}", bridge.name, cause);
+  simulation_->fail(what);
+  note_failure(what);
+  const std::scoped_lock lock(mutex_);
+  if (first_error_.empty()) first_error_ = what;
 }
 
 void RigRun::note_failure(const std::string& what) {

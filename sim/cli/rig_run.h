@@ -14,7 +14,8 @@ namespace hilsense::cli {
 class RigRun {
  public:
   struct Settings {
-    bool needs_control = false;
+    /// Then it needs a control endpoint, and its bridges are strict unless the file says otherwise.
+    bool is_test = false;
     /// How long a bridge waits for its peer, unless the file says whether it should.
     std::int64_t peer_patience_ns = 0;
   };
@@ -37,7 +38,8 @@ class RigRun {
   /// One more client of this process that time zero waits for, until it calls what this gives.
   /// `RunOptions::wait_for` must count it too.
   std::function<void()> hold_start();
-  /// Returns once the bridges have finished too. Their ports stay open while this lives.
+  /// Returns once the bridges have finished too. Their ports stay open while this lives. If one
+  /// failed only after the run had completed, the end has its `error`.
   v1::End run();
   /// What the bridges lost or failed at, once the run is over.
   std::vector<std::string> bridge_failures() const;
@@ -54,6 +56,7 @@ class RigRun {
   };
 
   void serve(Running& running, const std::function<void()>& on_subscribed);
+  void fail(const RigBridge& bridge, std::string_view cause);
   void note_failure(const std::string& what);
 
   Settings settings_;
@@ -65,6 +68,7 @@ class RigRun {
   std::atomic<bool> is_over_ = false;  // so the ports may close
   mutable std::mutex mutex_;
   std::vector<std::string> failures_;
+  std::string first_error_;
   std::unique_ptr<Simulation> simulation_;
   std::deque<Running> running_;
 };

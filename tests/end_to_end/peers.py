@@ -14,7 +14,7 @@ world:
 
 
 def start_bridge(spawn, run, protocol, *options, to=ANY_PORT):
-    if protocol == "mavlink":
+    if protocol in ("mavlink", "ardupilot"):
         options = (*options, "--publish", ANY_PORT)
     return spawn("bridge", protocol, "--connect", run.endpoint, "--to", to, *options)
 

@@ -1,6 +1,7 @@
 """PX4's lockstep handshake, with pymavlink as the autopilot."""
 
 import contextlib
+import re
 import select
 import signal
 import time
@@ -105,12 +106,18 @@ def test_a_second_is_250_ticks_through_a_dropout(simulator, spawn, socket_folder
     assert "100 HIL_SENSOR messages had no IMU sample" in news and "went on" not in news
 
 
-def test_an_autopilot_that_falls_silent_costs_ten_timeouts(locked):
-    loop = locked("--step-timeout=5ms")
-    while loop.autopilot.next_of("HIL_SENSOR").time_usec < 100_000:
-        pass
-    loop.bridge.terminate()
-    assert "10 steps went on without the autopilot's answer" in loop.bridge.finish()[1]
+def test_every_step_without_an_answer_is_counted(simulator, spawn):
+    run = simulator(IMU_ONLY, *LOCKSTEP, "--duration=0.4s")
+    bridge = start_bridge(spawn, run, "mavlink", "--step-timeout=20ms")
+    autopilot = Autopilot(connect(bridge.endpoint))
+    autopilot.next_of("HIL_SENSOR")
+    autopilot.control(0)
+    assert len(autopilot.until_end()["HIL_SENSOR"]) == 99
+    news = bridge.finish()[1]
+    early = re.search(r"(\d+) steps came before", news)
+    held = re.search(r"(\d+) steps went on without the autopilot's answer", news)
+    # That one answer may count for a step, or come between two.
+    assert int(held[1]) + int(early[1] if early else 0) in (99, 100) and int(held[1]) > 10
 
 
 @pytest.mark.parametrize("answers", [True, False])

@@ -204,7 +204,7 @@ bridges:
   gps: {protocol: nmea, to: pty, baud: 57600}
   rtk: {protocol: ubx, to: 'tcp://127.0.0.1:*', wait_for_peer: false}
   puck: {protocol: velodyne, pcap: puck.pcap}
-  autopilot: {protocol: mavlink, to: pty, publish: 'tcp://127.0.0.1:*', wait_for_peer: false}
+  autopilot: {protocol: mavlink, to: pty, wait_for_peer: false, strict: false}
 """)
     script = f'cat "$HILSENSE_BRIDGE_GPS" > {tmp_path}/nmea'
     verdict = run_test(file, duration="0.5s", grace=0, command=["sh", "-c", script])

@@ -54,6 +54,15 @@ void Line::send(Bytes message, std::int64_t earliest_ns) {
   std::unique_lock lock(mutex_);
   while (is_lossless_ && !stop_ && !outbox_.has_room(message.size()))
     progress_.wait_for(lock, tick);
+  add(std::move(message), earliest_ns);
+}
+
+void Line::offer(Bytes message) {
+  const std::scoped_lock lock(mutex_);
+  add(std::move(message), 0);
+}
+
+void Line::add(Bytes message, std::int64_t earliest_ns) {
   const bool was_idle = outbox_.is_empty();
   if (!peer_.is_open()) {
     ++counts_.without_peer;

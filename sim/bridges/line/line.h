@@ -45,9 +45,13 @@ class Line {
   void open(Callbacks callbacks);
   /// Lets what is queued leave, unless the peer has stopped taking it, and then closes.
   void finish();
+  /// At once. No callback is called after it.
+  void close();
 
   /// Sends all of a message, no sooner than `earliest_ns`, or counts it as dropped.
   void send(Bytes message, std::int64_t earliest_ns = 0);
+  /// The same, but it never waits for a slow peer.
+  void offer(Bytes message);
   /// For the callbacks. After it, a paced line changes to `next_baud` unless that is zero.
   void reply(Bytes message, int next_baud = 0);
 
@@ -56,7 +60,7 @@ class Line {
   Counts counts() const;
 
  private:
-  void close();
+  void add(Bytes message, std::int64_t earliest_ns);
   void serve();
   void meet_peer();
   void read_peer();

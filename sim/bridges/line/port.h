@@ -49,7 +49,7 @@ inline constexpr int highest_baud = 4'000'000;
 std::unique_ptr<Port> open_port(const std::string& address, int baud);
 Port::Kind kind_of_port(std::string_view address);
 
-std::unique_ptr<Port> open_socket_port(const std::string& address);
+std::unique_ptr<Port> open_socket_port(const std::string& address, bool udp_listens = false);
 std::unique_ptr<Port> open_pseudo_terminal(const std::string& link);
 std::unique_ptr<Port> open_serial_port(const std::string& path, int baud);
 

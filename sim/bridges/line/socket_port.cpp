@@ -41,7 +41,7 @@ class TcpPort : public Port {
   Descriptor listener_;
 };
 
-/// Its socket is connected, so it hears only the address that it sends to.
+/// If its socket is connected, it hears only the address that it sends to.
 class UdpPort : public Port {
  public:
   UdpPort(std::string address, Descriptor socket)
@@ -55,19 +55,19 @@ class UdpPort : public Port {
 
 using Resolved = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 
-Resolved resolve(const std::string& address, bool is_tcp) {
+Resolved resolve(const std::string& address, bool is_tcp, bool listens) {
   const std::string place = address.substr(std::strlen("tcp://"));
   const std::size_t colon = place.rfind(':');
   std::string host = place.substr(0, colon);
   std::string port = colon == std::string::npos ? "" : place.substr(colon + 1);
-  if (is_tcp && port == "*") port = "0";
+  if (listens && port == "*") port = "0";
   const bool is_digits = port.find_first_not_of("0123456789") == std::string::npos;
   const double number = is_digits ? to_number(port).value_or(-1) : -1;
-  if (host.empty() || number < (is_tcp ? 0 : 1) || number > 65535)
+  if (host.empty() || number < (listens ? 0 : 1) || number > 65535)
     throw InputError(in_quotes(address) + " must end in a host and a port up to 65535");
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
   if (lower_case(host) == "localhost") host = "127.0.0.1";
-  if (is_tcp && host == "*") host = "0.0.0.0";
+  if (listens && host == "*") host = "0.0.0.0";
 
   addrinfo hints{};
   hints.ai_socktype = is_tcp ? SOCK_STREAM : SOCK_DGRAM;
@@ -77,7 +77,7 @@ Resolved resolve(const std::string& address, bool is_tcp) {
   return {found, freeaddrinfo};
 }
 
-std::string bound_address(const Descriptor& listener) {
+std::string bound_address(const Descriptor& listener, std::string_view scheme) {
   sockaddr_storage storage{};
   socklen_t size = sizeof storage;
   auto* address = reinterpret_cast<sockaddr*>(&storage);
@@ -86,27 +86,30 @@ std::string bound_address(const Descriptor& listener) {
   getsockname(listener.get(), address, &size);
   getnameinfo(address, size, host.data(), host.size(), port.data(), port.size(),
               NI_NUMERICHOST | NI_NUMERICSERV);
-  return storage.ss_family == AF_INET6 ? fmt::format("tcp://[{}]:{}", host.data(), port.data())
-                                       : fmt::format("tcp://{}:{}", host.data(), port.data());
+  return storage.ss_family == AF_INET6
+             ? fmt::format("{}://[{}]:{}", scheme, host.data(), port.data())
+             : fmt::format("{}://{}:{}", scheme, host.data(), port.data());
 }
 
 }  // namespace
 
-std::unique_ptr<Port> open_socket_port(const std::string& address) {
+std::unique_ptr<Port> open_socket_port(const std::string& address, bool udp_listens) {
   const bool is_tcp = kind_of_port(address) == Port::Kind::tcp;
-  const Resolved place = resolve(address, is_tcp);
+  const bool listens = is_tcp || udp_listens;
+  const Resolved place = resolve(address, is_tcp, listens);
   Descriptor own(socket(place->ai_family, place->ai_socktype | socket_flags, 0));
   set_option(own, SOL_SOCKET, is_tcp ? SO_REUSEADDR : SO_BROADCAST, 1);
-  if (!is_tcp && connect(own.get(), place->ai_addr, place->ai_addrlen) == 0)
+  if (!listens && connect(own.get(), place->ai_addr, place->ai_addrlen) == 0)
     return std::make_unique<UdpPort>(address, std::move(own));
-  if (is_tcp && bind(own.get(), place->ai_addr, place->ai_addrlen) == 0 &&
-      listen(own.get(), 4) == 0) {
-    std::string bound = bound_address(own);
-    return std::make_unique<TcpPort>(std::move(bound), std::move(own));
+  if (listens && bind(own.get(), place->ai_addr, place->ai_addrlen) == 0) {
+    std::string bound = bound_address(own, is_tcp ? "tcp" : "udp");
+    if (!is_tcp) return std::make_unique<UdpPort>(std::move(bound), std::move(own));
+    if (listen(own.get(), 4) == 0)
+      return std::make_unique<TcpPort>(std::move(bound), std::move(own));
   }
   const char* cause = errno == EADDRINUSE ? "another program is using it" : std::strerror(errno);
-  throw InputError(
-      fmt::format("cannot {} {}: {}", is_tcp ? "listen on" : "send to", printable(address), cause));
+  throw InputError(fmt::format("cannot {} {}: {}", listens ? "listen on" : "send to",
+                               printable(address), cause));
 }
 
 }  // namespace hilsense::bridges

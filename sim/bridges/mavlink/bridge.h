@@ -1,17 +1,18 @@
 #pragma once
 
-#include "sim/bridges/mavlink/lockstep.h"
+#include "sim/bridges/autopilot/stepper.h"
+#include "sim/bridges/mavlink/translator.h"
 
 namespace hilsense::bridges {
 
-struct MavlinkSettings {
+struct MavlinkSettings : AutopilotSettings {
   int baud = 0;  // zero paces nothing
-  std::string actuator_endpoint;
-  std::optional<mavlink::Stepping> stepping;  // if the bridge steps the run
+  mavlink::ReachOverride reach;
+  std::optional<std::string> relay;
 };
 
 /// Acts as an autopilot's simulator until the run ends.
-void bridge_mavlink(const Session& session, const mavlink::Vehicle& vehicle,
-                    std::unique_ptr<Port> port, const MavlinkSettings& settings);
+void bridge_mavlink(const Session& session, const Vehicle& vehicle, std::unique_ptr<Port> port,
+                    const MavlinkSettings& settings);
 
 }  // namespace hilsense::bridges

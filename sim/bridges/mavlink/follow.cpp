@@ -52,18 +52,20 @@ class RunClock {
 
 }  // namespace
 
-void follow(const Session& session, Subscription& subscription, Translator& translator) {
-  const std::string& imu_endpoint = translator.vehicle().imu.info.endpoint();
+void follow(const Session& session, Subscription& subscription, Translator& translator,
+            const std::function<void(const Delivery&)>& watch) {
+  const std::string& imu_endpoint = translator.vehicle().imu().info.endpoint();
   RunClock clock(session);
   const v1::Describe& run = subscription.description();
   const auto take = [&](const Delivery& delivery) {
     clock.note(delivery);
     if (delivery.topic_index < 0) return;
     translator.add(delivery, subscription);
-    translator.flush();
+    translator.flush_if_complete();
     // An endpoint sends its frames in the order of their deadlines.
     if (run.topics(delivery.topic_index).endpoint() == imu_endpoint)
       translator.keep_time_until(delivery.header.time_ns, run);
+    watch(delivery);
   };
   for (std::int64_t suspected_ns = 0; !subscription.is_over();) {
     if (const std::optional<Delivery> delivery = subscription.receive()) {
@@ -74,6 +76,7 @@ void follow(const Session& session, Subscription& subscription, Translator& tran
       suspected_ns = clock.now_ns(run, [&] { return subscription.drain(take); });
     }
   }
+  translator.flush();
 }
 
 }  // namespace hilsense::bridges::mavlink

@@ -24,7 +24,8 @@ std::uint16_t checksum(Crc crc, std::uint8_t crc_extra) {
 }
 
 std::optional<Type> find_type(std::uint32_t id) {
-  for (const Type type : {heartbeat, hil_actuator_controls, hil_sensor, hil_gps, distance_sensor}) {
+  for (const Type type : {heartbeat, command_long, hil_actuator_controls, hil_sensor, hil_gps,
+                          hil_optical_flow, hil_state_quaternion, distance_sensor}) {
     if (type.id == id) return type;
   }
   return std::nullopt;
@@ -61,7 +62,7 @@ Bytes Framer::frame(Type type, ByteSpan payload) {
   return bytes;
 }
 
-std::optional<std::size_t> Parser::measure(ByteSpan bytes) {
+std::optional<std::size_t> Parser::measure_alone(ByteSpan bytes) {
   if (!may_begin_frame(bytes)) return 0;
   if (bytes.size() < header_bytes(bytes)) return std::nullopt;
   const int required_features = bytes[0] == version_2 ? bytes[2] : 0;
@@ -69,10 +70,14 @@ std::optional<std::size_t> Parser::measure(ByteSpan bytes) {
   const std::size_t end = header_bytes(bytes) + bytes[1];
   const std::size_t length = end + 2 + (required_features == is_signed ? signature_bytes : 0);
   if (bytes.size() < length) return std::nullopt;
-  const std::uint32_t id = id_of(bytes);
-  if (!is_sound(id, crc_of(bytes.first(end)), get<std::uint16_t>(bytes, end))) return 0;
+  return is_sound(id_of(bytes), crc_of(bytes.first(end)), get<std::uint16_t>(bytes, end)) ? length
+                                                                                          : 0;
+}
+
+std::optional<std::size_t> Parser::measure(ByteSpan bytes) {
+  const std::optional<std::size_t> length = measure_alone(bytes);
   // Noise passes for an unknown message once in 256 times, and must not swallow any controls.
-  for (std::size_t i = 1; i < length && !find_type(id); ++i) {
+  for (std::size_t i = 1; i < length.value_or(0) && !find_type(id_of(bytes)); ++i) {
     const ByteSpan rest = bytes.subspan(i);
     if (!may_begin_frame(rest)) continue;
     if (rest.size() < header_bytes(rest)) return std::nullopt;
@@ -82,7 +87,7 @@ std::optional<std::size_t> Parser::measure(ByteSpan bytes) {
 }
 
 Message Parser::message_in(ByteSpan frame) {
-  return {id_of(frame), frame.subspan(header_bytes(frame), frame[1])};
+  return {id_of(frame), frame.subspan(header_bytes(frame), frame[1]), frame};
 }
 
 }  // namespace hilsense::bridges::mavlink

@@ -1,16 +1,17 @@
-#include "sim/bridges/mavlink/actuator_publisher.h"
+#include "sim/bridges/autopilot/actuator_publisher.h"
 
 #include <exception>
 
 #include "kernels/host/host_clock.h"
 #include "sim/base/os/clock_id.h"
 #include "sim/base/os/unique_id.h"
+#include "sim/bridges/autopilot/controls.h"
 #include "sim/transport/zmq/retry.h"
 #include "sim/wire/schema.h"
 #include "sim/wire/topics.h"
 #include "sim/wire/version.h"
 
-namespace hilsense::bridges::mavlink {
+namespace hilsense::bridges {
 namespace {
 
 constexpr std::string_view actuator_topic = "actuators/";
@@ -51,11 +52,6 @@ ActuatorPublisher::ActuatorPublisher(const std::string& endpoint, const Session&
                                      const Source& imu)
     : socket_(make_socket(context_)), binding_(socket_, endpoint), run_id_(unique_id()) {
   const v1::Describe& run = session.description;
-  if (run.has_journal()) {
-    ConnectOptions control = session.control();
-    control.timeout_ns = 0;  // the autopilot must not wait for it
-    journal_.emplace(control, 0);
-  }
   describe_topic(imu.info, *description_.add_topics());
   description_.mutable_topics(0)->set_endpoint(binding_.endpoint());
   description_.add_endpoints()->set_endpoint(binding_.endpoint());
@@ -83,34 +79,22 @@ ActuatorPublisher::~ActuatorPublisher() {
   }
 }
 
-void ActuatorPublisher::publish(const Controls& controls, std::int64_t time_ns,
-                                std::optional<std::int64_t> next_time_ns, bool is_held) {
-  constexpr std::uint64_t latest_us = INT64_MAX / microsecond;
+void ActuatorPublisher::publish(v1::Actuators& message, std::int64_t time_ns) {
   const std::scoped_lock lock(mutex_);
   time_ns_ = time_ns;
-  v1::Actuators message;
+  send_next(message);
+  if (repeats_) last_ = message;
+}
+
+void ActuatorPublisher::send_next(v1::Actuators& message) {
   v1::Header& header = *message.mutable_header();
   stamp(header);
   header.set_sample_index(sent_);
   header.set_sequence(sent_++);
   header.set_block(1);
   header.set_count(1);
-  message.set_timestamp(seconds(time_ns));
-  message.mutable_controls()->Add(controls.channels.begin(), controls.channels.end());
-  message.set_is_armed(controls.is_armed);
-  message.set_autopilot_time_ns(static_cast<std::int64_t>(std::min(controls.time_us, latest_us)) *
-                                microsecond);
-  if (next_time_ns) message.set_next_time_ns(*next_time_ns);
-  message.set_is_held(is_held);
+  message.set_timestamp(seconds(time_ns_));
   send(actuator_topic, message);
-  if (!journal_) return;
-  v1::Request request;
-  *request.mutable_actuators() = std::move(message);
-  try {
-    journal_->transmit(request);
-  } catch (const std::runtime_error&) {
-    // The gap in its sequence shows in the journal.
-  }
 }
 
 void ActuatorPublisher::serve() {
@@ -120,9 +104,14 @@ void ActuatorPublisher::serve() {
   const auto receive = [&] { return socket_.recv(news, zmq::recv_flags::dontwait); };
   for (int i = 0; i < most_at_once && despite_signals(receive); ++i) {
     const std::string_view text = news.to_string_view();
-    if (!text.starts_with('\1') || !topics::describe.starts_with(text.substr(1))) continue;
-    stamp(*description_.mutable_header());
-    send(topics::describe, description_);
+    const auto takes = [&](std::string_view topic) {
+      return text.starts_with('\1') && topic.starts_with(text.substr(1));
+    };
+    if (takes(topics::describe)) {
+      stamp(*description_.mutable_header());
+      send(topics::describe, description_);
+    }
+    if (takes(actuator_topic) && repeats_ && last_.has_header()) send_next(last_);
   }
   if (host_now_ns() < next_stats_ns_) return;
   next_stats_ns_ = host_now_ns() + second;
@@ -152,4 +141,4 @@ void ActuatorPublisher::send(std::string_view name, const google::protobuf::Mess
   despite_signals([&] { return socket_.send(zmq::buffer(bytes), zmq::send_flags::none); });
 }
 
-}  // namespace hilsense::bridges::mavlink
+}  // namespace hilsense::bridges
