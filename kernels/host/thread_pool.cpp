@@ -4,21 +4,15 @@
 
 #include <sched.h>
 
-#include "kernels/host/host_clock.h"
+#include "kernels/host/spin.h"
 
 namespace hilsense {
 namespace {
 
 /// The scheduler may leave a thread that has woken waiting behind batch work until its next tick.
-/// On a busy machine, though, a yield gives away a whole time slice, so it then stops for a while.
 void yield_if_batch() {
   thread_local const bool is_batch = sched_getscheduler(0) == SCHED_BATCH;
-  thread_local std::int64_t resume_ns = 0;
-  const std::int64_t now_ns = host_now_ns();
-  if (!is_batch || now_ns < resume_ns) return;
-  sched_yield();
-  if (const std::int64_t lost_ns = host_now_ns() - now_ns; lost_ns > 2 * millisecond)
-    resume_ns = now_ns + std::min(200 * lost_ns, 10 * second);
+  if (is_batch) yield_core();
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "sim/client/control_client.h"
 
-#include "kernels/host/host_clock.h"
+#include "kernels/host/spin.h"
 #include "sim/base/errors.h"
 #include "sim/base/os/tuning.h"
 #include "sim/transport/zmq/waking.h"
@@ -57,8 +57,7 @@ v1::Reply ControlClient::exchange(v1::Request& request, const std::function<bool
     } else if (now_ns - heard_ns > connection.timeout_ns) {
       throw connection.silence();
     } else if (spins) {
-      if (!link_.is_shared() || spin_ns_ < waking::interval_ns) sched_yield();
-      relax();
+      link_.is_shared() ? spin_once(spin_ns_) : yield_core();
     } else if (gives_up && gives_up()) {
       throw std::runtime_error("gave up waiting for " + connection.endpoint);
     } else if (now_ns - sent_ns_ > probe_interval_ns) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/host/host_clock.h"
+#include "kernels/host/spin.h"
 #include "sim/base/errors.h"
 #include "sim/transport/zmq/binding.h"
 #include "sim/transport/zmq/retry.h"
@@ -119,7 +119,7 @@ bool SocketReceiver::take(Delivery& delivery) {
 bool SocketReceiver::is_expecting(std::int64_t now_ns) {
   if (now_ns - heard_ns_ >= spin_ns_) return false;
   io_core_.keep_until(heard_ns_ + spin_ns_);
-  sched_yield();  // in case it shares its core with the I/O thread
+  yield_core();  // in case it shares its core with the I/O thread
   return true;
 }
 

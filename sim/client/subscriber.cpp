@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/host/spin.h"
 #include "sim/base/errors.h"
 #include "sim/base/os/tuning.h"
 #include "sim/base/os/wait.h"
@@ -102,10 +103,8 @@ Receiver* Subscriber::await_message(Delivery& delivery, bool waits) {
     const auto is_expecting = [&](const auto& receiver) { return receiver->is_expecting(now_ns); };
     if (std::ranges::none_of(receivers_, is_expecting)) {
       sleep(until_ns);
-    } else if (spin_ns_ < waking::interval_ns) {
-      sched_yield();  // with few cores, the sender may be waiting for this one
     } else {
-      relax();
+      spin_once(spin_ns_);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/host/spin.h"
 #include "sim/engine/offline.h"
 
 namespace hilsense {
@@ -88,7 +89,7 @@ void Pipeline::produce() {
     } else if (next_ns == never ? now_ns - busy_ns > spin_ns : next_ns - now_ns > spin_ns) {
       notifier_.sleep(seen, std::min(next_ns - spin_ns, now_ns + longest_sleep_ns));
     } else {
-      relax();
+      next_ns == never ? spin_once(spin_ns) : relax();
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/host/spin.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense {
@@ -86,8 +87,7 @@ void Endpoint::idle(std::uint32_t seen, std::int64_t next_ns, std::int64_t now_n
   const bool never_sleeps = run_.options.pacer == Pacer::device_sleep;
   if (next_ns - now_ns > spin_ns && !awaits_step && !never_sleeps)
     return notifier_.sleep(seen, std::min(next_ns - spin_ns, now_ns + longest_sleep_ns));
-  if (next_ns - now_ns > slack_to_yield_ns && !placement_.releaser_has_a_core())
-    std::this_thread::yield();
+  if (next_ns - now_ns > slack_to_yield_ns && !placement_.releaser_has_a_core()) yield_core();
   relax();
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/host/spin.h"
 #include "sim/base/text/format.h"
 
 namespace hilsense {
@@ -42,7 +43,7 @@ void PlantRunner::run() {
       notifier_.sleep(seen,
                       std::min(next_ns - (is_paced ? run_.spin_ns : 0), now_ns + longest_nap_ns));
     } else {
-      relax();
+      next_ns == never ? spin_once(run_.spin_ns) : relax();
     }
   }
 }

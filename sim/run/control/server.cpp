@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
+#include "kernels/host/spin.h"
 #include "sim/base/text/format.h"
 #include "sim/transport/zmq/retry.h"
-#include "sim/transport/zmq/waking.h"
 #include "sim/wire/address.h"
 
 namespace hilsense {
@@ -61,7 +61,6 @@ void ControlServer::close() {
 void ControlServer::serve() {
   constexpr std::int64_t quiet_socket_interval_ns = 500 * microsecond;
   constexpr std::int64_t admission_interval_ns = 2 * millisecond;
-  const bool has_spare_cores = run_.spin_ns >= waking::interval_ns;
   std::int64_t busy_ns = 0;
   std::int64_t socket_busy_ns = 0;
   std::int64_t looked_ns = 0;
@@ -87,10 +86,8 @@ void ControlServer::serve() {
         sleeps || now_ns - waited_ns > admission_interval_ns) {
       wait(sleeps ? now_ns + 20 * millisecond : 0);
       waited_ns = now_ns;
-    } else if (busy_ns < now_ns && (is_socket_busy || !has_spare_cores)) {
-      sched_yield();
-    } else {
-      relax();
+    } else if (spins && busy_ns < now_ns) {
+      is_socket_busy ? yield_core() : spin_once(run_.spin_ns);
     }
   }
   controller_.close();
