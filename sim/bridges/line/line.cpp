@@ -106,10 +106,11 @@ void Line::serve() {
     }
     ppoll(watched.data(), watched.size(), &patience, nullptr);
     if (eventfd_t rings = 0; watched[1].revents != 0) eventfd_read(alarm_.get(), &rings);
+    const std::scoped_lock turn(reading_);
     if (!peer_.is_open()) {
       meet_peer();
-    } else if ((watched[0].revents & ~POLLOUT) != 0) {
-      read_peer();
+    } else if ((watched[0].revents & ~POLLOUT) != 0 && !read_peer()) {
+      drop_peer();
     }
     callbacks_.on_tick();
   }
@@ -123,14 +124,20 @@ void Line::meet_peer() {
   peer_ = std::move(peer);
 }
 
-void Line::read_peer() {
+void Line::listen() {
+  const std::unique_lock turn(reading_, std::try_to_lock);
+  if (turn && peer_.is_open()) read_peer();
+}
+
+bool Line::read_peer() {
   std::array<std::uint8_t, 4096> buffer;
   const ssize_t size = read(peer_.get(), buffer.data(), buffer.size());
-  if (size > 0) return callbacks_.on_bytes({buffer.data(), static_cast<std::size_t>(size)});
-  if (size < 0 && (errno == EAGAIN || errno == EINTR)) return;
-  if (port_->kind() != Port::Kind::udp) return drop_peer();
+  if (size > 0) callbacks_.on_bytes({buffer.data(), static_cast<std::size_t>(size)});
+  if (size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR))) return true;
+  if (port_->kind() != Port::Kind::udp) return false;
   const std::scoped_lock lock(mutex_);
   if (size < 0) count_refusal();
+  return true;
 }
 
 void Line::drop_peer() {

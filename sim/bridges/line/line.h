@@ -24,7 +24,7 @@ class Line {
     bool is_lossless = false;  // whether `send` waits for a slow peer
   };
 
-  /// Called on the line's thread.
+  /// Called one at a time, on the line's thread or from `listen`.
   struct Callbacks {
     std::function<void(ByteSpan)> on_bytes = [](ByteSpan) {};
     std::function<void()> on_departure = [] {};
@@ -55,6 +55,9 @@ class Line {
   /// For the callbacks. After it, a paced line changes to `next_baud` unless that is zero.
   void reply(Bytes message, int next_baud = 0);
 
+  /// Reads whatever has come from the peer. A thread that polls so has it without waking another.
+  void listen();
+
   const Port& port() const { return *port_; }
   bool has_peer() const;
   Counts counts() const;
@@ -63,7 +66,8 @@ class Line {
   void add(Bytes message, std::int64_t earliest_ns);
   void serve();
   void meet_peer();
-  void read_peer();
+  /// False if it has gone.
+  bool read_peer();
   void drop_peer();
   void write_what_is_due();
   /// Word has come back that nobody took an earlier datagram.
@@ -78,6 +82,7 @@ class Line {
   Descriptor alarm_;
   std::atomic<bool> is_closing_ = false;
   std::thread thread_;
+  std::mutex reading_;  // held for the callbacks, and to change the peer
 
   mutable std::mutex mutex_;  // guards all below
   std::condition_variable progress_;

@@ -14,6 +14,11 @@ void Answers::add(const Answer& answer) {
   news_.notify_one();
 }
 
+bool Answers::is_empty() const {
+  const std::scoped_lock lock(mutex_);
+  return queue_.empty();
+}
+
 std::optional<Answers::Answer> Answers::take(std::int64_t patience_ns,
                                              const std::function<bool()>& gives_up) {
   const std::int64_t began_ns = host_now_ns();

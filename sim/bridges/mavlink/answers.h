@@ -19,11 +19,12 @@ class Answers {
   };
 
   void add(const Answer& answer);
+  bool is_empty() const;
   /// The oldest. While it waits, it asks `gives_up` after each tenth of a second.
   std::optional<Answer> take(std::int64_t patience_ns, const std::function<bool()>& gives_up);
 
  private:
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::condition_variable news_;
   std::deque<Answer> queue_;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "kernels/host/spin.h"
+#include "sim/base/os/tuning.h"
 #include "sim/base/text/strings.h"
 #include "sim/bridges/mavlink/advisor.h"
 #include "sim/bridges/mavlink/follow.h"
@@ -39,7 +41,7 @@ class Bridge {
   }
 
  private:
-  // On the line's thread
+  // The line's callbacks
 
   void hear(const Message& message) {
     translator_.note_peer(true);
@@ -63,7 +65,7 @@ class Bridge {
     if (translator_.vehicle().controls) outputs_.pass_on({}, translator_.clock_ns());
   }
 
-  // On the bridge's own
+  // On the bridge's thread
 
   /// Controls in, the step, sensors out, and the wait. Time stands still without an autopilot.
   void step(const Stepping& stepping) {
@@ -73,9 +75,11 @@ class Bridge {
                       translator_.add(frame, subscription);
                       advisor_.look_at(frame);
                     });
+    const std::int64_t spin_ns = spin_for(session_.connection.spin_ns, 1);
     Handshake handshake(
         {imu.period_ns() * imu.info.block(), stepping.timeout_ns, session_.is_strict},
         [&](std::int64_t patience_ns) {
+          poll_for_answer(std::min(patience_ns, spin_ns));
           return answers_.take(patience_ns, [&] { return stepper.has_ended(); });
         });
     const v1::Describe& run = stepper.subscription().description();
@@ -102,6 +106,12 @@ class Bridge {
     session_.tell_count(handshake.held(), "steps went on without the autopilot's answer");
     stepper.tell_counts();
     finish(stepper.subscription());
+  }
+
+  void poll_for_answer(std::int64_t spin_ns) {
+    for (const std::int64_t until_ns = host_now_ns() + spin_ns;
+         host_now_ns() < until_ns && answers_.is_empty(); line_.listen())
+      spin_once(spin_ns);
   }
 
   void follow_run() {
