@@ -4,7 +4,11 @@ variables:
   logged: {file: log.csv, column: 2, time_unit: s, separator: comma, decimal: point}
   cell_v: {unit: V, count: 2, names: [a, b], initial: 3.7, max_age: 1 s, on_stale: drop}
   x: {}
-platforms: {cart: {}, sled: {}}
+  motors: {count: 2}
+  rotors: {unit: rpm, count: 2}
+platforms: {cart: {}, sled: {}, quad: {}, plane: {trajectory: {live: {frame: ned}}, truth_rate: 10}}
+world:
+  wind: {velocity: [1, 2, 0], turbulence: 0.5, scale: 30 m}
 plants:
   spring: &spring
     type: fmu
@@ -22,6 +26,11 @@ plants:
     file: spring.fmu
     platform: sled
     motion: {position: *zeros, orientation: [zero, zero, zero, gain], velocity: *zeros, angular_velocity: *zeros}
+  airframe:
+    {type: multirotor, platform: quad, motors: motors, speeds: rotors, mass: 1 kg, inertia: [0.1, 0.1, 0.2],
+     size: [0.4, 0.4, 0.1], ground: -1 m, friction: 0.5, max_thrust: 9 N, max_speed: 9000 rpm, idle_speed: 0,
+     torque_ratio: 2 cm, spin_up: 10 ms, spin_down: 20 ms, rotor_drag: 1e-4, drag_area: 0.02,
+     rotors: [{position: [0, 0, 0.1], spin: cw, axis: [0, 0, 1]}, {position: [0, 0, 0.2], spin: ccw}]}
 sensors:
   cells:
     type: analog
@@ -33,10 +42,20 @@ sensors:
       - sine: {frequency: 50, amplitude: 1, modulation: {frequency: 1, depth: 0.5}}
       - impacts: {<<: &ring {amplitude: 1, resonance: 3 kHz, decay: 1 ms}, shaft: shaft, order: 3.6, jitter: 1%, modulation: {order: 1, depth: 0.5}}
       - impacts: {<<: *ring, frequency: 50, modulation: {frequency: 1, depth: 0.5}}
-  imu: {type: imu, rate: 100}
+  imu: {type: imu, rate: 100, sampling: mean, vibration: {tones: [{shaft: rotors, order: 2, at_speed: 5000 rpm, accel: 1}]}}
+  flow:
+    {type: optical_flow, rate: 50, min_range: 8 cm, max_range: 30 m, max_rate: 7 rad/s, noise_density: 0.01, bias: 0.01,
+     turn_on_bias: 0.01, random_walk: 0.01, markov_bias: 0.01, correlation_time: 9 s, scale_error: 1%, bias_per_kelvin: 0.01,
+     scale_per_kelvin: 1e-4, bandwidth: 20 Hz, temperature: &warm_up {start: 20 degC, end: 40 degC, time_constant: 60 s}}
+  other_flow: {type: optical_flow, rate: 50, noise: 0.1}
+  pitot:
+    {type: airspeed, rate: 50, noise_density: 0.1, bias: 1, turn_on_bias: 1, random_walk: 0.1, markov_bias: 1,
+     correlation_time: 9 s, scale_error: 1%, bias_per_kelvin: 0.1, scale_per_kelvin: 1e-4, bandwidth: 20 Hz,
+     temperature: *warm_up, range: 6895 Pa, bits: 14, true_bias: true}
+  other_pitot: {type: airspeed, rate: 50, noise: 1 Pa, resolution: 0.5 Pa}
   mag: {type: magnetometer, rate: 10}
   baro: {type: barometer, rate: 10}
-  gnss: {type: gnss, rate: 10}
+  gnss: {type: gnss, rate: 10, second_antenna: {position: [1, 0, 0], noise: 5 mm}}
   down: {type: range, rate: 10}
   puck: {preset: vlp16, rate: 10, publish: 'tcp://127.0.0.1:5557'}
 bridges:
@@ -44,7 +63,9 @@ bridges:
   packets: {protocol: velodyne, pcap: out.pcap, force: true}
   autopilot:
     {protocol: mavlink, imu: imu, magnetometer: mag, barometer: baro, gnss: [gnss], range: down, min_range: 1,
-     max_range: 9, publish: 'tcp://127.0.0.1:5560', speed: max, step_timeout: 1 s, no_step: false}
+     max_range: 9, publish: 'tcp://127.0.0.1:5560', speed: max, step_timeout: 1 s, no_step: false,
+     airspeed: pitot, flow: flow, controls: motors, relay: 'udp://127.0.0.1:14550', strict: true}
+  sitl: {protocol: ardupilot}
   body:
     protocol: can
     dbc: car.dbc
