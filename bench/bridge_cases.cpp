@@ -1,14 +1,11 @@
 // The delay that each bridge adds: its peer and a plain subscriber listen to the same run.
-#include <array>
 #include <future>
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
-#include <sys/socket.h>
 
 #include "bench/cases.h"
+#include "bench/peer.h"
 #include "kernels/host/host_clock.h"
-#include "sim/base/os/descriptor.h"
 #include "sim/base/os/scratch_folder.h"
 #include "sim/base/os/stop_signal.h"
 #include "sim/base/os/tuning.h"
@@ -57,50 +54,6 @@ Direct listen_directly(const std::string& endpoint) {
   return direct;
 }
 
-/// The bridge's peer, on loopback.
-class Peer {
- public:
-  explicit Peer(bool is_udp) : socket_(socket(AF_INET, is_udp ? SOCK_DGRAM : SOCK_STREAM, 0)) {
-    constexpr timeval patience{0, 200'000};
-    setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    address_.sin_family = AF_INET;
-    address_.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  }
-
-  std::string bind_any_port() {
-    socklen_t size = sizeof address_;
-    check(bind(socket_.get(), address(), size));
-    check(getsockname(socket_.get(), address(), &size));
-    return fmt::format("udp://127.0.0.1:{}", ntohs(address_.sin_port));
-  }
-
-  void connect_to(const std::string& endpoint) {
-    address_.sin_port =
-        htons(static_cast<std::uint16_t>(std::stoi(endpoint.substr(endpoint.rfind(':') + 1))));
-    check(connect(socket_.get(), address(), sizeof address_));
-  }
-
-  /// Empty after a silence, or at the end.
-  ByteSpan receive(bool polls) {
-    const std::int64_t deadline_ns = host_now_ns() + 200 * millisecond;
-    ssize_t size = 0;
-    do {
-      size = recv(socket_.get(), buffer_.data(), buffer_.size(), polls ? MSG_DONTWAIT : 0);
-    } while (size < 0 && polls && host_now_ns() < deadline_ns);
-    return {buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
-  }
-
- private:
-  sockaddr* address() { return reinterpret_cast<sockaddr*>(&address_); }
-  static void check(int result) {
-    if (result != 0) throw std::system_error(errno, std::generic_category(), "the bridge's peer");
-  }
-
-  Descriptor socket_;
-  sockaddr_in address_{};
-  std::array<std::uint8_t, 4096> buffer_{};
-};
-
 std::string first_line(const Child& child) {
   if (const std::optional<std::string> line = child.read_line()) return *line;
   throw std::runtime_error("a process of the benchmark did not start");
@@ -117,7 +70,8 @@ std::int64_t measure(Scorecard& card, BridgeTrial trial, std::int64_t duration_n
   const std::string endpoint = first_line(run);
   Peer peer(trial.is_udp);
   trial.arguments.push_back("--connect=" + endpoint);
-  trial.arguments.push_back("--to=" + (trial.is_udp ? peer.bind_any_port() : "tcp://127.0.0.1:*"));
+  trial.arguments.push_back("--to=" +
+                            (trial.is_udp ? "udp://" + peer.bind_any_port() : "tcp://127.0.0.1:*"));
   const Child bridge(trial.arguments);
   const std::string address = first_line(bridge);
   if (!trial.is_udp) peer.connect_to(address);
