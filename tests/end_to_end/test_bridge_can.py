@@ -365,7 +365,7 @@ def test_a_wildcard_passes_over_the_signals_of_no_message(bus_rig):
         (
             {"receive": RECEIVE, "imu": "esp"},
             {},
-            "bridges.body.imu: 'imu' applies to mavlink, not to can",
+            "bridges.body.imu: 'imu' applies to mavlink, ardupilot, not to can",
         ),
         (
             {"send": {"Yaw": YAW}},

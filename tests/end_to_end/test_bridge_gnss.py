@@ -263,7 +263,7 @@ def test_an_epoch_is_one_datagram(simulator, spawn):
     peer, address = udp_peer()
     start_bridge(spawn, simulator(RIG, *WHOLE_RUN), "nmea", to=address)
     with peer:
-        assert re.findall(rb"\$GN(\w+)", peer.recv(4096)) == [b"RMC", b"GGA", b"GSA", b"GST"]
+        assert re.findall(rb"\$GN(\w+)", peer.recv(4096)) == b"RMC GGA GSA GST VTG ZDA".split()
 
 
 def test_bad_arguments_are_explained_and_harm_nothing(simulator, tmp_path):
@@ -276,7 +276,7 @@ def test_bad_arguments_are_explained_and_harm_nothing(simulator, tmp_path):
             (["nmea", "--to=pty"], "--sensor must choose one gnss of: a, bow"),
             (["nmea", "--to=pty", "--sensor=bows"], "did you mean 'bow'"),
             (["nmea", "--to=pty", "--instance=1"], "no gnss with an instance 1"),
-            (["nmea", "--to=pty", "--imu=a"], "--imu applies to mavlink, not to nmea"),
+            (["nmea", "--to=pty", "--imu=a"], "--imu applies to mavlink, ardupilot, not to nmea"),
             (["nmea", f"--to={precious}"], "it is not a serial port"),
             (["nmea", f"--to=pty:{precious}"], "File exists"),
             (["nmea", f"--to={tmp_path}/absent"], "No such file"),

@@ -201,7 +201,7 @@ def test_the_command_injects_and_clears_a_fault(start):
     assert control("step", "8ms")["time_ns"] == 8 * MS
     control("inject", "sensor=imu", "kind=offset", "field=accel", "value=[1 g, 0, 0]", "name=bump")
     assert control("status")["faults"] == [
-        {"name": "bump", "sensor": "imu", "kind": "offset", "from_ns": 8 * MS}
+        {"name": "bump", "sensor": "imu", "kind": "offset", "field": "accel", "from_ns": 8 * MS}
     ]
     control("step", "8", "ms")
     control("clear", "bump")

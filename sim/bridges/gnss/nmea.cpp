@@ -109,10 +109,9 @@ Bytes nmea_epoch(const Fix& fix, bool is_brief) {
   const std::int64_t unix_ns = rounded_to(fix.unix_ns, millisecond);
   const std::string time = time_field(unix_ns);
   const std::tm utc = calendar_of(unix_ns);
-  std::string text = sentence(rmc(fix, time, utc));
-  if (!is_brief) text += sentence(vtg(fix));
-  text += sentence(gga(fix, time)) + sentence(gsa(fix)) + sentence(gst(fix, time));
-  if (!is_brief) text += sentence(zda(time, utc));
+  std::string text = sentence(rmc(fix, time, utc)) + sentence(gga(fix, time)) + sentence(gsa(fix)) +
+                     sentence(gst(fix, time));
+  if (!is_brief) text += sentence(vtg(fix)) + sentence(zda(time, utc));
   if (fix.has_two_antennas) text += sentence(hdt(fix));
   return {text.begin(), text.end()};
 }
