@@ -46,6 +46,7 @@ class Bridge {
   void hear(const Message& message) {
     translator_.note_peer(true);
     if (const std::optional<Controls> controls = read_controls(message)) {
+      silence_ns_ = 0;
       answered_ns_ = translator_.clock_ns();
       return is_stepping_ ? answers_.add({*controls}) : outputs_.pass_on(*controls, answered_ns_);
     }
@@ -95,7 +96,7 @@ class Bridge {
       translator_.keep_time_until(stepper.time_ns(), run);
       if (goes_on) {
         handshake.await({translator_.clock_ns(), translator_.is_failing_over(),
-                         translator_.has_sent_last_tick(run)});
+                         translator_.has_imu(), translator_.has_sent_last_tick(run)});
       }
       return goes_on;
     });
@@ -115,24 +116,29 @@ class Bridge {
   }
 
   void follow_run() {
-    const double speed = session_.description.speed();
-    const auto silence_ns = static_cast<std::int64_t>(1e9 * std::max(speed, 1.0));
-    std::int64_t excused_ns = 0;
     Subscription subscription = session_.subscribe(translator_.vehicle().topics());
+    std::int64_t last_ns = 0;
     follow(session_, subscription, translator_, [&](const Delivery& frame) {
       advisor_.look_at(frame);
-      if (!session_.is_strict) return;
       const std::int64_t now_ns = translator_.clock_ns();
-      if (translator_.is_failing_over()) excused_ns = now_ns;
-      if (has_left_)
-        throw std::runtime_error(fmt::format("the autopilot left at {:.9g} s", seconds(now_ns)));
-      if (const std::int64_t last_ns = answered_ns_;
-          speed > 0 && last_ns >= 0 && now_ns - std::max(last_ns, excused_ns) > silence_ns) {
-        throw std::runtime_error(
-            fmt::format("the autopilot has not answered since {:.9g} s", seconds(last_ns)));
-      }
+      if (translator_.has_imu()) silence_ns_ += now_ns - last_ns;
+      last_ns = now_ns;
+      if (session_.is_strict) require_presence();
     });
     finish(subscription);
+  }
+
+  void require_presence() const {
+    if (has_left_) {
+      throw std::runtime_error(
+          fmt::format("the autopilot left at {:.9g} s", seconds(translator_.clock_ns())));
+    }
+    const double speed = session_.description.speed();
+    const double longest_s = std::max(speed, 1.0) + (translator_.is_failing_over() ? 1 : 0);
+    if (speed > 0 && answered_ns_ >= 0 && seconds(silence_ns_) > longest_s) {
+      throw std::runtime_error(
+          fmt::format("the autopilot has not answered since {:.9g} s", seconds(answered_ns_)));
+    }
   }
 
   void finish(const Subscription& subscription) {
@@ -154,6 +160,7 @@ class Bridge {
   Advisor advisor_;
   Answers answers_;
   std::atomic<std::int64_t> answered_ns_ = -1;
+  std::atomic<std::int64_t> silence_ns_ = 0;  // since then, while it had an IMU
   std::atomic<bool> has_left_ = false;
   bool has_missed_truth_ = false;
   Listener listener_{[this](const Message& message) { hear(message); }};

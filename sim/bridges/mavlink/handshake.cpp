@@ -55,14 +55,16 @@ void Handshake::await(const Tick& tick) {
   }
 }
 
-/// A strict run gives an answer that may never come a second, which is far more than load takes.
+/// For an answer that may never come, a strict run waits the longer the likelier one is. The least
+/// is one tick, which costs nothing, since such steps go in real time.
 std::int64_t Handshake::patience_ns(const Tick& tick) const {
   const std::int64_t timeout_ns = settings_.timeout_ns;
   if (!settings_.is_strict) return is_locked() ? timeout_ns : 0;
-  if (!peer_.answered) return tick_ == 0 ? std::min(timeout_ns, second) : 0;
-  if (!tick.is_failing_over && !is_learning()) return timeout_ns;
-  if (peer_.unanswered == 0) return is_learning() ? std::min(timeout_ns, second) : timeout_ns;
-  return is_locked() ? std::min(timeout_ns, 100 * millisecond) : 0;
+  if (peer_.answered && !is_learning() && (peer_.unanswered == 0 || !tick.is_failing_over))
+    return timeout_ns;
+  if (peer_.answered ? peer_.unanswered == 0 : tick_ == 0) return std::min(timeout_ns, second);
+  const bool is_likely = peer_.answered ? is_locked() || tick.has_imu : tick_ <= longest_gap_;
+  return std::min(timeout_ns, is_likely ? 100 * millisecond : settings_.tick_ns);
 }
 
 void Handshake::take(const Answers::Answer& answer) {
@@ -84,7 +86,7 @@ void Handshake::take(const Answers::Answer& answer) {
       !std::ranges::equal(before.channels, controls_.channels, is_same)) {
     throw std::runtime_error(fmt::format(
         "the autopilot's answer for {:.9g} s came only at {:.9g} s, so the result would depend on "
-        "the machine's load",
+        "the machine's load; to allow that, turn 'strict' off",
         1e-6 * static_cast<double>(controls_.time_us), seconds(clock_ns_)));
   }
   note_gap(*tick - peer_.answered.value_or(*tick), is_late);
@@ -108,6 +110,7 @@ void Handshake::note_gap(std::int64_t gap, bool is_late) {
   const bool is_lesson = is_rate && peer_.lessons_left > 0;
   if (!is_lesson || is_late) held_ += peer_.unanswered;
   peer_.unanswered = 0;
+  peer_.silence_ns = 0;
   if (is_lesson) --peer_.lessons_left;
   if (is_rate) peer_.gaps.insert(peer_.gaps.end(), is_lesson ? 2 : 1, gap);
   while (peer_.gaps.size() > most_gaps) peer_.gaps.pop_front();
@@ -123,6 +126,12 @@ void Handshake::go_on_without(const Tick& tick) {
     throw std::runtime_error(fmt::format("the autopilot did not answer at {:.9g} s within {}",
                                          seconds(clock_ns_),
                                          format_duration(settings_.timeout_ns)));
+  }
+  // Or faults that follow each other would excuse it for ever.
+  if (settings_.is_strict && tick.has_imu && (peer_.silence_ns += settings_.tick_ns) > second &&
+      !is_learning()) {
+    throw std::runtime_error(fmt::format("the autopilot has not answered since {:.9g} s",
+                                         1e-6 * static_cast<double>(peer_.stamp_us)));
   }
   ++peer_.unanswered;
   if (!is_learning() && peer_.misses_left > 0) --peer_.misses_left;

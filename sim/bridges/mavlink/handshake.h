@@ -23,6 +23,7 @@ class Handshake {
   struct Tick {
     std::int64_t clock_ns;
     bool is_failing_over = false;
+    bool has_imu = true;
     bool is_last = false;
   };
 
@@ -63,7 +64,8 @@ class Handshake {
     int lessons_left = 4;  // gaps that are taken for its rate at first sight
     int misses_left = 0;   // in a row, before ticks stop waiting
     std::uint64_t unanswered = 0;
-    std::int64_t given_up = -1;  // the last tick that went on without it
+    std::int64_t silence_ns = 0;  // of those of them that had an IMU
+    std::int64_t given_up = -1;   // the last tick that went on without it
   };
 
   bool is_overdue() const { return !peer_.answered || tick_ - *peer_.answered >= usual_gap(); }

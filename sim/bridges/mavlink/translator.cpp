@@ -180,15 +180,15 @@ void Translator::send_unit(std::size_t id, const Inertial& sample) {
 
 void Translator::watch_for_failover() {
   bool has_changed = false;
-  bool has_any = false;
+  has_imu_ = false;
   for (std::size_t id = 0; id < vehicle_.imus.size(); ++id) {
     const FrameSchedule schedule = vehicle_.imus[id].schedule();
     const std::int64_t usual_ns = id == 0 ? 0 : schedule.due_ns(1) + vehicle_.imu().period_ns();
     const bool is_out = clock_ns_ - units_[id].whole_ns > usual_ns;
     has_changed |= std::exchange(units_[id].is_out, is_out) != is_out;
-    has_any |= !is_out;
+    has_imu_ |= !is_out;
   }
-  if (has_changed || !has_any) failover_until_ns_ = clock_ns_ + second;
+  if (has_changed || !has_imu_) failover_until_ns_ = clock_ns_ + second;
 }
 
 }  // namespace hilsense::bridges::mavlink

@@ -54,6 +54,8 @@ class Translator {
   const Vehicle& vehicle() const { return vehicle_; }
   /// Whether an autopilot has reason to be silent: it has no IMU, or one has just come or gone.
   bool is_failing_over() const { return clock_ns_ < failover_until_ns_; }
+  /// One with both its readings.
+  bool has_imu() const { return has_imu_; }
   bool has_sent_last_tick(const v1::Describe& run) const;
   std::uint64_t empty_ticks() const { return empty_ticks_; }
   /// Samples that came after the clock had passed their time.
@@ -98,6 +100,7 @@ class Translator {
   std::int64_t next_state_ns_ = 0;
   std::int64_t next_heartbeat_ns_ = 0;
   std::int64_t failover_until_ns_ = 0;
+  bool has_imu_ = true;
   std::uint64_t empty_ticks_ = 0;
   std::uint64_t restamped_ = 0;
 };

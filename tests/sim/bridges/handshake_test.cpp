@@ -15,6 +15,7 @@ struct Duet {
     return microsecond;
   };
   std::function<bool(std::int64_t tick)> is_failing_over = [](std::int64_t) { return false; };
+  std::function<bool(std::int64_t tick)> has_imu = [](std::int64_t) { return true; };
   bool is_strict = true;
 
   std::int64_t now_ns = 0;
@@ -47,7 +48,7 @@ struct Duet {
             Controls{
                 static_cast<std::uint64_t>(1000 * tick), {static_cast<float>(tick)}, true, true});
       }
-      handshake.await({tick * millisecond, is_failing_over(tick)});
+      handshake.await({tick * millisecond, is_failing_over(tick), has_imu(tick)});
       held.push_back(handshake.controls().channels[0]);
     }
     return held;
@@ -99,10 +100,28 @@ TEST_CASE("a strict handshake fails on one missed answer, unless an IMU has just
   CHECK(excused.handshake.held() == 6);
 }
 
+TEST_CASE("a strict handshake takes an autopilot that is silent at first, or without an IMU") {
+  const std::int64_t first = GENERATE(3, 300);
+  const auto has_imu = [](std::int64_t tick) { return tick < 400 || tick >= 3000; };
+  Duet duet{.answers = [=](std::int64_t tick) { return tick >= first && has_imu(tick); },
+            .thinks_ns = [](std::int64_t) { return 500 * microsecond; },
+            .is_failing_over = [](std::int64_t tick) { return tick >= 400; },
+            .has_imu = has_imu};
+  const std::vector<float> held = duet.play(3001);
+  CHECK(held[first] == static_cast<float>(first));
+  CHECK(held[3000] == 3000);
+}
+
+TEST_CASE("one failover after another does not excuse a silent autopilot") {
+  Duet duet{.answers = [](std::int64_t tick) { return tick <= 30; },
+            .is_failing_over = [](std::int64_t) { return true; }};
+  CHECK_THROWS_WITH(duet.play(1100), test::contains("has not answered since 0.03 s"));
+}
+
 TEST_CASE("a strict handshake fails rather than use an answer that came too late") {
-  Duet duet{.answers = [](std::int64_t tick) { return tick >= 5; },
-            .thinks_ns = [](std::int64_t) { return 100 * microsecond; }};
-  CHECK_THROWS_WITH(duet.play(50), test::contains("answer for 0.005 s came only at 0.015 s"));
+  Duet duet{.answers = [](std::int64_t tick) { return tick >= 100; },
+            .thinks_ns = [](std::int64_t) { return 3500 * microsecond; }};
+  CHECK_THROWS_WITH(duet.play(200), test::contains("answer for 0.1 s came only at 0.103 s"));
 }
 
 }  // namespace hilsense::bridges::mavlink
