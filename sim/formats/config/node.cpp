@@ -86,7 +86,9 @@ void merge_beneath(Node& map, Node defaults) {
   map.children.reserve(map.children.size() + defaults.children.size());  // `own` points into it
   std::map<std::string_view, Node*> own;
   for (Node& entry : map.children) own.emplace(entry.key, &entry);
+  std::map<std::string, std::size_t> places;
   for (Node& entry : defaults.children) {
+    places.emplace(entry.key, places.size());
     // A key that the defaults give twice stays so, for the reader to report.
     if (const auto given = own.find(entry.key); given == own.end()) {
       map.children.push_back(std::move(entry));
@@ -94,6 +96,10 @@ void merge_beneath(Node& map, Node defaults) {
       merge_beneath(*given->second, std::move(entry));
     }
   }
+  std::ranges::stable_sort(map.children, {}, [&](const Node& entry) {
+    const auto found = places.find(entry.key);
+    return found == places.end() ? places.size() : found->second;
+  });
 }
 
 void apply_override(Node& root, std::string_view assignment, const std::string& option) {

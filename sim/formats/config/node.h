@@ -53,7 +53,7 @@ const std::string& scalar_of(const Node& node);
 /// The file that a scalar names, relative to the document that it stands in.
 std::filesystem::path path_in(const Node& node);
 
-/// Gives `map` each entry of `defaults` that it lacks, at every level.
+/// Gives `map` each entry of `defaults` that it lacks, at every level, and their order.
 void merge_beneath(Node& map, Node defaults);
 
 /// Applies KEY=VALUE, where KEY is a dotted path such as sensors.imu.signal.0.sine.amplitude.
