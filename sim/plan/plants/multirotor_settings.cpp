@@ -15,6 +15,13 @@ constexpr std::array<Airframe::Rotor, 4> iris_rotors{{{{0.13, -0.22, 0.023}, 1},
                                                       {{0.13, 0.22, 0.023}, -1},
                                                       {{-0.13, -0.2, 0.023}, -1}}};
 
+/// Whether the second moments of its mass are positive, give or take a measurement's error.
+bool is_possible(const Mat3& inertia) {
+  const auto& [x, y, z] = inertia;
+  const double half = 1.02 * (x.x + y.y + z.z) / 2;
+  return RigidBody::is_inertia({Vec3{half, 0, 0} - x, Vec3{0, half, 0} - y, Vec3{0, 0, half} - z});
+}
+
 RigidBody::Properties read_body(Section& section) {
   RigidBody::Properties body;
   body.mass = section.number({"mass", "multirotor: Its mass", "kg", {1e-3, 1e6}}, 1.5);
@@ -24,8 +31,11 @@ RigidBody::Properties read_body(Section& section) {
                                  "kg*m^2",
                                  {-1e9, 1e9}},
                                 {0.029125, 0.029125, 0.055225});
-  if (!RigidBody::is_inertia(body.inertia))
+  if (!RigidBody::is_inertia(body.inertia)) {
     section.error("inertia", "it must be symmetric and positive definite");
+  } else if (!is_possible(body.inertia)) {
+    section.warn("inertia", "no real body has one moment that exceeds the other two together");
+  }
   body.size =
       section.vector({"size",
                       "multirotor: The box around its centre of mass that touches the ground",
@@ -44,6 +54,11 @@ RigidBody::Properties read_body(Section& section) {
 }
 
 std::vector<Airframe::Rotor> read_rotors(Section& section) {
+  if (const Node* given = section.find("rotors"); given && given->kind == Node::Kind::scalar) {
+    section.error("rotors", "it must list each one, as in [{position: [0.2, 0, 0], spin: cw}]");
+    section.abandon();
+    return {iris_rotors.begin(), iris_rotors.end()};
+  }
   std::vector<Airframe::Rotor> rotors;
   for (Section& item : section.items(
            {"rotors",

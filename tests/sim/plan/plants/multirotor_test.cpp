@@ -155,19 +155,27 @@ TEST_CASE("mean samples of a stiff landing add up to its change of velocity") {
 }
 
 TEST_CASE("a bad multirotor is refused with its cause") {
-  const auto [plant, cause] =
-      GENERATE(std::pair("inertia: [1, 1, -1]", "positive definite"),
-               std::pair("inertia: [[1, 0.5, 0], [0, 1, 0], [0, 0, 1]]", "symmetric"),
-               std::pair("ground: 2000", "starts below the ground"),
-               std::pair("rotors: []", "names no rotor"),
-               std::pair("rotors: [{position: [0, 0, 0]}]", "spin"),
-               std::pair("max_speed: 50", "below 'max_speed'"),
-               std::pair("speeds: a/motor", "did you mean"), std::pair("file: a.fmu", "file"));
+  const auto [plant, cause] = GENERATE(
+      std::pair("inertia: [1, 1, -1]", "positive definite"),
+      std::pair("inertia: [[1, 0.5, 0], [0, 1, 0], [0, 0, 1]]", "symmetric"),
+      std::pair("ground: 2000", "starts below the ground"),
+      std::pair("rotors: []", "names no rotor"), std::pair("rotors: 6", "must list each one"),
+      std::pair("rotors: [{position: [0, 0, 0]}]", "spin"),
+      std::pair("max_speed: 50", "below 'max_speed'"), std::pair("speeds: a/motor", "did you mean"),
+      std::pair("file: a.fmu", "file"));
   CHECK_THAT(error_of(Sortie{steady(0), plant}.yaml()), contains(cause));
   CHECK_THAT(error_of("plants: {a: {type: multirotor}}"), contains("platform"));
   CHECK_THAT(error_of("variables: {m: {count: 3}}\nplatforms: {p: {}}\n"
                       "plants: {a: {type: multirotor, platform: p, motors: m}}"),
              contains("has 3 element(s), and there are 4 rotors"));
+}
+
+TEST_CASE("an inertia that no body can have gets a warning") {
+  // A thin plate is the limit.
+  CHECK(plan_of(Sortie{steady(0), "inertia: [1, 1, 2]"}.yaml()).warnings.empty());
+  const Plan plan = plan_of(Sortie{steady(0), "inertia: [1, 1, 2.2]"}.yaml());
+  REQUIRE(plan.warnings.size() == 1);
+  CHECK_THAT(plan.warnings[0], contains("no real body"));
 }
 
 }  // namespace hilsense::test
