@@ -91,6 +91,11 @@ def test_the_options_number_the_sensors(heard):
     assert {one.id for one in having(ticks, BAROMETRIC)} == {0}
 
 
+def test_antennas_above_each_other_give_no_yaw(heard):
+    messages, _ = heard(FLIGHT.replace("[0, 1, 0]}", "[0, 0, 1]}"))
+    assert {one.yaw for one in only("HIL_GPS", messages)} == {0}
+
+
 def test_airspeed_flow_yaw_and_a_range_finders_own_figures(heard):
     messages, _ = heard(FLIGHT)
     cos, sin = math.cos(math.radians(30)), 0.5

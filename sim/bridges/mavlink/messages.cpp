@@ -40,6 +40,7 @@ std::int64_t yaw_of(const Fix& fix, const Source& receiver) {
   if (!fix.bearing || baseline.size() != 3) return 0;
   const Vec3 on_body =
       mount_rotation_of(receiver.info) * Vec3{baseline[0], baseline[1], baseline[2]};
+  if (std::hypot(on_body.x, on_body.y) < 0.01) return 0;  // one antenna is above the other
   const std::int64_t yaw =
       Fix::in_steps(fix.bearing->heading + std::atan2(on_body.y, on_body.x), 100);
   return yaw == 0 ? 36'000 : yaw;
