@@ -136,7 +136,9 @@ class TestRun {
       return "the run did not start, since a peer or a subscriber of --wait-for never came";
     return fmt::format(
         "the run stood still at {}{}", format_duration(reached_ns_),
-        options_.is_lockstep ? "; in lockstep the command or a bridge must step it" : "");
+        options_.is_lockstep
+            ? "; in lockstep the command or a bridge must step it, and a bridge waits for its peer"
+            : "");
   }
 
   void watch(std::future<v1::End>& running, std::optional<UserCommand>& command) {

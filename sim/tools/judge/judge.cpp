@@ -106,8 +106,10 @@ void Judge::conclude(const v1::End& end, Verdict& verdict) {
     const v1::TopicCounts& counts = end.topics(i);
     const std::uint64_t lost =
         counts.sent() - std::min(counts.sent(), received_.at(static_cast<std::size_t>(i)));
+    // Those that a stop left unsent would only hide its cause.
     const std::uint64_t dropped =
-        counts.dropped_overrun() + counts.dropped_at_stop() + counts.dropped_stale();
+        counts.dropped_overrun() + counts.dropped_stale() +
+        (end.reason() == v1::End::COMPLETED ? counts.dropped_at_stop() : 0);
     if (lost + dropped > 0)
       verdict.run_failures.push_back(fmt::format("{}: {} frames were lost, and {} dropped",
                                                  name_of(run_.topics(i)), lost, dropped));
