@@ -88,11 +88,11 @@ bridges::mavlink::ReachOverride read_reach(const Arguments& arguments) {
 }
 
 int mavlink_baud(const Arguments& arguments) {
-  const std::string address = arguments.text("to").value_or(mavlink_address);
-  const bool is_terminal = bridges::kind_of_port(address) == Port::Kind::terminal;
+  const Port::Kind kind = bridges::kind_of_port(arguments.text("to").value_or(mavlink_address));
+  arguments.parsed("relay", bridges::kind_of_port);
   read_reach(arguments);
   read_stepping(arguments, false);
-  return read_baud(arguments, address, is_terminal ? 921600 : 0);
+  return read_baud(arguments, kind, kind == Port::Kind::terminal ? 921600 : 0);
 }
 
 std::unique_ptr<Port> open_mavlink(const Arguments& arguments) {
@@ -102,15 +102,16 @@ std::unique_ptr<Port> open_mavlink(const Arguments& arguments) {
 
 BoundBridge bind_mavlink(const Arguments& arguments, Section& /*structured*/,
                          const v1::Describe& run) {
-  find_vehicle(arguments, run);
-  return {[arguments] { return open_mavlink(arguments); },
-          [arguments, baud = mavlink_baud(arguments)](const Session& session,
-                                                      std::unique_ptr<Port> port) {
-            const Vehicle vehicle = find_vehicle(arguments, session.description);
-            bridge_mavlink(session, vehicle, std::move(port),
-                           {read_autopilot(arguments, session, vehicle), baud,
-                            read_reach(arguments), arguments.text("relay")});
-          }};
+  return {.open = [arguments] { return open_mavlink(arguments); },
+          .serve =
+              [arguments, baud = mavlink_baud(arguments)](const Session& session,
+                                                          std::unique_ptr<Port> port) {
+                const Vehicle vehicle = find_vehicle(arguments, session.description);
+                bridge_mavlink(session, vehicle, std::move(port),
+                               {read_autopilot(arguments, session, vehicle), baud,
+                                read_reach(arguments), arguments.text("relay")});
+              },
+          .controls = find_vehicle(arguments, run).controls};
 }
 
 std::string ardupilot_port(const Arguments& arguments) {
@@ -142,13 +143,14 @@ Vehicle find_ardupilot_vehicle(const Arguments& arguments, const v1::Describe& r
 BoundBridge bind_ardupilot(const Arguments& arguments, Section& /*structured*/,
                            const v1::Describe& run) {
   ardupilot_port(arguments);
-  find_ardupilot_vehicle(arguments, run);
-  return {[arguments] { return open_ardupilot(arguments); },
-          [arguments](const Session& session, std::unique_ptr<Port> port) {
-            const Vehicle vehicle = find_ardupilot_vehicle(arguments, session.description);
-            bridge_ardupilot(session, vehicle, std::move(port),
-                             read_autopilot(arguments, session, vehicle));
-          }};
+  return {.open = [arguments] { return open_ardupilot(arguments); },
+          .serve =
+              [arguments](const Session& session, std::unique_ptr<Port> port) {
+                const Vehicle vehicle = find_ardupilot_vehicle(arguments, session.description);
+                bridge_ardupilot(session, vehicle, std::move(port),
+                                 read_autopilot(arguments, session, vehicle));
+              },
+          .controls = find_ardupilot_vehicle(arguments, run).controls};
 }
 
 }  // namespace
@@ -160,8 +162,7 @@ Options autopilot_options() {
   return {
       {"imu", "NAME",
        "mavlink, ardupilot: The IMU; by default all, if they share a platform. For mavlink it may "
-       "be "
-       "repeated, and the first sets the clock",
+       "be repeated, and the first sets the clock",
        true},
       {"magnetometer", "NAME", "mavlink: By default, all on the IMU's platform; may be repeated",
        true},
@@ -189,8 +190,7 @@ Options autopilot_options() {
        "default 1"},
       {"step-timeout", "T",
        "mavlink, ardupilot: In lockstep, how long a step waits for the autopilot, and for a "
-       "vehicle "
-       "model; by default 100ms, or 10s if strict"},
+       "vehicle model; by default 100ms, or 10s if strict"},
       {"no-step", "", "mavlink, ardupilot: Leave the steps of a lockstep run to another program"}};
 }
 

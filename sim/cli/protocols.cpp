@@ -35,7 +35,7 @@ std::unique_ptr<Port> open_way(const Arguments& arguments) {
 Way gnss_way(const Arguments& arguments) {
   wanted(arguments, "gnss", "sensor");
   const std::string address = arguments.text("to").value_or(gnss_address);
-  return {address, read_baud(arguments, address, 115200)};
+  return {address, read_baud(arguments, bridges::kind_of_port(address), 115200)};
 }
 
 template <auto Bridge>
@@ -87,7 +87,7 @@ BoundBridge bind_can(const Arguments& arguments, Section& structured, const v1::
   if (kind == Link::Kind::slcan_host) slcan_setup(bus.bitrates);
   if (kind != Link::Kind::slcan_host && arguments.has("baud"))
     throw InputError("--baud: it applies only to a serial adapter");
-  const int baud = read_baud(arguments, address, 115200);
+  const int baud = read_baud(arguments, Port::Kind::terminal, 115200);
   return {[=] { return Link::open(address, baud, bus); },
           [=](const Session& session, std::unique_ptr<Port> port) {
             bridge_can(session, bus, kind, std::move(port));
@@ -103,10 +103,9 @@ bridges::Wanted wanted(const Arguments& arguments, const std::string& type,
       type, option, arguments.all(option), arguments.whole_number("instance", 0, INT32_MAX), {}};
 }
 
-int read_baud(const Arguments& arguments, const std::string& address, int usual) {
+int read_baud(const Arguments& arguments, Port::Kind kind, int usual) {
   const auto baud = arguments.whole_number("baud", bridges::lowest_baud, bridges::highest_baud);
-  if (bridges::kind_of_port(address) != Port::Kind::udp)
-    return static_cast<int>(baud.value_or(usual));
+  if (kind != Port::Kind::udp) return static_cast<int>(baud.value_or(usual));
   if (baud) throw InputError("--baud does not apply to UDP");
   return 0;
 }

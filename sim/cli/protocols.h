@@ -4,6 +4,7 @@
 #include "sim/bridges/session.h"
 #include "sim/cli/command.h"
 #include "sim/formats/config/section.h"
+#include "sim/wire/elements.h"
 
 namespace hilsense::cli {
 
@@ -15,6 +16,7 @@ struct BoundBridge {
   std::function<void(const bridges::Session&, std::unique_ptr<bridges::Port>)> serve;
   std::string summary{};
   std::vector<std::string> bus_messages{};
+  std::optional<VariableElements> controls{};  // that an autopilot writes
 };
 
 /// All of these throw InputError.
@@ -33,7 +35,7 @@ const std::vector<Protocol>& protocols();
 bridges::Wanted wanted(const Arguments& arguments, const std::string& type,
                        const std::string& option);
 /// Zero, which paces nothing, for datagrams.
-int read_baud(const Arguments& arguments, const std::string& address, int usual);
+int read_baud(const Arguments& arguments, bridges::Port::Kind kind, int usual);
 
 /// Each option's help begins with the protocols that take it, unless all do.
 Options protocol_options();

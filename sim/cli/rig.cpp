@@ -75,6 +75,13 @@ std::optional<RigBridge> read_bridge(Section& section, const v1::Describe& run) 
   }
 }
 
+bool share_controls(const RigBridge& one, const RigBridge& other) {
+  const auto& a = one.controls;
+  const auto& b = other.controls;
+  return a && b && a->variable.name() == b->variable.name() && a->first < b->first + b->count &&
+         b->first < a->first + a->count;
+}
+
 }  // namespace
 
 BridgeReader bridge_reader(std::vector<RigBridge>& read) {
@@ -85,6 +92,12 @@ BridgeReader bridge_reader(std::vector<RigBridge>& read) {
       if (read.size() == most_bridges)
         section.give_up("there are over " + std::to_string(most_bridges) + " bridges");
       if (std::optional<RigBridge> bridge = read_bridge(section, run)) {
+        for (const RigBridge& other : read) {
+          if (!share_controls(*bridge, other)) continue;
+          section.error("", "the bridge " + other.name + " also writes " +
+                                other.controls->variable.name() +
+                                "; give each its own 'imu' or 'controls'");
+        }
         std::ranges::copy(bridge->bus_messages, std::back_inserter(messages));
         read.push_back(std::move(*bridge));
       }

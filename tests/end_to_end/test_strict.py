@@ -148,3 +148,32 @@ def test_vehicles_step_together_and_each_gets_its_own_controls(simulator, spawn,
     bridges[1].terminate()
     bridges[1].finish()
     answer(first, 304_000, 1)
+
+
+def test_dropouts_do_not_excuse_an_autopilot_that_hangs(rig):
+    faults = "faults: [{sensor: imu, kind: dropout, from: 0.1 s, duration: 8 ms, every: 0.5 s}]"
+    file = rig(f"{IMU_ONLY}\n{faults}\nbridges: {{px4: {{protocol: mavlink, to: '{ANY_PORT}'}}}}")
+    verdict = run_test(file, duration="10s", command=[sys.executable, "-c", PEER, "hangs"])
+    assert len(verdict.failures) == 1
+    assert "the autopilot has not answered since" in verdict.failures[0]
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"),
+    [
+        ("ardupilot, imu: a", "the bridge one also writes a/motors"),
+        ("mavlink, imu: b, relay: 14550", "'14550' is not a port"),
+        ("mavlink, imu: b, to: COM3", "'COM3' is not a port"),
+    ],
+)
+def test_check_finds_a_second_vehicle_that_cannot_work(rig, other, cause):
+    bridges = f"bridges: {{one: {{protocol: mavlink, imu: a}}, two: {{protocol: {other}}}}}"
+    assert cause in hilsense("check", rig(TWO + bridges), status=2).stderr
+
+
+def test_a_file_that_extends_another_keeps_the_numbers_of_its_sensors(rig, tmp_path):
+    (tmp_path / "base.yaml").write_text("sensors: {a: &imu {type: imu, rate: 9}, b: *imu}")
+    sensors = "sensors: {c: {type: imu, rate: 9}, b: {rate: 5}}"
+    file = rig(f"extends: base.yaml\n{sensors}\nbridges: {{px4: {{protocol: mavlink, to: pty}}}}")
+    news = hilsense("run", file, "--duration=0.1s", "--publish", ANY_PORT).stderr
+    assert "sending a, b, c" in news

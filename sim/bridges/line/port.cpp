@@ -8,7 +8,13 @@ namespace hilsense::bridges {
 Port::Kind kind_of_port(std::string_view address) {
   const std::string lower = lower_case(address);
   if (lower.starts_with("tcp://")) return Port::Kind::tcp;
-  return lower.starts_with("udp://") ? Port::Kind::udp : Port::Kind::terminal;
+  if (lower.starts_with("udp://")) return Port::Kind::udp;
+  const bool is_path =
+      lower.find('/') != std::string::npos && lower.find("://") == std::string::npos;
+  if (lower == "pty" || lower.starts_with("pty:") || is_path) return Port::Kind::terminal;
+  throw InputError(in_quotes(address) +
+                   " is not a port; expected tcp://HOST:PORT, udp://HOST:PORT, pty, pty:LINK or "
+                   "the path of a serial device");
 }
 
 std::unique_ptr<Port> open_port(const std::string& address, int baud) {
@@ -17,11 +23,7 @@ std::unique_ptr<Port> open_port(const std::string& address, int baud) {
   if (lower_case(address) == "pty") return open_pseudo_terminal("");
   if (lower_case(address).starts_with(linked))
     return open_pseudo_terminal(address.substr(linked.size()));
-  if (address.find('/') != std::string::npos && address.find("://") == std::string::npos)
-    return open_serial_port(address, baud);
-  throw InputError(in_quotes(address) +
-                   " is not a port; expected tcp://HOST:PORT, udp://HOST:PORT, pty, pty:LINK or "
-                   "the path of a serial device");
+  return open_serial_port(address, baud);
 }
 
 }  // namespace hilsense::bridges
