@@ -18,7 +18,7 @@ CHANNELS = ["aileron-cmd-norm", "elevator-cmd-norm", "rudder-cmd-norm", "throttl
 
 
 def trimmed_cessna() -> jsbsim.FGFDMExec:
-    jsbsim.FGJSBBase().debug_lvl = 0
+    jsbsim.FGJSBBase().debug_lvl = 0  # type: ignore[no-untyped-call]
     fdm = jsbsim.FGFDMExec(None)
     fdm.load_model("c172p")
     fdm.set_dt(STEP_S)
