@@ -1,6 +1,7 @@
 #include "sim/bridges/mavlink/handshake.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
