@@ -1,6 +1,8 @@
 """A verdict that can gate CI: `--strict`, autopilots that answer seldom, and several vehicles."""
 
 import contextlib
+import json
+import re
 import sys
 import time
 
@@ -153,9 +155,13 @@ def test_vehicles_step_together_and_each_gets_its_own_controls(simulator, spawn,
 def test_dropouts_do_not_excuse_an_autopilot_that_hangs(rig):
     faults = "faults: [{sensor: imu, kind: dropout, from: 0.1 s, duration: 8 ms, every: 0.5 s}]"
     file = rig(f"{IMU_ONLY}\n{faults}\nbridges: {{px4: {{protocol: mavlink, to: '{ANY_PORT}'}}}}")
-    verdict = run_test(file, duration="10s", command=[sys.executable, "-c", PEER, "hangs"])
-    assert len(verdict.failures) == 1
-    assert "the autopilot has not answered since" in verdict.failures[0]
+    command = ["--", sys.executable, "-c", PEER, "hangs"]
+    result = hilsense("test", file, "--duration=10s", "--json=-", *command, status=1)
+    verdict = json.loads(result.stdout)
+    (failure,) = verdict["failures"]
+    assert "the autopilot has not answered since" in failure
+    dropped = re.search(r"; (\d+) dropped\n", result.stderr)[1]
+    assert (f"the stop left {dropped} frames unsent" in verdict["notes"]) == (dropped != "0")
 
 
 @pytest.mark.parametrize(

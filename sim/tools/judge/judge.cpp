@@ -102,19 +102,20 @@ void Judge::conclude(const v1::End& end, Verdict& verdict) {
   verdict.outcomes = std::move(outcomes_);
 
   std::uint64_t late = 0;
+  std::uint64_t unsent = 0;
   for (int i = 0; i < end.topics_size(); ++i) {
     const v1::TopicCounts& counts = end.topics(i);
     const std::uint64_t lost =
         counts.sent() - std::min(counts.sent(), received_.at(static_cast<std::size_t>(i)));
-    // Those that a stop left unsent would only hide its cause.
-    const std::uint64_t dropped =
-        counts.dropped_overrun() + counts.dropped_stale() +
-        (end.reason() == v1::End::COMPLETED ? counts.dropped_at_stop() : 0);
+    std::uint64_t dropped = counts.dropped_overrun() + counts.dropped_stale();
+    // As failures of their own, these would hide the cause of a stop.
+    (end.reason() == v1::End::COMPLETED ? dropped : unsent) += counts.dropped_at_stop();
     if (lost + dropped > 0)
       verdict.run_failures.push_back(fmt::format("{}: {} frames were lost, and {} dropped",
                                                  name_of(run_.topics(i)), lost, dropped));
     late += counts.late();
   }
+  if (unsent > 0) verdict.notes.push_back(fmt::format("the stop left {} frames unsent", unsent));
   if (late > 0) verdict.notes.push_back(fmt::format("{} frames were late", late));
   for (const v1::PlantCounts& plant : end.plants()) {
     if (plant.late() > 0)
