@@ -104,7 +104,7 @@ void ControlClient::wait_until(std::int64_t host_ns) {
       link_.rouse(host_ns);
       sent_ns_ = now_ns;
     } else if (host_ns - now_ns > waking::latest_ns) {
-      sched_yield();
+      yield_core();
     } else {
       relax();
     }

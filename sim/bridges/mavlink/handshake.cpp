@@ -59,13 +59,16 @@ void Handshake::await(const Tick& tick) {
 /// For an answer that may never come, a strict run waits the longer the likelier one is. The least
 /// is one tick, which costs nothing, since such steps go in real time.
 std::int64_t Handshake::patience_ns(const Tick& tick) const {
-  const std::int64_t timeout_ns = settings_.timeout_ns;
-  if (!settings_.is_strict) return is_locked() ? timeout_ns : 0;
-  if (peer_.answered && !is_learning() && (peer_.unanswered == 0 || !tick.is_failing_over))
-    return timeout_ns;
-  if (peer_.answered ? peer_.unanswered == 0 : tick_ == 0) return std::min(timeout_ns, second);
-  const bool is_likely = peer_.answered ? is_locked() || tick.has_imu : tick_ <= longest_gap_;
-  return std::min(timeout_ns, is_likely ? 100 * millisecond : settings_.tick_ns);
+  constexpr std::int64_t likely_ns = 100 * millisecond;
+  const auto at_most = [&](std::int64_t time_ns) {
+    return std::min(time_ns, settings_.timeout_ns);
+  };
+  if (!settings_.is_strict) return is_locked() ? settings_.timeout_ns : 0;
+  if (!peer_.answered)
+    return at_most(tick_ == 0 ? second : tick_ <= longest_gap_ ? likely_ns : settings_.tick_ns);
+  if (peer_.unanswered == 0) return is_learning() ? at_most(second) : settings_.timeout_ns;
+  if (!is_learning() && !tick.is_failing_over) return settings_.timeout_ns;
+  return at_most(is_locked() || tick.has_imu ? likely_ns : settings_.tick_ns);
 }
 
 void Handshake::take(const Answers::Answer& answer) {
