@@ -9,15 +9,17 @@ hilsense_layer(sim/client    USES sim/transport)
 
 hilsense_layer(sim/formats   USES sim/base
                              PRIVATE Eigen3::Eigen pugixml::pugixml yaml-cpp::yaml-cpp
-                                     PkgConfig::Zip PkgConfig::Zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})
+                                     PkgConfig::Lz4 PkgConfig::Zip PkgConfig::Zstd ZLIB::ZLIB
+                                     ${CMAKE_DL_LIBS})
 hilsense_layer(sim/publish   USES sim/transport
                              PUBLIC $<BUILD_INTERFACE:Boost::headers> PRIVATE PkgConfig::Hwloc)
 hilsense_layer(sim/plan      USES sim/formats kernels sim/transport
                              PRIVATE PkgConfig::Assimp PkgConfig::GeographicLib PkgConfig::SndFile
-                                     PkgConfig::Stb)
+                                     PkgConfig::Stb Boost::headers)
 hilsense_layer(sim/engine    USES sim/plan sim/publish)
 hilsense_layer(sim/run       USES sim/engine)
-hilsense_layer(sim/bridges   USES sim/client sim/formats PRIVATE Boost::headers)
+hilsense_layer(sim/bridges   USES sim/client sim/formats
+                             PRIVATE Boost::headers PkgConfig::Crypto PkgConfig::CycloneDds)
 hilsense_layer(sim/tools     USES sim/run sim/client sim/bridges
                              PUBLIC nlohmann_json::nlohmann_json
                              PRIVATE Boost::headers Eigen3::Eigen PkgConfig::SndFile PNG::PNG)

@@ -13,6 +13,7 @@ from harness import ANY_PORT, DESCRIBE, END, STATS, Process, hilsense, json_line
 from mcap.exceptions import McapError
 from mcap.records import Channel, Message
 from mcap.stream_reader import StreamReader
+from mcap.writer import CompressionType
 from mcap_protobuf.writer import Writer
 from recordings import logged, messages, record, summary_of, wait_until_size
 
@@ -190,10 +191,11 @@ def test_a_damaged_chunk_ends_the_replay_after_all_that_precedes_it(recorded, pl
     assert len(played(path, *UNPACED, "--from", "0.99s")[0]["imu/"]) == 10
 
 
-def test_a_recording_that_another_program_edited_replays(recorded, played, tmp_path):
+@pytest.mark.parametrize("compression", CompressionType)
+def test_a_recording_that_another_program_edited_replays(recorded, played, tmp_path, compression):
     path = tmp_path / "edited.mcap"
     original = logged(recorded)
-    with path.open("wb") as file, Writer(file) as writer:
+    with path.open("wb") as file, Writer(file, compression=compression) as writer:
         for time_ns, imu in original["imu/"]:
             imu.gyro[2] = 42
             writer.write_message("imu/", imu, log_time=time_ns)

@@ -1,6 +1,7 @@
 #include "sim/formats/mcap/compression.h"
 
 #include <fmt/core.h>
+#include <lz4frame.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -34,6 +35,23 @@ void decompress_zstd(std::string_view input, std::span<char> output) {
   }
   if (size != output.size())
     throw Malformed(fmt::format("it claims {} bytes and holds {}", output.size(), size));
+}
+
+void decompress_lz4(std::string_view input, std::span<char> output) {
+  LZ4F_dctx* context = nullptr;
+  if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION))) throw std::bad_alloc();
+  std::size_t taken = input.size();
+  std::size_t given = output.size();
+  const std::size_t rest =
+      LZ4F_decompress(context, output.data(), &given, input.data(), &taken, nullptr);
+  LZ4F_freeDecompressionContext(context);
+  if (rest != 0) {
+    throw Malformed(fmt::format("it does not decompress to the {} bytes that it claims ({})",
+                                output.size(),
+                                LZ4F_isError(rest) ? LZ4F_getErrorName(rest) : "it goes on"));
+  }
+  if (given != output.size())
+    throw Malformed(fmt::format("it claims {} bytes and holds {}", output.size(), given));
 }
 
 std::uint32_t crc32_of(std::string_view bytes) {

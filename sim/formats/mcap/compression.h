@@ -30,8 +30,9 @@ class Compressor {
   std::vector<char> buffer_;
 };
 
-/// Fills `output` and takes no other memory to speak of. Throws Malformed unless it fits exactly.
+/// These fill `output` and take little other memory. They throw Malformed unless it fits exactly.
 void decompress_zstd(std::string_view input, std::span<char> output);
+void decompress_lz4(std::string_view input, std::span<char> output);
 
 std::uint32_t crc32_of(std::string_view bytes);
 

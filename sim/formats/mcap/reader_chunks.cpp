@@ -15,7 +15,7 @@ namespace {
 struct ChunkHead {
   std::uint64_t size = 0;
   std::uint32_t crc = 0;
-  bool is_compressed = false;
+  void (*decompress)(std::string_view, std::span<char>) = nullptr;
   std::uint64_t stored_size = 0;
   std::uint64_t length = 0;  // of these fields, with the record's prefix
 };
@@ -26,9 +26,10 @@ ChunkHead parse_head(std::string_view bytes) {
   fields.bytes(3 * sizeof(std::uint64_t));  // its length and its times
   ChunkHead head{fields.number<std::uint64_t>(), fields.number<std::uint32_t>()};
   const std::string_view compression = fields.string();
-  head.is_compressed = compression == name_of(Compression::zstd);
-  if (!head.is_compressed && !compression.empty())
-    throw Malformed("its compression is " + in_quotes(compression) + ", and only zstd is read");
+  if (compression == "zstd") head.decompress = decompress_zstd;
+  if (compression == "lz4") head.decompress = decompress_lz4;
+  if (head.decompress == nullptr && !compression.empty())
+    throw Malformed("its compression is " + in_quotes(compression) + ", not zstd or lz4");
   head.stored_size = fields.number<std::uint64_t>();
   head.length = bytes.size() - fields.rest().size();
   return head;
@@ -69,7 +70,7 @@ OpenChunk Reader::unpack(const ChunkPlace& place, std::uint64_t most_bytes) cons
   const ChunkHead head =
       parse_head(read(place.offset, std::min(place.length, most_head_bytes), most_head_bytes));
   if (head.stored_size > place.length - head.length ||
-      (!head.is_compressed && head.stored_size != head.size))
+      (head.decompress == nullptr && head.stored_size != head.size))
     throw Malformed("its lengths disagree");
   if (const std::uint64_t size = std::max(head.size, head.stored_size); size > most_bytes) {
     throw Malformed(fmt::format("it claims {}, and the limit is {}", format_bytes(size),
@@ -80,8 +81,8 @@ OpenChunk Reader::unpack(const ChunkPlace& place, std::uint64_t most_bytes) cons
   OpenChunk chunk;
   chunk.storage = std::make_unique_for_overwrite<char[]>(head.size);
   const std::span<char> records(chunk.storage.get(), head.size);
-  if (head.is_compressed) {
-    decompress_zstd(read(place.offset + head.length, head.stored_size, most_bytes), records);
+  if (head.decompress != nullptr) {
+    head.decompress(read(place.offset + head.length, head.stored_size, most_bytes), records);
   } else {
     source_.read(place.offset + head.length, records);
   }

@@ -100,7 +100,8 @@ TEST_CASE("a chunk gets no more memory than it claims, nor than the limit") {
   CHECK_THROWS_WITH(times_in(with_chunk(8'000'000, "zstd", bomb)), contains("other than records"));
   CHECK_THROWS_WITH(times_in(with_chunk(UINT64_MAX, "zstd", bomb)), contains("limit is 64 MB"));
   CHECK_THROWS_WITH(times_in(with_chunk(1000, "", "short")), contains("lengths disagree"));
-  CHECK_THROWS_WITH(times_in(with_chunk(5, "lz4", "short")), contains("only zstd"));
+  CHECK_THROWS_WITH(times_in(with_chunk(5, "bz2", "short")), contains("not zstd or lz4"));
+  CHECK_THROWS_WITH(times_in(with_chunk(5, "lz4", "short")), contains("does not decompress"));
 }
 
 TEST_CASE("a record cannot reach beyond its chunk") {
