@@ -13,7 +13,10 @@
 #include "sim/plan/names.h"
 #include "sim/plan/plan_description.h"
 #include "sim/plan/plants/plant_settings.h"
+#include "sim/plan/ros_names.h"
+#include "sim/plan/scene/scene_text.h"
 #include "sim/plan/sensor_settings.h"
+#include "sim/plan/stereo.h"
 #include "sim/plan/variables/variable_settings.h"
 #include "sim/wire/address.h"
 #include "sim/wire/topics.h"
@@ -40,12 +43,27 @@ std::vector<Section> read_platforms(Section& root, World& world, Plan& plan) {
     check_name(platform);
     Platform& read = plan.platforms[platform.name()] =
         read_platform(platform, world, files, plan.tables, moved.contains(platform.name()));
+    if (auto ros = read_ros_platform(platform)) plan.ros_platforms.push_back(std::move(*ros));
     if (!read.truth_rate && watched.contains(platform.name())) read.truth_rate = Rate{100, 1};
     read.trajectory.platform = static_cast<std::uint32_t>(plan.platforms.size());
     if (read.stop_ns) plan.end_ns = std::min(*read.stop_ns, plan.end_ns.value_or(*read.stop_ns));
   }
   root.guard("platforms", [&] { number_live_platforms(plan.platforms, plan.live_inputs); });
   return platforms;
+}
+
+void load_scene(const Section& root, Surroundings& surroundings) {
+  Plan& plan = surroundings.plan;
+  plan.scene = surroundings.world.load_scene(
+      [&](Section& item, const std::string& name) {
+        const std::optional<Trajectory> trajectory = find_platform(item, name, surroundings);
+        surroundings.has_live_bodies |= trajectory && trajectory->is_live();
+        if (trajectory) plan.platforms.at(name).is_in_scene = true;
+        return trajectory;
+      },
+      plan.tables, plan.geometry);
+  plan.scene_text = scene_text(root.has("world") ? root.find("world")->find("scene") : nullptr);
+  for (const auto& finish : surroundings.after_scene) finish();
 }
 
 void add_truth_topics(std::vector<Section>& platforms, Surroundings& surroundings, PlanUse use) {
@@ -185,14 +203,7 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use,
   std::vector<Section> variables = read_variables(root, plan);
   std::vector<Section> platforms = read_platforms(root, surroundings.world, plan);
   read_plants(root, surroundings);
-  surroundings.world.load_scene(
-      [&](Section& item, const std::string& name) {
-        const std::optional<Trajectory> trajectory = find_platform(item, name, surroundings);
-        surroundings.has_live_bodies |= trajectory && trajectory->is_live();
-        if (trajectory) plan.platforms.at(name).is_in_scene = true;
-        return trajectory;
-      },
-      plan.tables, plan.geometry);
+  load_scene(root, surroundings);
 
   std::vector<Section> sensors =
       root.named({"sensors", "Sensors by name; each publishes the topic `name/`"});
@@ -203,6 +214,7 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use,
   check_sensor_names(sensors, !variables.empty());
   plan.sensors.reserve(sensors.size());
   for (Section& sensor : sensors) read_sensor(sensor, surroundings);
+  for (Section& sensor : sensors) pair_with_left_camera(sensor, plan);
   add_truth_topics(platforms, surroundings, use);
   for (std::size_t i = 0; i < variables.size() && !root.documenting(); ++i) {
     if (plan.variables[i].has_topic)

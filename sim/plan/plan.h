@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <hilsense/v1/run.pb.h>
+
 #include "kernels/table_builder.h"
 #include "sim/plan/expectation.h"
 #include "sim/plan/faults/fault.h"
@@ -37,6 +39,7 @@ struct SensorPlan {
   std::string constants;
   NoiseByArray noise;
   Figures figures;
+  v1::RosNames ros;
   std::vector<Reading> readings;
   FrameEncoder encoder;
   FrameSchedule schedule;
@@ -101,6 +104,10 @@ struct Plan {
   std::vector<EndpointPlan> endpoints;  // the file's own `publish` first
   TableBuilder tables;
   Geometry geometry;
+  Scene scene;
+  std::optional<std::string> scene_text;  // as in the description
+  std::vector<v1::RosPlatform> ros_platforms;
+  std::map<std::string, v1::RosDrive> ros_drives;  // by plant
 
   std::vector<std::string> resolved;  // "key: value" for each setting that was given
   std::vector<std::string> notes;     // what was assumed about each input file

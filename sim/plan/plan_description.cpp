@@ -1,18 +1,28 @@
 #include "sim/plan/plan_description.h"
 
 #include "sim/wire/schema.h"
+#include "sim/wire/topic_info.h"
 #include "sim/wire/version.h"
 
 namespace hilsense {
 namespace {
 
+void add_numbers(Vec3 vector, google::protobuf::RepeatedField<double>& numbers) {
+  for (const double value : to_array(vector)) numbers.Add(value);
+}
+
 void describe_figures(const Figures& figures, v1::TopicInfo& info) {
   if (figures.min_range) info.mutable_figures()->set_min_range(*figures.min_range);
   if (figures.max_range) info.mutable_figures()->set_max_range(*figures.max_range);
   if (figures.field_of_view) info.mutable_figures()->set_field_of_view(*figures.field_of_view);
-  if (!figures.baseline) return;
-  for (const double value : to_array(*figures.baseline))
-    info.mutable_figures()->add_baseline(value);
+  if (figures.baseline) add_numbers(*figures.baseline, *info.mutable_figures()->mutable_baseline());
+  if (figures.sweep) *info.mutable_figures()->mutable_sweep() = *figures.sweep;
+  if (figures.stereo_baseline)
+    info.mutable_figures()->set_stereo_baseline(*figures.stereo_baseline);
+  if (figures.orientation_deviation) {
+    add_numbers(*figures.orientation_deviation,
+                *info.mutable_figures()->mutable_orientation_deviation());
+  }
 }
 
 void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info) {
@@ -35,12 +45,8 @@ void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info
   for (std::uint32_t i = 0; sensor.instance_names && i < sensor.program.count; ++i)
     info.add_instance_names(sensor.instance_names->at(sensor.program.first_instance + i));
   info.set_message_bytes(sensor.encoder.message_bytes());
-  if (sensor.type->mounted) {
-    for (const double value : to_array(placement.mount.position))
-      info.mutable_mount()->add_position(value);
-    for (const double value : to_array(placement.mount.rotation))
-      info.mutable_mount()->add_orientation(value);
-  }
+  if (sensor.type->mounted) *info.mutable_mount() = mount_of(placement.mount);
+  if (sensor.ros.ByteSizeLong() > 0) *info.mutable_ros() = sensor.ros;
   for (const ArrayLayout& layout : sensor.arrays) {
     v1::ArrayInfo& array = *info.add_arrays();
     array.set_name(layout.name);
@@ -99,7 +105,11 @@ v1::Describe describe_plan(const Plan& plan, double speed) {
     info.set_type(plant.type);
     info.set_platform(plant.platform);
     info.set_commands(plant.commands);
+    if (const auto ros = plan.ros_drives.find(plant.name); ros != plan.ros_drives.end())
+      *info.mutable_ros() = ros->second;
   }
+  description.mutable_ros_platforms()->Add(plan.ros_platforms.begin(), plan.ros_platforms.end());
+  if (plan.scene_text) description.set_scene(*plan.scene_text);
   for (const VariablePlan& variable : plan.variables) {
     v1::VariableInfo& info = *description.add_variables();
     info.set_name(variable.name);

@@ -11,6 +11,7 @@
 #include "sim/formats/config/common_settings.h"
 #include "sim/plan/names.h"
 #include "sim/plan/presets.h"
+#include "sim/plan/ros_names.h"
 #include "sim/plan/sensor_topics.h"
 #include "sim/wire/topics.h"
 
@@ -198,6 +199,7 @@ void read_sensor(Section& sensor, Surroundings& surroundings) {
   result.type = read_type(sensor);
   read_sampling(sensor, result);
   read_placement(sensor, result, surroundings);
+  result.ros = read_ros_names(sensor);
   give_names(result, read_instance_names(sensor, result.program.count));
   const std::vector<std::size_t> endpoints = read_delivery(sensor, result, surroundings.plan);
   if (result.type == nullptr) return sensor.abandon();

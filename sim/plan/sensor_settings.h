@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -17,6 +18,8 @@ struct Surroundings {
   std::set<std::string> used_platforms{};
   bool has_live_bodies = false;
   std::size_t preset_values = 0;  // that the sensors so far have inherited
+  /// The rest of each plant that needs the scene, which is read after the plants.
+  std::vector<std::function<void()>> after_scene{};
 };
 
 /// The motion of the platform that a section's `platform` names. An error if there is none.

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "models/core/sample_clock.h"
+#include "sim/wire/header.h"
 
 namespace hilsense {
 
@@ -22,6 +23,11 @@ struct FrameSchedule {
   /// When its last sample, ray or row has been taken, plus the latency.
   std::int64_t due_ns(std::int64_t frame) const {
     return clock.time_ns((frame + 1) * block - 1) + span_ns + latency_ns;
+  }
+
+  /// Of a frame that has come, with any delay that it was given.
+  std::int64_t due_ns(const FrameHeader& header) const {
+    return due_ns(header.sample_index / block) + header.delay_ns;
   }
 
   /// How many frames have their first sample before `limit_ns`.

@@ -20,9 +20,20 @@ FrameSchedule schedule_of(const v1::TopicInfo& info) {
           info.span_ns()};
 }
 
-Rotation mount_rotation_of(const v1::TopicInfo& info) {
-  const auto& xyzw = info.mount().orientation();
-  return xyzw.size() == 4 ? to_rotation({xyzw[0], xyzw[1], xyzw[2], xyzw[3]}) : Rotation{};
+Rotation mount_rotation_of(const v1::TopicInfo& info) { return pose_of(info.mount()).rotation; }
+
+Pose pose_of(const v1::Mount& mount) {
+  const auto& xyz = mount.position();
+  const auto& xyzw = mount.orientation();
+  return {xyz.size() == 3 ? Vec3{xyz[0], xyz[1], xyz[2]} : Vec3{},
+          xyzw.size() == 4 ? to_rotation({xyzw[0], xyzw[1], xyzw[2], xyzw[3]}) : Rotation{}};
+}
+
+v1::Mount mount_of(const Pose& pose) {
+  v1::Mount mount;
+  for (const double value : to_array(pose.position)) mount.add_position(value);
+  for (const double value : to_array(pose.rotation)) mount.add_orientation(value);
+  return mount;
 }
 
 }  // namespace hilsense

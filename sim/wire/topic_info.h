@@ -5,7 +5,7 @@
 
 #include <hilsense/v1/run.pb.h>
 
-#include "models/core/rotation.h"
+#include "models/motion/motion.h"
 #include "sim/wire/schedule.h"
 
 namespace hilsense {
@@ -16,5 +16,7 @@ std::string name_of(const v1::TopicInfo& info);
 FrameSchedule schedule_of(const v1::TopicInfo& info);
 /// Platform from sensor.
 Rotation mount_rotation_of(const v1::TopicInfo& info);
+Pose pose_of(const v1::Mount& mount);
+v1::Mount mount_of(const Pose& pose);
 
 }  // namespace hilsense

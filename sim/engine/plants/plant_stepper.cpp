@@ -105,9 +105,13 @@ void PlantStepper::step() {
 
 void PlantStepper::read_inputs(Running& running) {
   view_.catch_up();
-  for (std::size_t i = 0; const PlantPlan::Wire& wire : running.plan.inputs)
+  const std::int64_t time_ns = running.time_ns;
+  for (std::size_t i = 0; const PlantPlan::Wire& wire : running.plan.inputs) {
+    const VariableSource& source = plan_.variables[wire.variable].source;
     running.inputs[i++] =
-        plan_.variables[wire.variable].source.at(tables(), wire.element, running.time_ns);
+        wire.is_age ? seconds(time_ns - source.piece(tables(), wire.element, time_ns).from_ns)
+                    : source.at(tables(), wire.element, time_ns);
+  }
 }
 
 void PlantStepper::write_outputs(Running& running) {

@@ -47,6 +47,9 @@ Node parse_yaml(std::string_view text, Source source, bool has_lines = true);
 
 Node load_yaml(const std::filesystem::path& path);
 
+/// On one line.
+std::string to_flow_yaml(const Node& node);
+
 /// Throws InputError if it is not a scalar.
 const std::string& scalar_of(const Node& node);
 

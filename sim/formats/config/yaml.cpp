@@ -1,8 +1,9 @@
-// Reads YAML however it is indented.
+// Reads YAML however it is indented, and writes it.
 #include <algorithm>
 #include <optional>
 
 #include <fmt/core.h>
+#include <yaml-cpp/emitter.h>
 
 #include "sim/base/errors.h"
 #include "sim/base/text/encoding.h"
@@ -55,6 +56,18 @@ std::optional<Node> parse_with_any_tabs(std::string_view text, const Source& sou
   return is_ambiguous ? std::nullopt : std::move(best);
 }
 
+void emit_flow(const Node& node, YAML::Emitter& emitter) {
+  const bool is_map = node.kind == Node::Kind::map;
+  if (node.kind == Node::Kind::empty) return void(emitter << YAML::Null);
+  if (node.kind == Node::Kind::scalar) return void(emitter << node.scalar);
+  emitter << YAML::Flow << (is_map ? YAML::BeginMap : YAML::BeginSeq);
+  for (const Node& child : node.children) {
+    if (is_map) emitter << child.key;
+    emit_flow(child, emitter);
+  }
+  emitter << (is_map ? YAML::EndMap : YAML::EndSeq);
+}
+
 }  // namespace
 
 Node parse_yaml(std::string_view text, Source source, bool has_lines) {
@@ -66,6 +79,13 @@ Node parse_yaml(std::string_view text, Source source, bool has_lines) {
       fmt::format("{}:{}: this line is indented with a tab and others with spaces, "
                   "which leaves its depth unclear",
                   source.name, odd_line));
+}
+
+std::string to_flow_yaml(const Node& node) {
+  YAML::Emitter emitter;
+  emitter.SetStringFormat(YAML::DoubleQuoted);
+  emit_flow(node, emitter);
+  return emitter.c_str();
 }
 
 Node load_yaml(const std::filesystem::path& path) {

@@ -27,6 +27,7 @@ struct PlantPlan {
   struct Wire {
     std::uint32_t variable;  // its place in the plan
     std::uint32_t element;
+    bool is_age = false;  // the input is then the seconds since the variable's last write
   };
 
   /// A plant that moves a platform gives these after its wired outputs, as in a State message:

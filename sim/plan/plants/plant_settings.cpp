@@ -54,7 +54,7 @@ std::set<std::string> platforms_of_plants(const Section& root) {
 }
 
 Node implied_variable(const Node& plant, const std::string& role, std::size_t count,
-                      const std::string& unit) {
+                      const std::string& unit, std::span<const std::string_view> names) {
   Node variable{Node::Kind::map, plant.key + "/" + role, "", {}, plant.location};
   const auto add = [&](const std::string& key, const std::string& value) {
     variable.children.push_back({Node::Kind::scalar, key, value, {}, plant.location});
@@ -62,6 +62,10 @@ Node implied_variable(const Node& plant, const std::string& role, std::size_t co
   add("count", std::to_string(count));
   add("rate", "100 Hz");
   if (!unit.empty()) add("unit", unit);
+  Node list{Node::Kind::list, "names", "", {}, plant.location};
+  for (const std::string_view name : names)
+    list.children.push_back({Node::Kind::scalar, "", std::string(name), {}, plant.location});
+  if (!names.empty()) variable.children.push_back(std::move(list));
   return variable;
 }
 
@@ -70,15 +74,17 @@ void imply_variables(Section& root) {
   Node variables{Node::Kind::map, "variables", "", {}, root.location_of("plants")};
   for (const Node& plant : root.find("plants")->children) {
     const Node* type = plant.find("type");
-    if (type != nullptr && lower_case(trimmed(type->scalar)) == "multirotor")
-      std::ranges::move(variables_of_multirotor(plant), std::back_inserter(variables.children));
+    const std::string kind = type != nullptr ? lower_case(trimmed(type->scalar)) : "";
+    if (kind != "multirotor" && kind != "drive") continue;
+    std::ranges::move(kind == "drive" ? variables_of_drive(plant) : variables_of_multirotor(plant),
+                      std::back_inserter(variables.children));
   }
   if (!variables.children.empty()) root.inherit({Node::Kind::map, "", "", {variables}, {}});
 }
 
 void read_plants(Section& root, Surroundings& surroundings) {
   constexpr std::size_t most_plants = 64;
-  const std::vector<std::string> types{"fmu", "multirotor"};
+  const std::vector<std::string> types{"fmu", "multirotor", "drive"};
   Plan& plan = surroundings.plan;
   for (Section& section : root.named({"plants", "Dynamics that the run steps, by name"})) {
     if (plan.plants.size() == most_plants)
@@ -109,6 +115,8 @@ void read_plants(Section& root, Surroundings& surroundings) {
     if (plant.type == "fmu" || section.documenting()) read_fmu_plant(section, plant, plan);
     if (plant.type == "multirotor" || section.documenting())
       read_multirotor_plant(section, plant, surroundings);
+    if (plant.type == "drive" || section.documenting())
+      read_drive_plant(section, plant, surroundings);
     if (plant.step_ns == 0) plant.step_ns = millisecond;
     claim_variables(section, plant, plan);
     if (section.has("platform")) claim_platform(section, plant, surroundings);

@@ -22,10 +22,12 @@ void read_plants(Section& root, Surroundings& surroundings);
 
 void read_fmu_plant(Section& section, PlantPlan& plant, const Plan& plan);
 void read_multirotor_plant(Section& section, PlantPlan& plant, Surroundings& surroundings);
+void read_drive_plant(Section& section, PlantPlan& plant, Surroundings& surroundings);
 
 std::vector<Node> variables_of_multirotor(const Node& plant);
+std::vector<Node> variables_of_drive(const Node& plant);
 /// The entry of `variables` for <plant>/<role>.
 Node implied_variable(const Node& plant, const std::string& role, std::size_t count,
-                      const std::string& unit);
+                      const std::string& unit, std::span<const std::string_view> names = {});
 
 }  // namespace hilsense

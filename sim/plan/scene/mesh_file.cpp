@@ -24,8 +24,10 @@ class MeshReader {
     result_.surfaces.resize(scene.mNumMaterials);
   }
 
-  LoadedMesh read() {
-    if (scene_.mRootNode != nullptr) add_node(*scene_.mRootNode, {});
+  LoadedMesh read(const std::string& submesh) {
+    if (scene_.mRootNode != nullptr) add_node(*scene_.mRootNode, {}, submesh);
+    if (!submesh.empty() && std::ranges::count(names_, submesh) == 0)
+      throw InputError("it has no submesh " + in_quotes(submesh) + suggestion(submesh, names_));
     for (unsigned i = 0; i < scene_.mNumMaterials; ++i) {
       if (!result_.surfaces[i].corners.empty())
         read_look(*scene_.mMaterials[i], result_.surfaces[i]);
@@ -38,12 +40,27 @@ class MeshReader {
  private:
   using Transform = aiMatrix4x4t<double>;
 
-  void add_node(const aiNode& node, const Transform& above) {
+  void add_node(const aiNode& node, const Transform& above, std::string_view wanted) {
     const Transform transform = above * static_cast<Transform>(node.mTransformation);
-    for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes))
-      add_mesh(*scene_.mMeshes[mesh], transform);
+    const auto is_wanted = [&](const aiString& name) {
+      return wanted.empty() || names_.emplace_back(printable(name.C_Str())) == wanted;
+    };
+    if (is_wanted(node.mName)) wanted = "";
+    for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) {
+      if (is_wanted(scene_.mMeshes[mesh]->mName)) add_mesh(*scene_.mMeshes[mesh], transform);
+    }
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren))
-      add_node(*child, transform);
+      add_node(*child, transform, wanted);
+  }
+
+  /// Gazebo's models keep theirs in a folder beside that of the mesh, or in a model beside theirs.
+  std::filesystem::path texture_file(const std::string& name) const {
+    const std::filesystem::path named =
+        locate(path_.parent_path(), replaced(name, "model://", "../../"));
+    const std::filesystem::path kept =
+        locate(path_.parent_path(), "../materials/textures/" + named.filename().string());
+    std::error_code problem;
+    return !exists(named, problem) && exists(kept, problem) ? kept : named;
   }
 
   void add_mesh(const aiMesh& mesh, const Transform& transform) {
@@ -93,7 +110,7 @@ class MeshReader {
 
   std::shared_ptr<const Picture> picture_named(const char* name) {
     const aiTexture* inside = scene_.GetEmbeddedTexture(name);
-    if (inside == nullptr) return pictures_.load(locate(path_.parent_path(), name));
+    if (inside == nullptr) return pictures_.load(texture_file(name));
     std::shared_ptr<const Picture>& picture = embedded_[inside];
     if (!picture)
       picture = decode_picture({reinterpret_cast<const char*>(inside->pcData), inside->mWidth});
@@ -105,6 +122,7 @@ class MeshReader {
   UpAxis up_;
   PictureFiles& pictures_;
   std::map<const aiTexture*, std::shared_ptr<const Picture>> embedded_;
+  std::vector<std::string> names_;  // among which a submesh was sought
   LoadedMesh result_;
 };
 
@@ -118,7 +136,7 @@ UpAxis usual_up(std::string_view extension, std::string_view bytes) {
 }  // namespace
 
 LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
-                     PictureFiles& pictures) {
+                     PictureFiles& pictures, const std::string& submesh) {
   const std::vector<std::string> extensions{".gltf", ".glb", ".obj", ".stl", ".ply", ".dae"};
   const std::string extension = lower_case(path.extension().string());
   const std::string bytes = read_file(path, most_file_bytes);
@@ -128,6 +146,7 @@ LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up
     check_is_whole(extension, bytes);
     Assimp::Importer importer;
     importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, up.has_value());
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     // STL has no indices to go wrong, and large files would spend long on the check.
     const aiScene* scene = importer.ReadFile(
@@ -136,7 +155,7 @@ LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up
     if (scene == nullptr)
       throw InputError("it is not a valid mesh: " + printable(importer.GetErrorString()));
     const UpAxis axis = up.value_or(usual_up(extension, bytes));
-    LoadedMesh mesh = MeshReader(*scene, path, axis, pictures).read();
+    LoadedMesh mesh = MeshReader(*scene, path, axis, pictures).read(submesh);
     mesh.assumptions = extension == ".dae" && !up
                            ? "up and units as it says"
                            : fmt::format("{} up", axis == UpAxis::y ? 'y' : 'z');

@@ -36,9 +36,11 @@ class SceneFiles {
   PictureFiles pictures;
   std::set<SharedModel> placed;
 
-  SharedModel mesh(const std::filesystem::path& path, std::optional<UpAxis> up) {
-    SharedModel& kept = meshes_[{path, up}];
-    return kept ? kept : kept = std::make_shared<SceneModel>(load_mesh(path, up, pictures));
+  SharedModel mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
+                   const std::string& submesh) {
+    SharedModel& kept = meshes_[{path, up, submesh}];
+    if (!kept) kept = std::make_shared<SceneModel>(load_mesh(path, up, pictures, submesh));
+    return kept;
   }
   SharedModel unit_sphere() { return sphere_ ? sphere_ : sphere_ = model_of(sphere_surface(1)); }
   SharedModel unit_cylinder() {
@@ -46,7 +48,8 @@ class SceneFiles {
   }
 
  private:
-  std::map<std::pair<std::filesystem::path, std::optional<UpAxis>>, SharedModel> meshes_;
+  std::map<std::tuple<std::filesystem::path, std::optional<UpAxis>, std::string>, SharedModel>
+      meshes_;
   SharedModel sphere_;
   SharedModel cylinder_;
 };
@@ -141,9 +144,12 @@ class Item {
                                      "The mesh's up axis; if absent, y for glTF and for OBJ from "
                                      "Blender, the declared axis for DAE, and otherwise z"},
                                     {"z", "y"}, std::nullopt);
+    const auto submesh =
+        section_.text({"submesh", "The name of the one node or mesh to take from that file"});
     if (!file) return;
     section_.guard("mesh", [&] {
-      model_ = files_.mesh(*file, up ? std::optional(static_cast<UpAxis>(*up)) : std::nullopt);
+      model_ = files_.mesh(*file, up ? std::optional(static_cast<UpAxis>(*up)) : std::nullopt,
+                           submesh.value_or(""));
       for (const std::string& warning : model_->mesh.warnings) section_.warn("mesh", warning);
       origin_ = fmt::format("{}: {}; ", file->string(), model_->mesh.assumptions);
     });

@@ -44,8 +44,9 @@ class PictureFiles {
 enum class UpAxis { z, y };
 
 /// glTF, GLB, OBJ, STL, PLY or DAE, turned so that z is up. Throws InputError naming the file.
+/// With a `submesh`, it has only the nodes and meshes of that name.
 LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
-                     PictureFiles& pictures);
+                     PictureFiles& pictures, const std::string& submesh = "");
 
 /// Assimp reads some files that were cut short without a word, and others without end.
 /// Throws InputError with the cause alone.

@@ -152,6 +152,9 @@ Camera read_model<Camera>(Section& sensor, const Setup& setup) {
                                       0);
   camera.row_s = static_cast<float>(seconds(layout.span_ns) / std::max(layout.rows - 1, 1U));
   read_reach(sensor, camera, 10'000);
+  setup.figures.left_camera =
+      sensor.text({"left", "On the right camera of a stereo pair, the name of the left one"})
+          .value_or("");
   read_response(sensor, camera, setup.world);
   if (camera.output != Camera::Output::labels) setup.readings = {pixel_reading(camera)};
   return camera;

@@ -140,6 +140,7 @@ Imu read_model<Imu>(Section& sensor, const Setup& setup) {
       {"orientation_noise", "Standard deviation of the orientation about each of the sensor's axes",
        "rad", non_negative});
   sensor.only_with("orientation_noise", imu.reports_orientation, "'orientation: true'");
+  if (imu.reports_orientation) setup.figures.orientation_deviation = imu.orientation_deviation;
   imu.reports_bias = read_true_bias(sensor);
   return imu;
 }

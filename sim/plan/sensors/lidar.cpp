@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <hilsense/v1/lidar.pb.h>
+#include <hilsense/v1/run.pb.h>
 
 #include "sim/plan/sensors/beam_table.h"
 #include "sim/plan/sensors/frame_format.h"
@@ -76,7 +77,25 @@ std::vector<Lidar::Beam> rings_of(const BeamTable& table, const Sweep& sweep) {
   return rings;
 }
 
-void read_scan(Section& sensor, Lidar& lidar, const Setup& setup) {
+v1::Sweep describe_sweep(const Sweep& sweep, const std::vector<Lidar::Beam>& rings) {
+  v1::Sweep figures;
+  figures.set_columns(sweep.columns);
+  figures.set_first_azimuth(sweep.first_azimuth);
+  figures.set_azimuth_step(sweep.turn_rate * sweep.column_s);
+  figures.set_column_time(sweep.column_s);
+  figures.set_firing_time(std::ranges::max(rings, {}, &Lidar::Beam::delay_s).delay_s);
+  for (const Lidar::Beam& ring : rings) {
+    figures.add_elevations(std::asin(ring.direction.z));
+    figures.add_azimuths(std::atan2(ring.direction.y, ring.direction.x));
+  }
+  const Float3 origin = rings[0].origin;
+  if (std::ranges::all_of(rings, [&](const auto& ring) { return norm(ring.origin - origin) == 0; }))
+    for (const float value : {origin.x, origin.y, origin.z}) figures.add_beam_origin(value);
+  return figures;
+}
+
+/// Gives nothing for a pattern that does not repeat.
+std::shared_ptr<v1::Sweep> read_scan(Section& sensor, Lidar& lidar, const Setup& setup) {
   const BeamTable table = read_beams(sensor);
   const Sweep sweep = read_sweep(sensor, table, setup.rate_hz);
   const std::vector<Lidar::Beam> rings = rings_of(table, sweep);
@@ -101,7 +120,7 @@ void read_scan(Section& sensor, Lidar& lidar, const Setup& setup) {
                                    {"spinning", "non_repeating"}, 0) == 0U;
   for (const char* key : {"spin", "fov", "first_azimuth"})
     sensor.only_with(key, spins, "'pattern: spinning'");
-  if (!spins) return;
+  if (!spins) return nullptr;
   layout.shape_tiles(lidar.band, std::abs(sweep.turn_rate) * sweep.column_s);
   std::vector<Lidar::Heading> headings;
   for (std::uint32_t column = 0; column < sweep.columns; ++column) {
@@ -110,6 +129,7 @@ void read_scan(Section& sensor, Lidar& lidar, const Setup& setup) {
         {static_cast<float>(std::cos(azimuth)), static_cast<float>(std::sin(azimuth))});
   }
   lidar.headings = setup.tables.add(headings);
+  return std::make_shared<v1::Sweep>(describe_sweep(sweep, rings));
 }
 
 void read_response(Section& sensor, Lidar& lidar) {
@@ -209,8 +229,10 @@ Lidar read_model<Lidar>(Section& sensor, const Setup& setup) {
   Lidar lidar;
   lidar.scene = setup.world.scene();
   lidar.extinction = setup.world.fog_extinction();
-  read_scan(sensor, lidar, setup);
+  const std::shared_ptr<v1::Sweep> sweep = read_scan(sensor, lidar, setup);
   read_response(sensor, lidar);
+  if (sweep) sweep->set_echoes(lidar.layout.records_per_cell);
+  setup.figures = {lidar.min_range, lidar.max_range, {}, {}, sweep};
   lidar.output = static_cast<Lidar::Output>(
       *sensor.choice({"output",
                       "`dense` has only the returns, in firing order; `organised` has a point for "

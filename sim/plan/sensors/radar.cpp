@@ -42,6 +42,7 @@ Radar read_model<Radar>(Section& sensor, const Setup& setup) {
   radar.cell_width = static_cast<float>(fov / radar.layout.columns);
   radar.cell_height = static_cast<float>(vertical_fov / radar.layout.rows);
   read_reach(sensor, radar, 200);
+  setup.figures = {radar.min_range, radar.max_range, {}, {}};
   radar.range_resolution =
       read_float(sensor,
                  {"range_resolution", "Hits in one cell merge if their ranges agree within this",

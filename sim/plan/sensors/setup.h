@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,9 @@
 #include "sim/plan/world/platform.h"
 
 namespace hilsense {
+namespace v1 {
+class Sweep;
+}
 
 /// One axis's random errors as they were configured, for comparing with an Allan deviation.
 struct NoiseFigures {
@@ -29,6 +33,10 @@ struct Figures {
   std::optional<double> max_range;
   std::optional<double> field_of_view;
   std::optional<Vec3> baseline;
+  std::shared_ptr<const v1::Sweep> sweep{};
+  std::string left_camera{};  // from which the stereo baseline is worked out
+  std::optional<double> stereo_baseline{};
+  std::optional<Vec3> orientation_deviation{};
 };
 
 /// What a model's settings are resolved against.

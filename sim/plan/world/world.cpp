@@ -159,9 +159,9 @@ FieldAt World::modelled_field() {
   return field;
 }
 
-void World::load_scene(const PlatformFinder& find_platform, TableBuilder& tables,
-                       Geometry& geometry) {
-  scene_ = read_scene(section_, find_platform, tables, geometry);
+Scene World::load_scene(const PlatformFinder& find_platform, TableBuilder& tables,
+                        Geometry& geometry) {
+  return scene_ = read_scene(section_, find_platform, tables, geometry);
 }
 
 Scene World::scene() {

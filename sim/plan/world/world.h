@@ -19,7 +19,7 @@ class World {
   World(Section section, std::uint64_t seed, TableBuilder& tables);
 
   /// Once the platforms that its things may ride on are known.
-  void load_scene(const PlatformFinder& find_platform, TableBuilder& tables, Geometry& geometry);
+  Scene load_scene(const PlatformFinder& find_platform, TableBuilder& tables, Geometry& geometry);
 
   const Origin& origin();
   bool has_origin() const { return section_.has("origin"); }

@@ -62,6 +62,9 @@ v1::Describe describe(const v1::Describe& recorded, const Playlist& playlist,
   description.set_seed(recorded.seed());
   *description.mutable_variables() = recorded.variables();
   for (v1::VariableInfo& variable : *description.mutable_variables()) variable.clear_is_writable();
+  *description.mutable_plants() = recorded.plants();
+  *description.mutable_ros_platforms() = recorded.ros_platforms();
+  if (recorded.has_scene()) description.set_scene(recorded.scene());
   description.set_start_time_unix_ns(recorded.start_time_unix_ns());
   if (playlist.ends_ns()) description.set_duration_ns(*playlist.ends_ns());
   description.set_clock_id(clock_id());
