@@ -11,8 +11,8 @@
 #include "sim/base/os/tuning.h"
 #include "sim/base/text/files.h"
 #include "sim/bridges/gnss/ubx_responder.h"
+#include "sim/bridges/lidar/velodyne_model.h"
 #include "sim/bridges/mavlink/framing.h"
-#include "sim/bridges/velodyne/model.h"
 #include "sim/client/subscriber.h"
 #include "sim/wire/topics.h"
 

@@ -32,6 +32,7 @@ std::vector<Case> neighbour_cases();
 std::vector<Case> gpu_cases();
 std::vector<Case> recording_cases();
 std::vector<Case> bridge_cases();
+std::vector<Case> ros2_cases();
 std::vector<Case> ecu_cases();
 std::vector<Case> autopilot_cases();
 
@@ -40,7 +41,7 @@ inline std::vector<Case> all_cases() {
   for (const auto& group :
        {pacing_cases(), arrival_cases(), delivery_cases(), loop_cases(), gpu_cases(), scale_cases(),
         loading_cases(), ray_cases(), throughput_cases(), cost_cases(), neighbour_cases(),
-        recording_cases(), bridge_cases(), ecu_cases(), autopilot_cases()})
+        recording_cases(), bridge_cases(), ros2_cases(), ecu_cases(), autopilot_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   return cases;
 }

@@ -24,7 +24,7 @@ void FrameMerger::add(const Delivery& delivery) {
   if (delivery.topic_index < 0) return;
   Topic& topic = topics_[static_cast<std::size_t>(delivery.topic_index)];
   const std::int64_t frame = delivery.header.sample_index / topic.schedule.block;
-  const std::int64_t due_ns = topic.schedule.due_ns(frame) + delivery.header.delay_ns;
+  const std::int64_t due_ns = topic.schedule.due_ns(delivery.header);
   topic.next_due_ns = std::max(topic.next_due_ns, topic.schedule.due_ns(frame + 1));
   std::int64_t& sent_ns = sent_before_ns_[topic.endpoint];
   sent_ns = std::max(sent_ns, due_ns);

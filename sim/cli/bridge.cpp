@@ -59,7 +59,8 @@ int bridge(const Arguments& arguments) {
   refuse_foreign_options(arguments, name);
   const bool uses_control = protocol->uses_control;
   if (arguments.has("control-keys-only") && !uses_control)
-    throw InputError("--control-keys-only applies to mavlink, ardupilot, can, not to " + name);
+    throw InputError("--control-keys-only applies to mavlink, ardupilot, ros2, can, not to " +
+                     name);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));  // a peer may leave in mid-write
   const Node settings = structured_settings(arguments);
   std::unique_ptr<bridges::Port> port = protocol->open_early(arguments);
@@ -76,12 +77,12 @@ int bridge(const Arguments& arguments) {
 
 Command bridge_command() {
   const Option keys{"control-keys-only", "",
-                    "mavlink, ardupilot, can: Subscribe without the keys, for a run whose "
+                    "mavlink, ardupilot, ros2, can: Subscribe without the keys, for a run whose "
                     "'security' lacks 'publish: true'"};
   return {"bridge",
           "PROTOCOL",
-          "Speak a device's protocol for a running simulator: nmea, ubx, velodyne, mavlink, "
-          "ardupilot or can",
+          "Speak a device's protocol for a running simulator: nmea, ubx, velodyne, ouster, "
+          "mavlink, ardupilot, ros2 or can",
           "hilsense bridge nmea --to pty:/tmp/gps --baud 38400",
           protocol_options() + structured_options() + Options{keys} + client_options(),
           bridge};

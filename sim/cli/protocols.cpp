@@ -5,8 +5,9 @@
 #include "sim/base/text/strings.h"
 #include "sim/bridges/can/bridge.h"
 #include "sim/bridges/gnss/bridge.h"
-#include "sim/bridges/velodyne/bridge.h"
+#include "sim/bridges/ros2/bridge.h"
 #include "sim/cli/autopilots.h"
+#include "sim/cli/lidars.h"
 
 namespace hilsense::cli {
 namespace {
@@ -15,28 +16,22 @@ using bridges::Port;
 using bridges::Session;
 
 constexpr const char* gnss_address = "tcp://127.0.0.1:10110";
-constexpr const char* velodyne_address = "udp://127.0.0.1:2368";
 
 /// Where a protocol goes, and how fast.
 struct Way {
   std::string address;
   int baud;
 
-  std::unique_ptr<Port> operator()() const {
-    return address.empty() ? nullptr : bridges::open_port(address, baud);
-  }
+  std::unique_ptr<Port> operator()() const { return bridges::open_port(address, baud); }
 };
-
-template <Way (*ReadWay)(const Arguments&)>
-std::unique_ptr<Port> open_way(const Arguments& arguments) {
-  return ReadWay(arguments)();
-}
 
 Way gnss_way(const Arguments& arguments) {
   wanted(arguments, "gnss", "sensor");
   const std::string address = arguments.text("to").value_or(gnss_address);
   return {address, read_baud(arguments, bridges::kind_of_port(address), 115200)};
 }
+
+std::unique_ptr<Port> open_gnss(const Arguments& arguments) { return gnss_way(arguments)(); }
 
 template <auto Bridge>
 BoundBridge bind_gnss(const Arguments& arguments, Section& /*structured*/,
@@ -48,28 +43,33 @@ BoundBridge bind_gnss(const Arguments& arguments, Section& /*structured*/,
           }};
 }
 
-Way velodyne_way(const Arguments& arguments) {
-  wanted(arguments, "lidar", "sensor");
-  const std::string address = arguments.text("to").value_or(velodyne_address);
-  const bool has_file = arguments.has("pcap");
-  if (has_file && arguments.has("to")) throw InputError("give --to or --pcap, not both");
-  if (!has_file && arguments.has("force")) throw InputError("--force applies only to --pcap");
-  if (bridges::kind_of_port(address) != Port::Kind::udp)
+bridges::ros2::Network ros2_network(const Arguments& arguments) {
+  constexpr int highest = bridges::ros2::Network::highest_domain;
+  if (arguments.has("to")) throw InputError("--to does not apply to ros2, which takes --interface");
+  const char* usual = std::getenv("ROS_DOMAIN_ID");
+  const double domain = usual == nullptr || *usual == 0 ? 0 : to_number(usual).value_or(-1);
+  if (!arguments.has("domain") &&
+      !(domain >= 0 && domain <= highest && domain == std::floor(domain)))
     throw InputError(
-        fmt::format("--to: a Velodyne sends to udp://HOST:PORT, as in {}", velodyne_address));
-  return {has_file ? "" : address, 0};
+        fmt::format("ROS_DOMAIN_ID is {}, not from 0 to {}", in_quotes(usual), highest));
+  const auto given = arguments.whole_number("domain", 0, highest);
+  bridges::ros2::Network network{given ? static_cast<int>(*given) : static_cast<int>(domain),
+                                 arguments.text("interface").value_or("")};
+  network.check();
+  return network;
 }
 
-BoundBridge bind_velodyne(const Arguments& arguments, Section& /*structured*/,
-                          const v1::Describe& run) {
-  return {velodyne_way(arguments),
-          [arguments, found = find_source(run, wanted(arguments, "lidar", "sensor"))](
-              const Session& session, std::unique_ptr<Port> port) {
-            const bridges::Source lidar = found.in(session.description);
-            if (const auto path = arguments.text("pcap"))
-              return capture_velodyne(session, lidar, *path, arguments.has("force"));
-            bridge_velodyne(session, lidar, std::move(port));
-          }};
+std::unique_ptr<Port> check_ros2(const Arguments& arguments) {
+  ros2_network(arguments);
+  return nullptr;
+}
+
+BoundBridge bind_ros2(const Arguments& arguments, Section& structured, const v1::Describe& run) {
+  const auto graph = bridges::ros2::Graph::read(ros2_network(arguments), structured, run);
+  return {
+      [] { return nullptr; },
+      [=](const Session& session, std::unique_ptr<Port> /*port*/) { bridge_ros2(session, graph); },
+      graph.summary};
 }
 
 /// Its port depends on its messages, so this only checks its options.
@@ -111,13 +111,14 @@ int read_baud(const Arguments& arguments, Port::Kind kind, int usual) {
 }
 
 const std::vector<Protocol>& protocols() {
-  static const std::vector<Protocol> all{
-      {"nmea", open_way<gnss_way>, bind_gnss<bridges::bridge_nmea>},
-      {"ubx", open_way<gnss_way>, bind_gnss<bridges::bridge_ubx>},
-      {"velodyne", open_way<velodyne_way>, bind_velodyne},
-      mavlink_protocol(),
-      ardupilot_protocol(),
-      {"can", check_can, bind_can, true}};
+  static const std::vector<Protocol> all{{"nmea", open_gnss, bind_gnss<bridges::bridge_nmea>},
+                                         {"ubx", open_gnss, bind_gnss<bridges::bridge_ubx>},
+                                         velodyne_protocol(),
+                                         ouster_protocol(),
+                                         mavlink_protocol(),
+                                         ardupilot_protocol(),
+                                         {"ros2", check_ros2, bind_ros2, true},
+                                         {"can", check_can, bind_can, true}};
   return all;
 }
 
@@ -126,25 +127,35 @@ Options protocol_options() {
              {"to", "PORT",
               fmt::format(
                   "tcp://HOST:PORT to listen on, udp://HOST:PORT to send to, pty, pty:LINK or a "
-                  "serial device; by default {}, for velodyne {}, for mavlink {}. For ardupilot, a "
+                  "serial device; by default {}, for velodyne {}, for ouster {}, for mavlink {}. "
+                  "For ardupilot, a "
                   "udp:// port to listen on; by default {}. For can, an "
                   "interface or slcan:PORT; by default can0",
-                  gnss_address, velodyne_address, mavlink_address, ardupilot_address)},
+                  gnss_address, velodyne_address, ouster_address, mavlink_address,
+                  ardupilot_address)},
              {"instance", "N",
-              "nmea, ubx, velodyne, mavlink, ardupilot: Which of an array or a fleet; by default "
+              "nmea, ubx, velodyne, ouster, mavlink, ardupilot: Which of an array or a fleet; by "
+              "default "
               "the first"},
              {"baud", "N",
               "nmea, ubx, mavlink, can: The line's rate; by default 115200, or for mavlink 921600 "
               "on a "
               "terminal and no limit on a socket"},
              {"wait-for-peer", "",
-              "nmea, ubx, mavlink, ardupilot, can: Subscribe only once the peer is there, so that "
+              "nmea, ubx, mavlink, ardupilot, ros2, can: Subscribe only once the peer is there, so "
+              "that "
               "with the run's "
               "--wait-for it misses nothing"},
              {"sensor", "NAME",
-              "nmea, ubx, velodyne: The sensor, if the run has several of its type"},
-             {"pcap", "F", "velodyne: Write the packets to a file instead"},
-             {"force", "", "velodyne: Replace that file if it exists"}} +
+              "nmea, ubx, velodyne, ouster: The sensor, if the run has several of its type"},
+             {"pcap", "F", "velodyne, ouster: Write the packets to a file instead"},
+             {"force", "", "velodyne, ouster: Replace that file if it exists"},
+             {"metadata", "F",
+              "ouster: Where to write the metadata JSON; by default beside the pcap"},
+             {"domain", "N", "ros2: The DDS domain; by default ROS_DOMAIN_ID, or 0"},
+             {"interface", "NAME",
+              "ros2: The network interface, from which anyone can then steer the run; by default "
+              "loopback"}} +
          autopilot_options();
 }
 
@@ -153,7 +164,7 @@ Options structured_options() {
           {"bitrate", "R", "can: The bus's bit rate, such as 500kbit/s"},
           {"data-bitrate", "R", "can: That of an FD frame's data"},
           {"send", "YAML", "can: The messages to send, as in a rate file"},
-          {"receive", "YAML", "can: The signals to receive, likewise"}};
+          {"receive", "YAML", "ros2, can: The topics or signals that write variables, likewise"}};
 }
 
 void refuse_foreign_options(const Arguments& arguments, const std::string& protocol) {

@@ -43,8 +43,20 @@ std::uint64_t tell_counts(const Recorder& recorder, const v1::Describe& descript
   return lost + recorder.lost_journal_parts();
 }
 
+/// A bag's folder has one file, named as rosbag2 names its first.
+std::filesystem::path file_to_record(const Arguments& arguments) {
+  const std::filesystem::path out = arguments.operands[0];
+  std::error_code problem;
+  if (!arguments.has("ros2") || (out.has_filename() && !is_directory(out, problem))) return out;
+  create_directories(out, problem);
+  const std::filesystem::path folder = canonical(out, problem);
+  if (problem)
+    throw InputError("cannot make " + printable(out.string()) + ": " + problem.message());
+  return out / (folder.filename().string() + "_0.mcap");
+}
+
 int record(const Arguments& arguments) {
-  const recording::Format format{arguments.operands[0], arguments.has("force"),
+  const recording::Format format{file_to_record(arguments), arguments.has("force"),
                                  arguments.has("ros2"), read_compression(arguments)};
   for (const std::string option : {"ros2", "compression"}) {
     if (format.is_mdf() && arguments.has(option))
@@ -86,11 +98,12 @@ Command record_command() {
       "Record every topic of a run to an MCAP file, or to MDF4 if it ends in .mf4, until the run "
       "ends",
       "hilsense record drive.mcap --connect tcp://127.0.0.1:5555",
-      Options{{"compression", "NAME", "zstd (the default) or none"},
-              {"ros2", "", "Write standard ROS 2 messages and transforms"},
-              {"force", "", "Replace the file if it exists"},
-              {"control-keys-only", "",
-               "Subscribe without the keys, for a run whose 'security' lacks 'publish: true'"}} +
+      Options{
+          {"compression", "NAME", "zstd (the default) or none"},
+          {"ros2", "", "Write standard ROS 2 messages and transforms; OUT may then be a FOLDER/"},
+          {"force", "", "Replace the file if it exists"},
+          {"control-keys-only", "",
+           "Subscribe without the keys, for a run whose 'security' lacks 'publish: true'"}} +
           client_options(),
       record};
 }

@@ -1,17 +1,19 @@
 """`record --ros2`, decoded by rosbags with its own definitions of ROS 2 Jazzy's messages."""
 
+import collections
 import re
 
 import numpy as np
 import pytest
+from evo.tools.file_interface import read_bag_trajectory
 from harness import ANY_PORT, Process, hilsense
 from recordings import record
+from ros import JAZZY, xyz
 from rosbags.highlevel import AnyReader
 from rosbags.interfaces import QosDurability
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys import get_types_from_msg
 from scipy.spatial.transform import Rotation
 
-JAZZY = get_typestore(Stores.ROS2_JAZZY)
 NEW_YEAR_S = 1_767_225_600
 WALL_X = 20
 
@@ -43,6 +45,19 @@ sensors:
   car/radar: {type: radar, rate: 10, platform: car, mount: *askew}
   car/depth: {type: camera, output: depth, rate: 10, platform: car, mount: *askew,
               width: 32, height: 24, fov: 60 deg}
+  car/right: {type: camera, rate: 10, platform: car, width: 32, height: 24, left: car/left,
+              mount: {position: [0, -0.12, 0]}, ros: {topic: /stereo/right/raw, frame: right_eye}}
+  car/left: {type: camera, rate: 10, platform: car, width: 32, height: 24}
+  car/flat: &flat {type: lidar, rate: 10, platform: car, mount: {rpy: [0, 0, 20 deg]}, columns: 90,
+                   beams: {count: 1, lowest: 0, highest: 0}, min_range: 0.2, max_range: 60}
+  car/fan: {<<: *flat, spin: clockwise, fov: 90 deg, output: range_image, ros: {topic: scan}}
+  car/pitot: {type: airspeed, rate: 10, platform: car}
+  car/flow: {type: optical_flow, rate: 10, platform: car, mount: {rpy: [0, -90 deg, 0]}}
+  car/twin: {type: gnss, rate: 10, platform: car, second_antenna: {position: [0, 1, 0]}}
+  noisy/imu: {type: imu, rate: 100, gyro: {noise_density: [0.01, 0.02, 0.03]}, orientation: true,
+              orientation_noise: 0.05 rad, accel: {noise_density: 0.04}}
+  noisy/sonar: {type: range, rate: 100, fov: 0.5 rad, min_range: 0.3, max_range: 25,
+                noise_density: 0.002}
   ring/imu: {type: imu, rate: 10, platform: ring, count: 2}
   3-axis µ: {type: analog, rate: 100, count: 3, block: 2, signal: [{constant: 1.5}]}
   3_axis_: {type: analog, rate: 100}
@@ -73,10 +88,6 @@ def bag(path):
             assert bytes(JAZZY.serialize_cdr(message, connection.msgtype)) == data
             topics.setdefault(connection.topic, []).append(message)
     return topics
-
-
-def xyz(vector):
-    return np.array([vector.x, vector.y, vector.z])
 
 
 def stamp_ns(message):
@@ -197,6 +208,80 @@ def test_a_platform_without_truth_is_warned_of(simulator, tmp_path):
     text += "sensors: {imu: {type: imu, rate: 10, platform: car}}"
     run = simulator(text, "--duration", "1s", "--speed", "max", "--wait-for", 1)
     assert "give it a truth_rate" in record(run, tmp_path / "out.mcap", "--ros2").stderr
+
+
+@pytest.mark.parametrize("topic", ["/car/flat/scan", "/scan"])
+def test_a_planar_lidar_has_a_scan_too(bag, topic):
+    scan = bag[topic][3]
+    steps = np.arange(len(scan.ranges))
+    angles = scan.angle_min + scan.angle_increment * steps
+    assert angles[-1] == pytest.approx(scan.angle_max, abs=1e-5) and len(steps) == 90
+    assert (scan.range_min, scan.range_max, scan.scan_time) == pytest.approx((0.2, 60, 0.1))
+    hits = np.isfinite(scan.ranges)
+    assert hits.sum() > 30 and (scan.ranges[~hits] == np.inf).all()
+    points = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])[hits]
+    east = in_world(bag, scan, points * scan.ranges[hits, None])[:, 0]
+    assert east + 10 * scan.time_increment * steps[hits] == pytest.approx(WALL_X, abs=0.002)
+    assert len(bag["/car/flat"]) == len(bag["/scan/points"]) == 5
+
+
+def test_covariances_and_limits_come_from_the_settings(bag):
+    imu, sonar = bag["/noisy/imu"][0], bag["/noisy/sonar"][0]
+    assert imu.angular_velocity_covariance == pytest.approx(np.diag([0.01, 0.04, 0.09]).ravel())
+    assert imu.linear_acceleration_covariance == pytest.approx(0.16 * np.eye(3).ravel())
+    assert imu.orientation_covariance == pytest.approx(0.0025 * np.eye(3).ravel())
+    figures = (sonar.field_of_view, sonar.min_range, sonar.max_range, sonar.variance)
+    assert figures == pytest.approx((0.5, 0.3, 25, 4e-4))
+
+
+def test_a_right_camera_has_its_baseline_and_its_own_names(bag):
+    info, image = bag["/stereo/right/camera_info"][0], bag["/stereo/right/raw"][0]
+    assert info.p[3] == pytest.approx(-16 * 0.12) and bag["/car/left/camera_info"][0].p[3] == 0
+    assert image.header.frame_id == "right_eye"
+    assert in_world(bag, image, [0, 0, 1]) == pytest.approx([1, -0.12, 0])
+
+
+def test_airspeed_flow_and_heading(bag):
+    assert bag["/car/pitot"][0].fluid_pressure == pytest.approx(1.1686 * 10**2 / 2, rel=2e-3)
+    assert xyz(bag["/car/flow"][2].twist.angular) == pytest.approx([0, 0, 0], abs=1e-6)
+    assert xyz(bag["/car/twin/heading"][0].quaternion) == pytest.approx([0, 0, 0], abs=0.02)
+
+
+def test_a_folder_is_a_bag_from_which_evo_takes_the_truth(simulator, tmp_path):
+    run = simulator(CAR, "--duration", "0.5s", "--speed", "max", "--wait-for", 1)
+    record(run, f"{tmp_path}/a 'bag'/", "--ros2")
+    with AnyReader([tmp_path / "a 'bag'"]) as reader:
+        counts = collections.Counter(connection.topic for connection, _, _ in reader.messages())
+        assert counts == {
+            connection.topic: connection.msgcount for connection in reader.connections
+        }
+        for connection in reader.connections:
+            assert connection.digest == JAZZY.hash_rihs01(connection.msgtype)
+        assert reader.topics["/tf_static"].connections[0].ext.offered_qos_profiles
+        truth = read_bag_trajectory(reader.readers[0], "/truth/car")
+    assert truth.positions_xyz[:, 0] == pytest.approx(
+        10 * (truth.timestamps - NEW_YEAR_S), abs=1e-5
+    )
+
+    before = (tmp_path / "a 'bag'/metadata.yaml").read_text()
+    run = simulator(CAR, "--duration", "0.1s", "--speed", "max", "--wait-for", 1)
+    assert "is another bag's" in record(run, tmp_path / "a 'bag'/other.mcap", "--ros2").stderr
+    assert (tmp_path / "a 'bag'/metadata.yaml").read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("right", "cause"),
+    [
+        ("left: lfet", "did you mean 'left'"),
+        ("left: left, mount: {position: [0, 0.1, 0]}", "its mount is not to the left"),
+        ("left: right", "its mount is not to the left"),
+    ],
+)
+def test_a_stereo_pair_must_be_one(rig, right, cause):
+    text = (
+        f"sensors: {{left: {{type: camera, rate: 1}}, right: {{type: camera, rate: 1, {right}}}}}"
+    )
+    assert cause in hilsense("check", rig(text), status=2).stderr
 
 
 def test_replay_names_the_tool_that_plays_it(path):

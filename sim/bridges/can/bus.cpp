@@ -253,8 +253,9 @@ Bus Bus::read(Section& section, const v1::Describe& run) {
   for (Section& message : section.named(
            {"send", "can: The messages to send, by name, in which `*` stands for anything"}))
     reader.read_sent(message);
-  section.entries({"receive", "can: For each MESSAGE.SIGNAL, the variable that it writes"},
-                  [&](const Node& entry) { return reader.read_received(entry, section); });
+  section.entries(
+      {"receive", "ros2, can: For each topic or MESSAGE.SIGNAL, the variable that it writes"},
+      [&](const Node& entry) { return reader.read_received(entry, section); });
   if (!section.has("send") && !section.has("receive"))
     section.error("", "it needs 'send' or 'receive'");
   if (bus.load() > 1)

@@ -46,8 +46,7 @@ LatestValues::LatestValues(const Bus& bus, const v1::Describe& run) {
 }
 
 std::int64_t LatestValues::due_ns(const Delivery& frame) const {
-  const FrameSchedule& schedule = topics_[static_cast<std::size_t>(frame.topic_index)].schedule;
-  return schedule.due_ns(frame.header.sample_index / schedule.block) + frame.header.delay_ns;
+  return topics_[static_cast<std::size_t>(frame.topic_index)].schedule.due_ns(frame.header);
 }
 
 void LatestValues::take(const Delivery& frame) {

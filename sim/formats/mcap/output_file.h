@@ -25,6 +25,7 @@ class OutputFile {
   /// Waits for the disk, which may only now own up to a failure.
   void sync();
 
+  const std::filesystem::path& path() const { return path_; }
   std::uint64_t size() const { return size_; }
 
  private:

@@ -19,6 +19,9 @@ inline constexpr const char* closing_metadata_name = "hilsense_frames";
 inline constexpr const char* longest_delay_key = "longest_delay_ns";
 
 inline constexpr std::string_view ros2_profile = "ros2";
+/// In the metadata of a bag's channels.
+inline constexpr const char* qos_key = "offered_qos_profiles";
+inline constexpr const char* hash_key = "topic_type_hash";
 
 /// A frame's log time is this plus the simulated time at which it was due, whatever the run's
 /// speed. MCAP has no times before 1970.

@@ -11,7 +11,9 @@ namespace hilsense::recording {
 
 McapSink::McapSink(const v1::Describe& run, std::unique_ptr<Translator> translator,
                    mcap::OutputFile& file, mcap::Compression compression)
-    : translator_(std::move(translator)), writer_(file, translator_->catalog(), compression) {
+    : translator_(std::move(translator)),
+      writer_(file, translator_->catalog(), compression),
+      path_(file.path()) {
   std::map<std::string, std::size_t> endpoints;
   for (const v1::TopicInfo& info : run.topics()) {
     schedules_.push_back(schedule_of(info));
@@ -43,6 +45,8 @@ void McapSink::finish(const v1::Describe& run) {
   if (!has_begun_) begin(run);
   writer_.finish(
       {{closing_metadata_name, {{longest_delay_key, std::to_string(longest_delay_ns_)}}}});
+  if (translator_->catalog().profile == ros2_profile)
+    write_bag_metadata(path_, translator_->catalog(), tally_);
 }
 
 void McapSink::begin(v1::Describe run, const Delivery* first) {
@@ -63,6 +67,9 @@ void McapSink::write(const Delivery& delivery) {
   const auto sequence = static_cast<std::uint32_t>(delivery.header.sequence);
   translator_->translate(delivery, [this, sequence](std::uint16_t channel, std::string_view data) {
     writer_.add(latest_stream_, {channel, sequence, latest_log_time_, data});
+    ++tally_.messages[channel];
+    tally_.first_time = std::min(tally_.first_time, latest_log_time_);
+    tally_.last_time = std::max(tally_.last_time, latest_log_time_);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/formats/mcap/writer.h"
+#include "sim/tools/record/bag_metadata.h"
 #include "sim/tools/record/sink.h"
 #include "sim/tools/record/translator.h"
 #include "sim/wire/schedule.h"
@@ -27,6 +28,8 @@ class McapSink final : public Sink {
 
   std::unique_ptr<Translator> translator_;
   mcap::Writer writer_;
+  std::filesystem::path path_;
+  Tally tally_;
   std::vector<FrameSchedule> schedules_;
   std::vector<std::size_t> streams_;        // of each topic: one for each endpoint
   std::vector<std::string> early_journal_;  // that came before the first frame

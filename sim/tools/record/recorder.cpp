@@ -44,7 +44,6 @@ void Recorder::open(const Format& format) {
   }
   auto translator =
       format.is_ros2 ? make_ros2_translator(description_) : make_protobuf_translator(description_);
-  for (const std::string& warning : translator->warnings()) raise_warning(warning);
   sink_ = std::make_unique<McapSink>(description_, std::move(translator), make_file(),
                                      format.compression);
 }

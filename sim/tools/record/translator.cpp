@@ -27,8 +27,4 @@ std::uint16_t Translator::add_channel(mcap::Channel channel, const std::string& 
   return id;
 }
 
-void Translator::warn(std::string warning) {
-  if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(std::move(warning));
-}
-
 }  // namespace hilsense::recording

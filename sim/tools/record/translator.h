@@ -19,8 +19,6 @@ class Translator {
   virtual void translate(const Delivery& delivery, const Emit& emit) = 0;
 
   const mcap::Catalog& catalog() const { return catalog_; }
-  /// What the file will lack.
-  const std::vector<std::string>& warnings() const { return warnings_; }
 
  protected:
   explicit Translator(std::string_view profile);
@@ -28,17 +26,15 @@ class Translator {
   /// Calls `make_schema` for the first channel of each type. Throws InputError if MCAP has no room.
   std::uint16_t add_channel(mcap::Channel channel, const std::string& type,
                             const std::function<mcap::Schema()>& make_schema);
-  void warn(std::string warning);
 
  private:
   mcap::Catalog catalog_;
   std::map<std::string, std::uint16_t> schema_ids_;
-  std::vector<std::string> warnings_;
 };
 
 /// Every message as it came, with its Protobuf schema.
 std::unique_ptr<Translator> make_protobuf_translator(const v1::Describe& description);
-/// Standard ROS 2 messages and transforms.
+/// Standard ROS 2 messages and transforms. It raises warnings of what the file will lack.
 std::unique_ptr<Translator> make_ros2_translator(const v1::Describe& description);
 
 }  // namespace hilsense::recording

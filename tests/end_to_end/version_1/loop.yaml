@@ -6,9 +6,12 @@ variables:
   x: {}
   motors: {count: 2}
   rotors: {unit: rpm, count: 2}
-platforms: {cart: {}, sled: {}, quad: {}, plane: {trajectory: {live: {frame: ned}}, truth_rate: 10}}
+platforms:
+  {cart: {}, sled: {}, quad: {}, plane: {trajectory: {live: {frame: ned}}, truth_rate: 10}, car: {},
+   bot: {ros: {frame: foot, links: [{name: deck}, {name: mast, parent: deck, position: [0, 0, 1], rpy: [0, 0, 0]}]}}}
 world:
   wind: {velocity: [1, 2, 0], turbulence: 0.5, scale: 30 m}
+  scene: [{mesh: parts.obj, submesh: far}]
 plants:
   spring: &spring
     type: fmu
@@ -31,7 +34,19 @@ plants:
      size: [0.4, 0.4, 0.1], ground: -1 m, friction: 0.5, max_thrust: 9 N, max_speed: 9000 rpm, idle_speed: 0,
      torque_ratio: 2 cm, spin_up: 10 ms, spin_down: 20 ms, rotor_drag: 1e-4, drag_area: 0.02,
      rotors: [{position: [0, 0, 0.1], spin: cw, axis: [0, 0, 1]}, {position: [0, 0, 0.2], spin: ccw}]}
+  base:
+    {type: drive, platform: bot, steering: differential, wheel_radius: 0.1, wheel_separation: 0.4, axle: [0.1, 0, 0],
+     max_speed: 1, max_reverse_speed: 0.5, max_turn_rate: 1, max_acceleration: 1, max_angular_acceleration: 1,
+     command_timeout: 1 s, radius_error: [0, 1%], separation_error: 1%, slip_noise: 0.001,
+     body: {size: [1, 1, 1], position: [0, 0, 1]},
+     ros: {command: go, odometry: gone, frame: start, wheel_joints: [l, r]}}
+  chassis:
+    {type: drive, platform: car, steering: ackermann, wheelbase: 2, max_steering_angle: 30 deg, max_steering_rate: 1,
+     ros: {steering_joints: [l, r]}}
 sensors:
+  left: {type: camera, rate: 1, width: 8, height: 8, platform: bot, ros: {topic: left/image, frame: left_eye}}
+  right: {type: camera, rate: 1, width: 8, height: 8, platform: bot, left: left, mount: {position: [0, -0.1, 0]}}
+  os: {preset: os1-64, rate: 10, publish: 'tcp://127.0.0.1:5557'}
   cells:
     type: analog
     rate: 10 kHz
@@ -59,8 +74,10 @@ sensors:
   down: {type: range, rate: 10}
   puck: {preset: vlp16, rate: 10, publish: 'tcp://127.0.0.1:5557'}
 bridges:
+  ros: {protocol: ros2, domain: 7, interface: lo, receive: {/motors: motors}}
+  ouster: {protocol: ouster, sensor: os, metadata: os.json}
   gps: {protocol: nmea, to: pty, baud: 9600, instance: 0, sensor: gnss, wait_for_peer: true}
-  packets: {protocol: velodyne, pcap: out.pcap, force: true}
+  packets: {protocol: velodyne, sensor: puck, pcap: out.pcap, force: true}
   autopilot:
     {protocol: mavlink, imu: imu, magnetometer: mag, barometer: baro, gnss: [gnss], range: down, min_range: 1,
      max_range: 9, publish: 'tcp://127.0.0.1:5560', speed: max, step_timeout: 1 s, no_step: false,

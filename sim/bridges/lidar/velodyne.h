@@ -1,44 +1,33 @@
 #pragma once
 
-#include <functional>
-
-#include "sim/bridges/bytes.h"
+#include "sim/bridges/lidar/cloud.h"
+#include "sim/bridges/lidar/packetiser.h"
+#include "sim/bridges/lidar/velodyne_model.h"
 #include "sim/bridges/source.h"
-#include "sim/bridges/velodyne/cloud.h"
-#include "sim/bridges/velodyne/model.h"
 
 namespace hilsense::bridges::velodyne {
 
-/// Turns whole sweeps back into the packets that a Velodyne sends while it turns.
-class Packetiser {
+class Packetiser final : public lidar::Packetiser {
  public:
-  /// Takes a packet, and the UTC at which its last firing ended.
-  using Emit = std::function<void(Bytes, std::int64_t)>;
-
   /// Knows the model by its firing times. Throws InputError if they are no Velodyne's.
   explicit Packetiser(const Source& lidar);
 
-  const Model& model() const { return model_; }
-  bool is_dual() const { return echoes_ == 2; }
-  std::int64_t packet_ns() const {
-    return model_.block_ns() * static_cast<std::int64_t>(blocks_in_packet / echoes_);
-  }
-
+  Format format() const override;
   /// Packets do not end with sweeps, so the last blocks may wait for the next one. Throws
   /// InputError if the first returns do not lie along the model's beams.
-  void add(const v1::PointCloud& sweep, std::int64_t unix_ns, const Emit& emit);
-  /// Completes a waiting packet with empty blocks.
-  void flush(const Emit& emit);
-
-  /// Returns that no packet could hold: too far, or along none of the beams.
-  std::uint64_t misfits() const { return misfits_; }
+  void add(const v1::PointCloud& sweep, std::int64_t unix_ns, const Emit& emit) override;
+  /// With empty blocks.
+  void flush(const Emit& emit) override;
 
  private:
+  using Return = lidar::Return;
+
   struct Channel {
     std::uint16_t range = 0;
     std::uint8_t reflectivity = 0;
   };
 
+  bool is_dual() const { return echoes_ == 2; }
   void sort_returns(bool is_faulty);
   /// Where a return belongs in `channels_`, if a decoder would put it back where it is.
   std::optional<std::size_t> place_of(const Return& found) const;
@@ -56,7 +45,6 @@ class Packetiser {
   std::vector<Float3> column_headings_;
   double first_azimuth_ = 0;
   bool is_azimuth_known_ = false;
-  std::uint64_t misfits_ = 0;
 
   std::vector<Return> returns_;
   std::vector<Channel> channels_;  // [column][laser][echo]

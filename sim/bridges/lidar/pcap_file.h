@@ -5,13 +5,13 @@
 #include "sim/base/os/descriptor.h"
 #include "sim/bridges/bytes.h"
 
-namespace hilsense::bridges::velodyne {
+namespace hilsense::bridges::lidar {
 
-/// A capture of the broadcasts of a Velodyne with its factory address.
+/// A capture of a lidar's broadcasts, from the factory address of a Velodyne.
 class PcapFile {
  public:
   /// Throws InputError if it cannot be made, or exists and may not be replaced.
-  PcapFile(std::string path, bool may_replace);
+  PcapFile(std::string path, bool may_replace, std::uint16_t port);
 
   /// Throws if it cannot be written, leaving the packets before it whole.
   void add(ByteSpan payload, std::int64_t unix_ns);
@@ -21,9 +21,10 @@ class PcapFile {
   void write_whole(ByteSpan bytes);
 
   std::string path_;
+  std::uint16_t port_;
   Descriptor file_;
   off_t size_ = 0;
   std::uint64_t packets_ = 0;
 };
 
-}  // namespace hilsense::bridges::velodyne
+}  // namespace hilsense::bridges::lidar

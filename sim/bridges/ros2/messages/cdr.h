@@ -4,13 +4,15 @@
 #include <string_view>
 #include <type_traits>
 
-#include "models/core/rotation.h"
+#include "models/motion/motion.h"
 
-namespace hilsense::recording::ros2 {
+namespace hilsense::bridges::ros2 {
 
 /// One message in little-endian CDR, the encoding of ROS 2. A number takes the width of its type.
 class Cdr {
  public:
+  static constexpr std::string_view encapsulation{"\0\1\0\0", 4};
+
   /// Starts another message in the same memory.
   Cdr& restart() {
     bytes_.assign(encapsulation);
@@ -23,12 +25,15 @@ class Cdr {
     return *this;
   }
 
-  /// A std_msgs/Header.
-  Cdr& header(std::int64_t unix_ns, std::string_view frame) {
+  /// A builtin_interfaces/Time.
+  Cdr& time(std::int64_t unix_ns) {
     const std::int64_t nanoseconds = (unix_ns % second + second) % second;
     return add(static_cast<std::int32_t>((unix_ns - nanoseconds) / second),
-               static_cast<std::uint32_t>(nanoseconds), frame);
+               static_cast<std::uint32_t>(nanoseconds));
   }
+
+  /// A std_msgs/Header.
+  Cdr& header(std::int64_t unix_ns, std::string_view frame) { return time(unix_ns).add(frame); }
 
   /// A sequence, which unlike an array has its length before it.
   template <class Numbers>
@@ -41,8 +46,6 @@ class Cdr {
   std::string_view bytes() const { return bytes_; }
 
  private:
-  static constexpr std::string_view encapsulation{"\0\1\0\0", 4};
-
   template <class Number>
   void put_numbers(const Number* numbers, std::size_t count) {
     while ((bytes_.size() - encapsulation.size()) % sizeof(Number) != 0) bytes_ += '\0';
@@ -53,8 +56,8 @@ class Cdr {
   void put(Number number) {
     put_numbers(&number, 1);
   }
-  template <std::size_t count>
-  void put(const std::array<double, count>& numbers) {
+  template <class Number, std::size_t count>
+  void put(const std::array<Number, count>& numbers) {
     put_numbers(numbers.data(), count);
   }
   void put(Vec3 vector) { put(to_array(vector)); }
@@ -67,4 +70,4 @@ class Cdr {
   std::string bytes_{encapsulation};
 };
 
-}  // namespace hilsense::recording::ros2
+}  // namespace hilsense::bridges::ros2

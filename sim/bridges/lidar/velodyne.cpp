@@ -1,4 +1,4 @@
-#include "sim/bridges/velodyne/packetiser.h"
+#include "sim/bridges/lidar/velodyne.h"
 
 #include <fmt/core.h>
 
@@ -51,6 +51,12 @@ Packetiser::Packetiser(const Source& lidar)
     laser_directions_.push_back(toward(
         turn_rate_ * seconds(model_.laser_of(ring) * model_.laser_ns), model_.elevation(ring)));
   }
+}
+
+Packetiser::Format Packetiser::format() const {
+  return {fmt::format("a {} with {} returns", model_.name, is_dual() ? "dual" : "single"),
+          model_.block_ns() * static_cast<std::int64_t>(blocks_in_packet / echoes_), packet_bytes,
+          data_port, static_cast<int>(range_step * UINT16_MAX)};
 }
 
 std::optional<std::size_t> Packetiser::place_of(const Return& found) const {

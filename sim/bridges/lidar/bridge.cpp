@@ -1,14 +1,13 @@
-#include "sim/bridges/velodyne/bridge.h"
+#include "sim/bridges/lidar/bridge.h"
 
 #include <fmt/core.h>
 
-#include "sim/bridges/velodyne/packetiser.h"
-#include "sim/bridges/velodyne/pcap_file.h"
+#include "sim/bridges/lidar/pcap_file.h"
 
 namespace hilsense::bridges {
 namespace {
 
-using velodyne::Packetiser;
+using lidar::Packetiser;
 
 /// Spreads each sweep's packets over the time that the sweep took, from its arrival on.
 class Playout {
@@ -42,8 +41,7 @@ class Playout {
 template <class OnSweep>
 void convert_sweeps(const Session& session, const Source& lidar, Packetiser& packetiser,
                     Subscription& subscription, const Packetiser::Emit& emit, OnSweep on_sweep) {
-  session.tell(fmt::format("{} is a {} with {} returns", lidar.name(), packetiser.model().name,
-                           packetiser.is_dual() ? "dual" : "single"));
+  session.tell(fmt::format("{} is {}", lidar.name(), packetiser.format().device));
   subscription.for_each<v1::PointCloud>([&](const v1::PointCloud& sweep, const Delivery& delivery) {
     for (const Sample& sample : lidar.samples(sweep.header())) {
       on_sweep(subscription.unix_ns(sample), delivery.received_ns);
@@ -52,17 +50,19 @@ void convert_sweeps(const Session& session, const Source& lidar, Packetiser& pac
   });
   packetiser.flush(emit);
   session.tell_count(packetiser.misfits(),
-                     "returns were dropped, being beyond 131 m or along no beam");
+                     fmt::format("returns were dropped, being beyond {} m or along no beam",
+                                 packetiser.format().reach_m));
 }
 
 }  // namespace
 
-void bridge_velodyne(const Session& session, const Source& lidar, std::unique_ptr<Port> port) {
-  Packetiser packetiser(lidar);
+void bridge_lidar(const Session& session, const Source& lidar, Packetiser& packetiser,
+                  std::unique_ptr<Port> port) {
+  const Packetiser::Format format = packetiser.format();
   constexpr std::int64_t queued_sweeps = 3;
-  const std::int64_t packets = queued_sweeps * lidar.period_ns() / packetiser.packet_ns() + 1;
+  const std::int64_t packets = queued_sweeps * lidar.period_ns() / format.packet_ns + 1;
   Line line(std::move(port),
-            {.queue_bytes = static_cast<std::size_t>(packets) * velodyne::packet_bytes,
+            {.queue_bytes = static_cast<std::size_t>(packets) * format.packet_bytes,
              .is_lossless = session.is_lossless()},
             session.stop, session.tell);
   line.open({});
@@ -81,10 +81,9 @@ void bridge_velodyne(const Session& session, const Source& lidar, std::unique_pt
   session.finish(subscription);
 }
 
-void capture_velodyne(const Session& session, const Source& lidar, const std::string& path,
-                      bool may_replace) {
-  Packetiser packetiser(lidar);
-  velodyne::PcapFile file(path, may_replace);
+void capture_lidar(const Session& session, const Source& lidar, Packetiser& packetiser,
+                   const std::string& path, bool may_replace) {
+  lidar::PcapFile file(path, may_replace, packetiser.format().port);
   Subscription subscription = session.subscribe({lidar});
   convert_sweeps(
       session, lidar, packetiser, subscription,

@@ -1,4 +1,4 @@
-#include "sim/bridges/velodyne/pcap_file.h"
+#include "sim/bridges/lidar/pcap_file.h"
 
 #include <system_error>
 #include <tuple>
@@ -9,9 +9,8 @@
 
 #include "sim/base/errors.h"
 #include "sim/base/text/strings.h"
-#include "sim/bridges/velodyne/model.h"
 
-namespace hilsense::bridges::velodyne {
+namespace hilsense::bridges::lidar {
 namespace {
 
 using std::uint16_t, std::uint32_t, std::uint8_t;
@@ -36,11 +35,11 @@ Bytes ip_header(std::size_t payload_bytes) {
   return bytes;
 }
 
-Bytes ethernet_frame(ByteSpan payload) {
+Bytes ethernet_frame(ByteSpan payload, uint16_t port) {
   Bytes bytes(6, 0xFF);
   put<uint8_t>(bytes, /* Velodyne's prefix */ 0x60, 0x76, 0x88, 0, 0, 0, /* IPv4 */ 0x08, 0x00);
   append(bytes, ip_header(payload.size()));
-  put<uint16_t>(bytes, big_endian(data_port), big_endian(data_port),
+  put<uint16_t>(bytes, big_endian(port), big_endian(port),
                 big_endian(udp_header_bytes + payload.size()), /* no checksum */ 0);
   append(bytes, payload);
   return bytes;
@@ -48,8 +47,9 @@ Bytes ethernet_frame(ByteSpan payload) {
 
 }  // namespace
 
-PcapFile::PcapFile(std::string path, bool may_replace)
+PcapFile::PcapFile(std::string path, bool may_replace, std::uint16_t port)
     : path_(std::move(path)),
+      port_(port),
       file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (may_replace ? O_TRUNC : O_EXCL),
                  0666)) {
   if (!file_.is_open()) {
@@ -64,7 +64,7 @@ PcapFile::PcapFile(std::string path, bool may_replace)
 }
 
 void PcapFile::add(ByteSpan payload, std::int64_t unix_ns) {
-  const Bytes frame = ethernet_frame(payload);
+  const Bytes frame = ethernet_frame(payload, port_);
   Bytes record;
   put<uint32_t>(record, unix_ns / second, wrapped(unix_ns, second) / microsecond, frame.size(),
                 frame.size());
@@ -86,4 +86,4 @@ void PcapFile::write_whole(ByteSpan bytes) {
   size_ += static_cast<off_t>(bytes.size());
 }
 
-}  // namespace hilsense::bridges::velodyne
+}  // namespace hilsense::bridges::lidar

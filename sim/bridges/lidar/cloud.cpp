@@ -1,8 +1,8 @@
-#include "sim/bridges/velodyne/cloud.h"
+#include "sim/bridges/lidar/cloud.h"
 
 #include "sim/bridges/bytes.h"
 
-namespace hilsense::bridges::velodyne {
+namespace hilsense::bridges::lidar {
 namespace {
 
 /// An absent field lies beyond the point, where everything reads as zero.
@@ -57,4 +57,10 @@ void read_returns(const v1::PointCloud& cloud, std::vector<Return>& returns) {
   }
 }
 
-}  // namespace hilsense::bridges::velodyne
+std::optional<std::size_t> column_of(const Return& found, const v1::Sweep& sweep) {
+  const double column = std::round(found.time / sweep.column_time());
+  if (!(column >= 0 && column < sweep.columns())) return std::nullopt;
+  return static_cast<std::size_t>(column);
+}
+
+}  // namespace hilsense::bridges::lidar

@@ -5,20 +5,13 @@
 #include <hilsense/v1/lidar.pb.h>
 #include <hilsense/v1/radar.pb.h>
 
-#include "sim/tools/record/ros2/conversions.h"
+#include "sim/bridges/lidar/cloud.h"
+#include "sim/bridges/ros2/messages/conversions.h"
 
-namespace hilsense::recording::ros2 {
+namespace hilsense::bridges::ros2 {
 namespace {
 
 constexpr bool is_big_endian = false;
-
-Cdr& begin_message(const Context& context) {
-  return context.cdr.restart().header(context.stamp_ns(0), context.instances[0].frame);
-}
-
-void send(const Context& context, std::size_t output) {
-  context.emit(context.instances[0].channels[output], context.cdr.bytes());
-}
 
 void send_cloud(const Context& context, const v1::PointCloud& cloud) {
   constexpr std::uint32_t one_each = 1;
@@ -27,13 +20,13 @@ void send_cloud(const Context& context, const v1::PointCloud& cloud) {
   // NOLINTNEXTLINE(*DivideZero): required above
   const auto points = static_cast<std::uint32_t>(cloud.data().size() / cloud.point_step());
   const std::uint32_t width = is_dense ? points : cloud.width();
-  Cdr& cdr = begin_message(context).add(is_dense ? 1 : cloud.height(), width);
+  Cdr& cdr = context.begin().add(is_dense ? 1 : cloud.height(), width);
   cdr.add(static_cast<std::uint32_t>(cloud.fields_size()));
   for (const v1::PointField& field : cloud.fields())
     cdr.add(field.name(), field.offset(), static_cast<std::uint8_t>(field.type()), one_each);
   cdr.add(is_big_endian, cloud.point_step(), width * cloud.point_step());
   cdr.sequence(cloud.data()).add(is_dense);
-  send(context, 0);
+  context.send(0);
 }
 
 /// With no points yet. They will be x, y, z and then the fields named, all floats.
@@ -81,8 +74,45 @@ v1::PointCloud points_of_range_image(const Context& context, const v1::PointClou
   return cloud;
 }
 
-void lidar(const Context& context) {
+bool is_planar(const v1::TopicInfo& info) {
+  const v1::Sweep& sweep = info.figures().sweep();
+  return sweep.elevations_size() == 1 && sweep.azimuths_size() == 1 &&
+         std::abs(sweep.elevations(0)) < 1e-6;
+}
+
+/// A `ros.topic` is that of the scan, if there is one, as in Gazebo.
+Outputs lidar_outputs(const v1::TopicInfo& info, const std::string& name) {
+  if (!is_planar(info)) return {{name, "sensor_msgs/PointCloud2"}};
+  const bool is_named = !info.ros().topic().empty();
+  return {{name + (is_named ? "/points" : ""), "sensor_msgs/PointCloud2"},
+          {name + (is_named ? "" : "/scan"), "sensor_msgs/LaserScan"}};
+}
+
+/// In the order of firing, so that `time_increment` can undo the motion's distortion.
+void send_scan(const Context& context, const v1::PointCloud& cloud) {
+  const v1::Figures& figures = context.info.figures();
+  const v1::Sweep& sweep = figures.sweep();
+  std::vector<float> ranges(sweep.columns(), std::numeric_limits<float>::infinity());
+  std::vector<float> intensities(sweep.columns());
+  std::vector<lidar::Return> returns;
+  lidar::read_returns(cloud, returns);
+  for (const lidar::Return& found : returns) {
+    const std::optional<std::size_t> column = lidar::column_of(found, sweep);
+    if (!column || found.echo > 0) continue;
+    ranges[*column] = std::hypot(found.position.x, found.position.y);
+    intensities[*column] = found.intensity;
+  }
+  const double first = std::remainder(sweep.first_azimuth() + sweep.azimuths(0), two_pi);
+  context.begin().add(to_floats<7>(
+      {first, first + (sweep.columns() - 1) * sweep.azimuth_step(), sweep.azimuth_step(),
+       sweep.column_time(), 1 / context.info.rate_hz(), figures.min_range(), figures.max_range()}));
+  context.cdr.sequence(ranges).sequence(intensities);
+  context.send(1);
+}
+
+void sweep(const Context& context) {
   auto cloud = context.parse<v1::PointCloud>();
+  if (is_planar(context.info)) send_scan(context, cloud);
   if (cloud.range_scale() > 0) cloud = points_of_range_image(context, cloud);
   send_cloud(context, cloud);
 }
@@ -109,14 +139,22 @@ void send_camera_info(const Context& context, const v1::Image& image) {
   const double fy = image.fy();
   const double cx = image.cx();
   const double cy = image.cy();
-  Cdr& cdr = begin_message(context).add(image.height(), image.width());
+  Cdr& cdr = context.begin().add(image.height(), image.width());
   cdr.add(is_fisheye ? "equidistant" : "plumb_bob").sequence(distortion);
   cdr.add(std::array<double, 9>{fx, 0, cx, 0, fy, cy, 0, 0, 1});
-  cdr.add(std::array<double, 9>{1, 0, 0, 0, 1, 0, 0, 0, 1});  // it is no half of a stereo pair
-  cdr.add(std::array<double, 12>{fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0});
+  cdr.add(std::array<double, 9>{1, 0, 0, 0, 1, 0, 0, 0, 1});  // no rectification
+  const double shift = 0 - fx * context.info.figures().stereo_baseline();
+  cdr.add(std::array<double, 12>{fx, 0, cx, shift, 0, fy, cy, 0, 0, 0, 1, 0});
   cdr.add(none, none);                     // binning
   cdr.add(none, none, none, none, false);  // the region of interest is the whole image
-  send(context, 1);
+  context.send(1);
+}
+
+/// Subscribers look for `camera_info` beside the image.
+Outputs camera_outputs(const v1::TopicInfo& info, const std::string& name) {
+  const std::string image = name == info.ros().topic() ? name : name + "/image_raw";
+  return {{image, "sensor_msgs/Image"},
+          {image.substr(0, image.rfind('/') + 1) + "camera_info", "sensor_msgs/CameraInfo"}};
 }
 
 void camera(const Context& context) {
@@ -124,10 +162,10 @@ void camera(const Context& context) {
   context.require(image.height() > 0);
   // NOLINTNEXTLINE(*DivideZero): required above
   const auto row_bytes = static_cast<std::uint32_t>(image.data().size() / image.height());
-  begin_message(context)
+  context.begin()
       .add(image.height(), image.width(), image.encoding(), is_big_endian, row_bytes)
       .sequence(image.data());
-  send(context, 0);
+  context.send(0);
   send_camera_info(context, image);
 }
 
@@ -135,13 +173,10 @@ void camera(const Context& context) {
 
 std::vector<Conversion> ray_conversions() {
   return {
-      {"hilsense.v1.PointCloud", Shape::each_instance, {{"", "sensor_msgs/PointCloud2"}}, lidar},
-      {"hilsense.v1.Radar", Shape::each_instance, {{"", "sensor_msgs/PointCloud2"}}, radar},
-      {"hilsense.v1.Image",
-       Shape::camera,
-       {{"/image_raw", "sensor_msgs/Image"}, {"/camera_info", "sensor_msgs/CameraInfo"}},
-       camera},
+      {"hilsense.v1.PointCloud", Shape::each_instance, lidar_outputs, sweep},
+      {"hilsense.v1.Radar", Shape::each_instance, only("sensor_msgs/PointCloud2"), radar},
+      {"hilsense.v1.Image", Shape::camera, camera_outputs, camera},
   };
 }
 
-}  // namespace hilsense::recording::ros2
+}  // namespace hilsense::bridges::ros2
