@@ -22,7 +22,7 @@ SDF = """<sdf version="1.9"><model name="m">
         <dynamic_bias_stddev>0.001</dynamic_bias_stddev>
         <dynamic_bias_correlation_time>200</dynamic_bias_correlation_time>
       </noise></z></angular_velocity>
-      <enable_orientation>1</enable_orientation></imu>
+      <orientation_reference_frame>NED</orientation_reference_frame></imu>
     </sensor>
     <sensor name="bumper" type="contact"/>
   </link>
@@ -64,7 +64,7 @@ def test_sdf_noise_is_that_of_a_sample(tmp_path):
     assert imu["mount"] == {"position": [1, 0.5, 2], "rpy": ["0 deg", "0 deg", "90 deg"]}
     assert imu["gyro"]["markov_bias"] == [0, 0, 0.01]
     for lost in [
-        "m.sdf:10: not carried over: imu_1/imu/enable_orientation",
+        "m.sdf:10: not carried over: imu_1/imu/orientation_reference_frame",
         "'bumper'",
         "model://gimbal",
     ]:
@@ -82,7 +82,8 @@ def test_real_files():
     rates = {sensor["type"]: sensor["rate"] for sensor in sensors.values()}
     assert rates == {"barometer": 50, "magnetometer": 100, "imu": 250, "gnss": 30}
     assert sensors["imu_sensor"]["gyro"]["noise_density"] == pytest.approx(0.0008726646 / 250**0.5)
-    assert "if gauss was meant" in result.stderr
+    assert "is taken as gauss" in result.stderr
+    assert sensors["magnetometer_sensor"]["noise_density"] == pytest.approx(1e-8 / 100**0.5)
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,9 @@ std::optional<Pose> read_transform(ForeignMap& map, std::string_view key) {
   return Pose{{m[3], m[7], m[11]}, *rotation};
 }
 
-void import_imu(ForeignMap& map, const std::string& name, Imported& imported) {
-  ImportedSensor& imu = imported.add(name, "imu");
+void import_imu(ForeignMap& map, const std::string& name, const SensorHolder& holder,
+                Imported& imported) {
+  ImportedEntry& imu = imported.add_sensor(name, "imu", holder);
   imu.set("rate", map.number("update_rate"));
   // Kalibr's densities are continuous-time, as ours are.
   for (const auto& [theirs, ours] :
@@ -29,13 +30,13 @@ void import_imu(ForeignMap& map, const std::string& name, Imported& imported) {
       imu.set(ours + term, map.number(theirs + term));
   }
   if (const auto imu_from_body = read_transform(map, "T_i_b"))
-    imu.set_mount(inverse(*imu_from_body));
+    imu.set_pose(inverse(*imu_from_body), "mount.");
   if (map.has("time_offset") && map.number("time_offset") != 0) {
-    imported.remarks.push_back(map.at("time_offset") +
-                               ": not carried over: time_offset; 'clock.offset' can model it");
+    imported.remark(map.at("time_offset") +
+                    ": not carried over: time_offset; 'clock.offset' can model it");
   }
   if (map.has("model") && map.text("model") != "calibrated")
-    imported.remarks.push_back(map.at("model") + ": not carried over: model " + map.text("model"));
+    imported.remark(map.at("model") + ": not carried over: model " + map.text("model"));
 }
 
 /// The camera's optical frame in the IMU's, or in that of the chain's first camera.
@@ -47,7 +48,7 @@ Pose read_optical_frame(ForeignMap& map, const Pose& previous) {
   return from_previous ? previous * inverse(*from_previous) : previous;
 }
 
-void import_lens(ForeignMap& map, ImportedSensor& camera, Imported& imported) {
+void import_lens(ForeignMap& map, ImportedEntry& camera, Imported& imported) {
   const auto set_all = [&](const std::string& section, std::string_view keys,
                            std::string_view source) {
     const std::vector<std::string_view> names = words_of(keys);
@@ -63,25 +64,24 @@ void import_lens(ForeignMap& map, ImportedSensor& camera, Imported& imported) {
     camera.set("lens", model == "radtan" ? model : "equidistant");
     set_all("distortion.", model == "radtan" ? "k1 k2 p1 p2" : "k1 k2 k3 k4", "distortion_coeffs");
   } else if (model != "none") {
-    imported.remarks.push_back(map.at("distortion_model") +
-                               ": not carried over: distortion_model " + model);
+    imported.remark(map.at("distortion_model") + ": not carried over: distortion_model " + model);
   }
 }
 
 void import_camera(ForeignMap& map, const std::string& name, Pose& optical_frame,
-                   Imported& imported) {
+                   const SensorHolder& holder, Imported& imported) {
   constexpr double rate_hz = 30;
   optical_frame = read_optical_frame(map, optical_frame);
   if (map.has("camera_model") && lower_case(map.text("camera_model")) != "pinhole") {
-    imported.remarks.push_back(fmt::format("{}: not carried over: {}, whose model is {}",
-                                           map.at("camera_model"), name, map.text("camera_model")));
+    imported.remark(fmt::format("{}: not carried over: {}, whose model is {}",
+                                map.at("camera_model"), name, map.text("camera_model")));
     return;
   }
-  ImportedSensor& camera = imported.add(name, "camera");
+  ImportedEntry& camera = imported.add_sensor(name, "camera", holder);
   camera.set("rate", rate_hz);
-  imported.remarks.push_back(
+  imported.remark(
       fmt::format("{}: Kalibr gives no rate, so {} has {} Hz", map.at(""), name, rate_hz));
-  camera.set_mount(optical_frame * Pose{{}, body_from_camera.inverse()});
+  camera.set_pose(optical_frame * Pose{{}, body_from_camera.inverse()}, "mount.");
   import_lens(map, camera, imported);
   // Kalibr's shift is the IMU's time minus the camera's.
   if (map.has("timeshift_cam_imu"))
@@ -95,34 +95,33 @@ bool is_imu(const Node& node) {
 
 void note_unread(const ForeignMap& map, Imported& imported) {
   for (const Node* node : map.unread())
-    imported.remarks.push_back(node->location.text() + ": not carried over: " + node->key);
+    imported.remark(node->location.text() + ": not carried over: " + node->key);
 }
 
 }  // namespace
 
-Imported import_kalibr(const Node& document) {
-  Imported imported;
+void import_kalibr(const Node& document, const SensorHolder& holder, Imported& imported) {
+  const std::size_t earlier = imported.sensors.size();
   ForeignMap root(document);
-  if (is_imu(document)) import_imu(root, "imu", imported);
+  if (is_imu(document)) import_imu(root, "imu", holder, imported);
   Pose optical_frame{{}, body_from_camera};
   for (const Node& entry : document.children) {
     if (!is_imu(entry) && entry.find("intrinsics") == nullptr) continue;
     root.mark_read(entry);
     ForeignMap map(entry);
     if (is_imu(entry)) {
-      import_imu(map, entry.key, imported);
+      import_imu(map, entry.key, holder, imported);
     } else {
-      import_camera(map, entry.key, optical_frame, imported);
+      import_camera(map, entry.key, optical_frame, holder, imported);
     }
     note_unread(map, imported);
   }
-  if (imported.sensors.empty()) {
+  if (imported.sensors.size() == earlier) {
     throw InputError(
         document.location.text() +
         ": this is neither an SDF model nor a Kalibr file with an IMU or a pinhole camera");
   }
   note_unread(root, imported);
-  return imported;
 }
 
 }  // namespace hilsense
