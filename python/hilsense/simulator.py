@@ -65,7 +65,7 @@ class Simulator(contextlib.AbstractContextManager["Simulator"]):
             self._log_file = stack.enter_context(tempfile.TemporaryFile())
             lifeline = stack.enter_context(contextlib.closing(Lifeline()))
             self.process = subprocess.Popen(
-                [_find(program), *self._words(path, arguments)],
+                [find_program(program), *self._words(path, arguments)],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=self._log_file,
@@ -175,7 +175,7 @@ class Simulator(contextlib.AbstractContextManager["Simulator"]):
         return f"the simulator ended with status {status}{cause}\n{self.log}".strip()
 
 
-def _find(program: str | os.PathLike[str] | None) -> str:
+def find_program(program: str | os.PathLike[str] | None) -> str:
     name = os.fspath(program or os.environ.get("HILSENSE") or "hilsense")
     if path := shutil.which(name):
         return path

@@ -17,7 +17,7 @@ std::vector<Command> all_commands() {
           keygen_command(),     record_command(),     replay_command(),  bridge_command(),
           export_command(),     allan_command(),      import_command(),  presets_command(),
           init_command(),       schema_command(),     devices_command(), bench_command(),
-          completion_command(), send_floor_command(), keep_command()};
+          completion_command(), send_floor_command(), keep_command(),    preview_command()};
 }
 
 namespace {

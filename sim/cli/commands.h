@@ -8,6 +8,7 @@ Command run_command();
 Command check_command();
 Command test_command();
 Command keep_command();
+Command preview_command();
 Command timing_command();
 Command list_command();
 Command echo_command();
