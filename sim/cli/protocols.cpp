@@ -46,8 +46,9 @@ BoundBridge bind_gnss(const Arguments& arguments, Section& /*structured*/,
 bridges::ros2::Network ros2_network(const Arguments& arguments) {
   constexpr int highest = bridges::ros2::Network::highest_domain;
   if (arguments.has("to")) throw InputError("--to does not apply to ros2, which takes --interface");
-  const char* usual = std::getenv("ROS_DOMAIN_ID");
-  const double domain = usual == nullptr || *usual == 0 ? 0 : to_number(usual).value_or(-1);
+  const char* variable = std::getenv("ROS_DOMAIN_ID");
+  const std::string usual = variable != nullptr ? variable : "";
+  const double domain = usual.empty() ? 0 : to_number(usual).value_or(-1);
   if (!arguments.has("domain") &&
       !(domain >= 0 && domain <= highest && domain == std::floor(domain)))
     throw InputError(

@@ -45,7 +45,7 @@ std::uint64_t tell_counts(const Recorder& recorder, const v1::Describe& descript
 
 /// A bag's folder has one file, named as rosbag2 names its first.
 std::filesystem::path file_to_record(const Arguments& arguments) {
-  const std::filesystem::path out = arguments.operands[0];
+  std::filesystem::path out = arguments.operands[0];
   std::error_code problem;
   if (!arguments.has("ros2") || (out.has_filename() && !is_directory(out, problem))) return out;
   create_directories(out, problem);

@@ -13,7 +13,7 @@ namespace {
 
 std::string ros_name_in(const Node& node) {
   constexpr std::size_t longest = 200;
-  const std::string name = node.scalar.substr(node.scalar.starts_with('/') ? 1 : 0);
+  std::string name = node.scalar.substr(node.scalar.starts_with('/') ? 1 : 0);
   if (name.empty() || name.size() > longest || printable(name) != name)
     throw InputError("a name has from 1 to 200 printable characters");
   return name;

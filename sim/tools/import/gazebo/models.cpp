@@ -136,8 +136,9 @@ void carry_models(Importer& importer, const std::optional<std::string>& first_pl
     is_robot(model) ? robots.push_back(&model) : carrier.carry_scenery(model);
   // The user's own robot comes after the world, with whatever cameras that has, and keeps its
   // names.
-  std::ranges::stable_partition(
-      robots, [](const Model* robot) { return robot->element.parent().kind() != "world"; });
+  std::stable_partition(robots.begin(), robots.end(), [](const Model* robot) {
+    return robot->element.parent().kind() != "world";
+  });
   for (const Model* robot : robots) {
     const bool is_named = first_platform && robot == robots[0];
     carrier.carry_robot(*robot,
