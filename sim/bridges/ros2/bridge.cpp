@@ -15,9 +15,10 @@ namespace {
 constexpr std::size_t most_dds_topics = 2000;
 
 /// Two seconds' worth, within a budget of memory.
-int depth_of(const Translation::Topic& topic) {
+int depth_of(const Translation::Topic& topic, double speed) {
   const double affordable = 256e6 / (static_cast<double>(topic.frame_bytes) + 1000);
-  return static_cast<int>(std::max(std::min(2 * topic.rate_hz + 10, affordable), 2.0));
+  const double wanted = 2 * topic.rate_hz * std::max(speed, 1.0) + 10;
+  return static_cast<int>(std::max(std::min(wanted, affordable), 2.0));
 }
 
 class Relay {
@@ -26,11 +27,11 @@ class Relay {
       : session_(session),
         translation_(session.description, most_dds_topics),
         node_(graph.network, "hilsense") {
-    for (const Translation::Topic& topic : translation_.topics()) {
-      publishers_.push_back(
-          &node_.advertise(topic.topic, topic.type, depth_of(topic), topic.is_latched));
-    }
     const v1::Describe& run = session.description;
+    for (const Translation::Topic& topic : translation_.topics()) {
+      publishers_.push_back(&node_.advertise(topic.topic, topic.type, depth_of(topic, run.speed()),
+                                             topic.is_latched));
+    }
     translation_.send_static_transforms(
         run.has_start_time_unix_ns() ? run.start_time_unix_ns() : unix_now_ns(), cdr_, emit_);
     inbox_.emplace(node_, graph.receipts, session);
@@ -84,13 +85,17 @@ class Relay {
   }
 
   void tell_counts() const {
-    const std::int64_t deadline_ns = host_now_ns() + second;
+    const std::int64_t deadline_ns = host_now_ns() + 3 * second;  // Fast DDS takes two to leave
     std::uint64_t sent = 0;
     for (std::size_t i = 0; const Translation::Topic& topic : translation_.topics()) {
-      const Publisher& publisher = *publishers_[i++];
+      Publisher& publisher = *publishers_[i++];
       const auto pending = [&] { return topic.is_latched ? 0 : publisher.unacknowledged(); };
       while (pending() > 0 && host_now_ns() < deadline_ns) sleep_for(millisecond);
+      publisher.settle();
       sent += publisher.sent();
+      session_.tell_count(
+          publisher.abandoned(),
+          fmt::format("message(s) of /{} were still due to a reader that left", topic.topic));
       session_.tell_loss(
           publisher.lost() + static_cast<std::uint64_t>(pending()),
           fmt::format("message(s) of /{} never reached a reliable reader", topic.topic));

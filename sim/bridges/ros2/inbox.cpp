@@ -77,7 +77,7 @@ void Inbox::write(const std::string& topic, std::string_view type, std::string_v
   write.set_first(target.first);
   write.mutable_values()->Add(values->begin(), values->end());
   control_.value().send(request);
-  ++taken_;
+  ++taken_[topic];
 } catch (const std::runtime_error& problem) {
   const std::string cause =
       fmt::format("message(s) of /{} were left out: {}", topic, problem.what());
@@ -86,7 +86,10 @@ void Inbox::write(const std::string& topic, std::string_view type, std::string_v
 
 void Inbox::finish() {
   thread_ = {};
-  session_.tell_count(taken_, "message(s) received");
+  if (taken_.empty() && !receipts_.empty())
+    session_.host.on_loss("no message came on /" + receipts_.begin()->first);
+  for (const auto& [topic, target] : receipts_)
+    session_.tell(fmt::format("{} message(s) received on /{}", taken_[topic], topic));
   for (const auto& [cause, count] : refused_) session_.tell_loss(count, cause);
   session_.tell_loss(node_.lost_messages(), "message(s) were lost on their way here");
 }

@@ -36,7 +36,7 @@ class Inbox {
   std::set<std::tuple<std::string, std::string_view, bool>> subscribed_;
   std::set<std::uint64_t> best_effort_offers_;
   std::atomic<bool> has_offers_ = false;
-  std::uint64_t taken_ = 0;
+  std::map<std::string, std::uint64_t> taken_;    // by topic
   std::map<std::string, std::uint64_t> refused_;  // by cause
   std::jthread thread_;
 };

@@ -42,20 +42,33 @@ std::array<std::uint8_t, 16> gid_of(dds_entity_t entity) {
   return std::bit_cast<std::array<std::uint8_t, 16>>(guid);
 }
 
+dds_publication_matched_status_t matches_of(dds_entity_t writer) {
+  dds_publication_matched_status_t status{};
+  dds_get_publication_matched_status(writer, &status);
+  return status;
+}
+
+std::uint32_t departures_from(dds_entity_t writer) {
+  const dds_publication_matched_status_t matches = matches_of(writer);
+  return matches.total_count - matches.current_count;
+}
+
 }  // namespace
 
+void Publisher::settle() {
+  if (overrun_ == 0 || is_full()) return;
+  (departures_from(writer_) == departures_ ? lost_ : abandoned_) += overrun_.exchange(0);
+}
+
 void Publisher::send(std::string_view message) {
-  if (is_full()) ++lost_;
+  settle();
+  if (is_full() && overrun_++ == 0) departures_ = departures_from(writer_);
   RawSample* sample = make_raw_sample(type_, message);
   sample->token = token_;
   ++(dds_writecdr(writer_, sample) < 0 ? lost_ : sent_);
 }
 
-std::uint32_t Publisher::readers() const {
-  dds_publication_matched_status_t status{};
-  dds_get_publication_matched_status(writer_, &status);
-  return status.current_count;
-}
+std::uint32_t Publisher::readers() const { return matches_of(writer_).current_count; }
 
 Node::Node(const Network& network, std::string name)
     : domain_(network),

@@ -27,7 +27,11 @@ class Publisher {
   bool is_full() const { return unacknowledged() >= depth_; }
 
   std::uint64_t sent() const { return sent_; }
-  std::uint64_t lost() const { return lost_; }
+  std::uint64_t lost() const { return lost_ + overrun_; }
+  /// Those that were pushed out for a reader that then left, as a node does that shuts down.
+  std::uint64_t abandoned() const { return abandoned_; }
+  /// Decides between those two, once there is room again.
+  void settle();
 
  private:
   std::int32_t writer_;
@@ -36,6 +40,9 @@ class Publisher {
   std::shared_ptr<const void> token_ = std::make_shared<char>();
   std::atomic<std::uint64_t> sent_ = 0;
   std::atomic<std::uint64_t> lost_ = 0;
+  std::atomic<std::uint64_t> abandoned_ = 0;
+  std::atomic<std::uint64_t> overrun_ = 0;     // since it last had room
+  std::atomic<std::uint32_t> departures_ = 0;  // of readers, when it last had room
 };
 
 /// For one thread at a time.
