@@ -31,7 +31,7 @@ std::string read_ros_name(Section& section, const Setting& setting, bool is_topi
 
 }  // namespace
 
-v1::RosNames read_ros_names(Section& sensor) {
+v1::RosNames read_ros_names(Section& sensor, bool is_range_finder) {
   Section ros = sensor.child({"ros", "Its names in ROS 2"});
   v1::RosNames names;
   names.set_topic(read_ros_name(
@@ -40,6 +40,9 @@ v1::RosNames read_ros_names(Section& sensor) {
       true));
   names.set_frame(read_ros_name(
       ros, {"frame", "The `frame_id` of its messages; if absent, made from its name"}));
+  names.set_is_ultrasound(ros.choice({"radiation", "range: The `radiation_type` of its messages"},
+                                     {"infrared", "ultrasound"}, 0) == 1);
+  ros.only_with("radiation", is_range_finder, "'type: range'");
   return names;
 }
 
@@ -76,6 +79,10 @@ v1::RosDrive read_ros_drive(Section& plant) {
       read_ros_name(ros, {"odometry", "The topic of its odometry; if absent, `odom`"}, true));
   names.set_odometry_frame(
       read_ros_name(ros, {"frame", "The frame of its odometry; if absent, `odom`"}));
+  names.set_omits_transform(
+      !ros.flag({"publish_tf",
+                 "Whether it sends the transform from that frame; turn it off if a filter does"},
+                true));
   ros.custom_list({"wheel_joints", "The wheels in `joint_states`, left and right by turns"}, "",
                   [&](const Node& node) { return *names.add_wheel_joints() = ros_name_in(node); });
   ros.custom_list({"steering_joints", "The steering joints, likewise"}, "", [&](const Node& node) {

@@ -9,7 +9,7 @@
 
 namespace hilsense {
 
-v1::RosNames read_ros_names(Section& sensor);
+v1::RosNames read_ros_names(Section& sensor, bool is_range_finder);
 std::optional<v1::RosPlatform> read_ros_platform(Section& platform);
 v1::RosDrive read_ros_drive(Section& plant);
 

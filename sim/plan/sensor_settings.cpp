@@ -199,7 +199,7 @@ void read_sensor(Section& sensor, Surroundings& surroundings) {
   result.type = read_type(sensor);
   read_sampling(sensor, result);
   read_placement(sensor, result, surroundings);
-  result.ros = read_ros_names(sensor);
+  result.ros = read_ros_names(sensor, result.type == nullptr || result.type->name == "range");
   give_names(result, read_instance_names(sensor, result.program.count));
   const std::vector<std::size_t> endpoints = read_delivery(sensor, result, surroundings.plan);
   if (result.type == nullptr) return sensor.abandon();

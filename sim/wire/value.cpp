@@ -110,7 +110,10 @@ Value find_value(std::string_view text, const v1::Describe& run) {
     found = topics_of(steps[0], run);
     if (found.empty() &&
         !topics_of(fmt::format("{}{}", topics::variables, source.name), run).empty())
-      throw InputError("the variable " + in_quotes(source.name) + " has no arrays or axes");
+      throw InputError("the variable " + in_quotes(source.name) +
+                       " has no arrays or axes; its elements are written as " +
+                       in_quotes(fmt::format("{}[0]", source.name)) +
+                       ", or with their names in the brackets");
     if (found.empty()) refuse_source(source.name, run);
     source.subscript = "*";
   }

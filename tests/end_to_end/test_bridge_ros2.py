@@ -203,6 +203,41 @@ def test_a_stalled_reader_holds_up_nobody_and_its_loss_is_counted(cyclone, simul
     assert int(line.split()[1]) == pytest.approx(len(times) - stalled, abs=40)
 
 
+def test_what_a_reader_misses_as_it_leaves_is_no_loss(cyclone, simulator, monkeypatch):
+    monkeypatch.setenv("HILSENSE_TEST_DOMAIN", str(DOMAIN))
+    cyclone.subscribe("/imu", IMU)
+    run = simulator("sensors: {imu: {type: imu, rate: 100}}\n" + BRIDGE % "")
+    # It is stopped before it can acknowledge anything more, and its lease then runs out.
+    with subprocess.Popen(
+        [sys.executable, "-c", STALLS], cwd=HERE, stdout=subprocess.PIPE
+    ) as other:
+        other.stdout.readline()
+        other.kill()
+    cyclone.spin(0)
+    gone = len(cyclone.got["/imu"])
+    cyclone.spin_until(lambda: len(cyclone.got["/imu"]) > gone + 1000)
+    run.send_signal(signal.SIGINT)
+    log = finish(cyclone, run)
+    assert "of /imu were still due to a reader that left" in log and "never reached" not in log
+
+
+def test_a_test_fails_if_no_command_comes(rig):
+    text = "platforms: {bot: {}}\nplants: {base: {type: drive, platform: bot}}\n"
+    text += f"bridges: {{ros: {{protocol: ros2, domain: {DOMAIN}, wait_for_peer: false}}}}"
+    result = hilsense("test", rig(text), "--duration=0.2s", "--publish", ANY_PORT, status=1)
+    assert "the bridge ros: no message came on /cmd_vel" in result.stdout
+
+
+def test_a_drive_can_leave_its_transform_to_a_filter(cyclone, simulator):
+    rig = "platforms: {bot: {truth_rate: 100}}\n"
+    rig += "plants: {base: {type: drive, platform: bot, ros: {publish_tf: false}}}\n"
+    cyclone.subscribe("/odom", "nav_msgs/msg/Odometry")
+    cyclone.subscribe("/tf", "tf2_msgs/msg/TFMessage")
+    finish(cyclone, simulator(rig + BRIDGE % "", "--duration=0.3s"))
+    assert cyclone.got["/odom"]
+    assert {one.transforms[0].header.frame_id for one in cyclone.got["/tf"]} == {"world"}
+
+
 # Two hosts on one cable, in namespaces of their own. The second knows where the first is.
 TWO_HOSTS = """
 set -e

@@ -294,6 +294,9 @@ def test_gazebo_classics_plugins_give_the_names(imported):
     ros = "<ros><namespace>/r1</namespace><remapping>%s</remapping></ros>"
     fan = "<ray><scan><horizontal><min_angle>-0.1</min_angle>"
     fan += "<max_angle>0.1</max_angle></horizontal></scan></ray>"
+    sonar = (
+        "<output_type>sensor_msgs/Range</output_type><radiation_type>ultrasound</radiation_type>"
+    )
     eyes = "<camera name='left'/><camera name='right'><pose>0 -0.07 0 0 0 0</pose></camera>"
     sensors = [
         sensor(
@@ -301,14 +304,17 @@ def test_gazebo_classics_plugins_give_the_names(imported):
             fan + plugin("ray_sensor", ros % "~/out:=scan" + "<frame_name>laser</frame_name>"),
             "a",
         ),
-        sensor(
-            "ray", fan + plugin("ray_sensor", "<output_type>sensor_msgs/Range</output_type>"), "b"
-        ),
+        sensor("ray", fan + plugin("ray_sensor", sonar), "b"),
         sensor("depth", plugin("camera", ros % "c/image_raw:=/rgb/image"), "c"),
         sensor("multicamera", eyes + plugin("camera", "<camera_name>pair</camera_name>"), "d"),
     ]
-    drive = plugin("diff_drive", ros % "cmd_vel:=go" + "<wheel_diameter>0.3</wheel_diameter>")
-    rig, _ = imported({"main.sdf": model(f"<link name='l'>{''.join(sensors)}</link>{drive}")})
+    keys = "<wheel_diameter>0.3</wheel_diameter><publish_odom_tf>false</publish_odom_tf>"
+    drive = plugin("diff_drive", ros % "cmd_vel:=go" + keys) + plugin("control", "")
+    rig, log = imported({"main.sdf": model(f"<link name='l'>{''.join(sensors)}</link>{drive}")})
+    assert "span 0.2 by 0 rad, and become a round cone" in log
+    assert "add a plant of type 'drive'" in log
+    assert rig["sensors"]["b"]["ros"]["radiation"] == "ultrasound"
+    assert rig["plants"]["m_base"]["ros"]["publish_tf"] is False
     assert {name: one["ros"]["topic"] for name, one in rig["sensors"].items()} == {
         "a": "r1/scan",
         "b": "p/out",
@@ -361,7 +367,8 @@ def test_an_ackermann_plugin_becomes_a_car(imported):
 
 
 def test_a_second_robot_gets_names_of_its_own(imported):
-    rig, _ = imported({"main1.urdf": ROBOT, "main2.urdf": ROBOT})
+    rig, log = imported({"main1.urdf": ROBOT, "main2.urdf": ROBOT})
+    assert log.count("it starts where another robot does") == 1
     assert [plant["ros"]["command"] for plant in rig["plants"].values()] == [
         "cmd_vel",
         "bot_2/cmd_vel",

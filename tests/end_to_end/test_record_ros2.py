@@ -57,7 +57,7 @@ sensors:
   noisy/imu: {type: imu, rate: 100, gyro: {noise_density: [0.01, 0.02, 0.03]}, orientation: true,
               orientation_noise: 0.05 rad, accel: {noise_density: 0.04}}
   noisy/sonar: {type: range, rate: 100, fov: 0.5 rad, min_range: 0.3, max_range: 25,
-                noise_density: 0.002}
+                noise_density: 0.002, ros: {radiation: ultrasound}}
   ring/imu: {type: imu, rate: 10, platform: ring, count: 2}
   3-axis µ: {type: analog, rate: 100, count: 3, block: 2, signal: [{constant: 1.5}]}
   3_axis_: {type: analog, rate: 100}
@@ -232,6 +232,8 @@ def test_covariances_and_limits_come_from_the_settings(bag):
     assert imu.orientation_covariance == pytest.approx(0.0025 * np.eye(3).ravel())
     figures = (sonar.field_of_view, sonar.min_range, sonar.max_range, sonar.variance)
     assert figures == pytest.approx((0.5, 0.3, 25, 4e-4))
+    assert sonar.radiation_type == sonar.ULTRASOUND
+    assert bag["/car/sonar"][0].radiation_type == sonar.INFRARED
 
 
 def test_a_right_camera_has_its_baseline_and_its_own_names(bag):
@@ -286,3 +288,4 @@ def test_a_stereo_pair_must_be_one(rig, right, cause):
 
 def test_replay_names_the_tool_that_plays_it(path):
     assert "ros2 bag play" in hilsense("replay", path, "--publish", ANY_PORT, status=2).stderr
+    assert "name the MCAP file in it" in hilsense("replay", path.parent, status=2).stderr

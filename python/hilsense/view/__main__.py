@@ -76,7 +76,7 @@ def show(options: argparse.Namespace) -> None:
     path = Path(options.source)
     if "://" in options.source:
         show_run(options.source, options)
-    elif path.suffix.lower() == ".mcap":
+    elif path.suffix.lower() == ".mcap" or path.is_dir():
         with replayed(path) as endpoint:
             show_run(endpoint, options)
     else:

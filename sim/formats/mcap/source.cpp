@@ -28,6 +28,7 @@ class InputFile {
   std::uint64_t size() const {
     struct stat status {};
     if (fstat(descriptor_, &status) != 0) fail(std::strerror(errno));
+    if (S_ISDIR(status.st_mode)) fail("it is a folder; name the MCAP file in it");
     if (!S_ISREG(status.st_mode)) fail("it is not an ordinary file");
     return static_cast<std::uint64_t>(status.st_size);
   }

@@ -39,7 +39,7 @@ plants:
      max_speed: 1, max_reverse_speed: 0.5, max_turn_rate: 1, max_acceleration: 1, max_angular_acceleration: 1,
      command_timeout: 1 s, radius_error: [0, 1%], separation_error: 1%, slip_noise: 0.001,
      body: {size: [1, 1, 1], position: [0, 0, 1]},
-     ros: {command: go, odometry: gone, frame: start, wheel_joints: [l, r]}}
+     ros: {command: go, odometry: gone, frame: start, publish_tf: false, wheel_joints: [l, r]}}
   chassis:
     {type: drive, platform: car, steering: ackermann, wheelbase: 2, max_steering_angle: 30 deg, max_steering_rate: 1,
      ros: {steering_joints: [l, r]}}
@@ -71,7 +71,7 @@ sensors:
   mag: {type: magnetometer, rate: 10}
   baro: {type: barometer, rate: 10}
   gnss: {type: gnss, rate: 10, second_antenna: {position: [1, 0, 0], noise: 5 mm}}
-  down: {type: range, rate: 10}
+  down: {type: range, rate: 10, ros: {radiation: ultrasound}}
   puck: {preset: vlp16, rate: 10, publish: 'tcp://127.0.0.1:5557'}
 bridges:
   ros: {protocol: ros2, domain: 7, interface: lo, receive: {/motors: motors}}

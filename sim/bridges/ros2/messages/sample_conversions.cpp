@@ -152,11 +152,11 @@ void optical_flow(const v1::OpticalFlow& flow, const Sample& sample) {
 }
 
 void range(const v1::Range& range, const Sample& sample) {
-  constexpr std::uint8_t infrared = 1;
+  const std::uint8_t radiation = sample.context.info.ros().is_ultrasound() ? 0 : 1;
   const v1::Figures& figures = sample.context.info.figures();
   const double reach =
       figures.has_max_range() ? figures.max_range() : std::numeric_limits<float>::max();
-  sample.send(0, infrared, to_floats<3>({figures.field_of_view(), figures.min_range(), reach}),
+  sample.send(0, radiation, to_floats<3>({figures.field_of_view(), figures.min_range(), reach}),
               sample.number(range.range()), static_cast<float>(sample.variance("range")));
 }
 

@@ -73,9 +73,10 @@ void Translation::add_drive(const v1::PlantInfo& plant, const std::string& prefi
   commands_[name(ros.command_topic(), "cmd_vel")] = plant.commands();
   const bool names_both = !ros.odometry_topic().empty() && !ros.odometry_frame().empty();
   const std::string odom = names_both ? "" : name("", "odom");
-  add(drive::odometry, convert_odometry,
-      {{ros.odometry_topic().empty() ? odom : name(ros.odometry_topic(), ""), "nav_msgs/Odometry"},
-       {"tf", "tf2_msgs/TFMessage"}},
+  Outputs motion{
+      {ros.odometry_topic().empty() ? odom : name(ros.odometry_topic(), ""), "nav_msgs/Odometry"}};
+  if (!ros.omits_transform()) motion.push_back({"tf", "tf2_msgs/TFMessage"});
+  add(drive::odometry, convert_odometry, motion,
       {tree_.base_link(plant.platform()),
        {},
        ros.odometry_frame().empty() ? odom : name(ros.odometry_frame(), "")});

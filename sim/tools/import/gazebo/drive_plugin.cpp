@@ -126,8 +126,11 @@ void carry_names(const Element& plugin, bool is_classic, Robot& robot, ImportedE
     importer.remark(plugin, fmt::format("odometry leads to the root of the tree, {}, and not to {}",
                                         in_quotes(robot.ros.base()), in_quotes(base)));
   }
-  for (const char* key : {"tf_topic", "publish_odom", "publish_odom_tf", "num_wheel_pairs"})
-    plugin[key].mark_read();
+  if (!plugin.flag("publish_odom_tf", true) || !plugin.flag("publishOdomTF", true))
+    plant.set("ros.publish_tf", "false");
+  if (!plugin.flag("publish_odom", true))
+    importer.drop(plugin["publish_odom"], "publish_odom; the odometry is always published");
+  for (const char* key : {"tf_topic", "num_wheel_pairs"}) plugin[key].mark_read();
 }
 
 }  // namespace

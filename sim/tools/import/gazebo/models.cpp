@@ -85,6 +85,8 @@ class Carrier {
                                                   ", which is inside it");
       }
     }
+    if (is_driven && !starts_.emplace(pose.position.x, pose.position.y).second)
+      importer_.remark(model.element, "it starts where another robot does; change its 'position'");
     if (!is_driven) platform.set("trajectory", "still");
     platform.set("position", pose.position);
     platform.set_pose({{}, pose.rotation});
@@ -97,7 +99,12 @@ class Carrier {
                                        in_quotes(sensor.text("@type"))));
   }
   void drop_plugin(const Element& plugin) const {
-    importer_.drop(plugin, "plugin " + in_quotes(plugin.name()));
+    const bool is_control = matches(lower_case(plugin.text("@filename")), "*ros*control*");
+    importer_.drop(plugin,
+                   "plugin " + in_quotes(plugin.name()) +
+                       (is_control ? "; to drive a wheeled robot, add a plant of type 'drive', and "
+                                     "set its platform's 'position' so that it stands on the floor"
+                                   : ""));
   }
 
   void add_to_scene(const Shape& shape, const Pose& place, const std::string& platform) {
@@ -124,6 +131,7 @@ class Carrier {
   Visuals visuals_;
   std::vector<std::pair<Shape, Pose>> scenery_;
   std::map<std::string, std::string> ros_owners_;
+  std::set<std::pair<double, double>> starts_;  // of the robots that drive
 };
 
 }  // namespace

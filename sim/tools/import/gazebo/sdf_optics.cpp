@@ -54,7 +54,14 @@ void SdfSensor::carry_lidar() {
       message.ends_with("Range") || plugin_.text("@filename").ends_with("_range.so");
   if (is_cone || (up.rays == 1 && (across.rays == 1 || fov == 0))) {
     add("range", "", {{}, from_roll_pitch_yaw({0, -up.middle(), across.middle()})});
-    return carry_range(ray, is_cone ? std::min(std::max(fov, up.last - up.first), pi) : 0);
+    const auto [narrow, wide] = std::minmax({fov, up.last - up.first});
+    if (is_cone && narrow < 0.9 * wide) {
+      importer_.remark(ray,
+                       fmt::format("its rays span {:.3g} by {:.3g} rad, and become a round cone "
+                                   "of the wider; if that sees the floor, lower its 'fov'",
+                                   fov, up.last - up.first));
+    }
+    return carry_range(ray, is_cone ? std::min(wide, pi) : 0);
   }
   add("lidar");
   sensor_->set("columns", across.rays);
@@ -78,6 +85,8 @@ void SdfSensor::carry_range(const Element& ray, double fov) {
   carry_number("resolution", ray, "range/resolution");
   sensor_->set_per_axis("noise_density",
                         {ray.number("noise/stddev").value_or(0) / std::sqrt(rate_hz_)});
+  if (lower_case(plugin_.any_text({"radiation_type", "radiation"})) == "ultrasound")
+    sensor_->set("ros.radiation", "ultrasound");
   name_in_ros(topic());
 }
 
@@ -88,6 +97,7 @@ void SdfSensor::carry_sonar() {
   sensor_->set("fov", radians(2 * std::atan2(sonar.number("radius").value_or(0.5),
                                              sonar.number("max").value_or(1))));
   carry_reach(sonar, "min", "max", 0);
+  sensor_->set("ros.radiation", "ultrasound");
   name_in_ros(topic());
 }
 
