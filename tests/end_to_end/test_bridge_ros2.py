@@ -203,6 +203,13 @@ def test_a_stalled_reader_holds_up_nobody_and_its_loss_is_counted(cyclone, simul
     assert int(line.split()[1]) == pytest.approx(len(times) - stalled, abs=40)
 
 
+def test_a_fast_topic_is_acknowledged_as_it_goes(node, simulator):
+    node.subscribe("/imu", IMU)
+    rig = "sensors: {imu: {type: imu, rate: 500}}\n" + BRIDGE % ""
+    log = finish(node, simulator(rig, "--duration=3s"))  # longer than its history
+    assert len(node.got["/imu"]) == 1500 and "reader" not in log
+
+
 def test_what_a_reader_misses_as_it_leaves_is_no_loss(cyclone, simulator, monkeypatch):
     monkeypatch.setenv("HILSENSE_TEST_DOMAIN", str(DOMAIN))
     cyclone.subscribe("/imu", IMU)

@@ -37,7 +37,9 @@ std::string any_outside_interface() {
 }
 
 // Without multicast, nodes are found by calling at each one's port, so a late one waits for the
-// next round. Frequent heartbeats have a lost fragment sent again within a frame's period.
+// next round. Frequent heartbeats have a lost fragment sent again within a frame's period. Cyclone
+// asks for an acknowledgement only after a pause as long as their interval, so with a longer one a
+// fast topic would never get any.
 std::string configuration(const Network& network) {
   const bool is_local = network.interface.empty() || network.interface == "lo";
   return fmt::format(
@@ -50,7 +52,7 @@ std::string configuration(const Network& network) {
            <MaxAutoParticipantIndex>119</MaxAutoParticipantIndex> {}
          </Discovery>
          <Internal>
-           <HeartbeatInterval min="2ms" minsched="5ms">10ms</HeartbeatInterval>
+           <HeartbeatInterval min="2ms" minsched="5ms">100us</HeartbeatInterval>
            <SocketReceiveBufferSize max="16MB"/>
          </Internal>)",
       is_local ? "lo" : network.interface, is_local ? any_outside_interface() : "",
