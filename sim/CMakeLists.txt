@@ -10,7 +10,7 @@ hilsense_layer(sim/client    USES sim/transport)
 hilsense_layer(sim/formats   USES sim/base
                              PRIVATE Eigen3::Eigen pugixml::pugixml yaml-cpp::yaml-cpp
                                      PkgConfig::Lz4 PkgConfig::Zip PkgConfig::Zstd ZLIB::ZLIB
-                                     ${CMAKE_DL_LIBS})
+                                     Boost::headers nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 hilsense_layer(sim/publish   USES sim/transport
                              PUBLIC $<BUILD_INTERFACE:Boost::headers> PRIVATE PkgConfig::Hwloc)
 hilsense_layer(sim/plan      USES sim/formats kernels sim/transport

@@ -9,6 +9,7 @@
 #include "sim/base/text/files.h"
 #include "sim/base/text/locate.h"
 #include "sim/base/text/strings.h"
+#include "sim/formats/gltf/plain.h"
 #include "sim/plan/scene/surface.h"
 
 namespace hilsense {
@@ -16,11 +17,18 @@ namespace {
 
 constexpr std::size_t most_file_bytes = 2'000'000'000;
 
+using Placements = decltype(gltf::Plain::placements);
+
 /// Gathers a file's triangles into one surface for each material.
 class MeshReader {
  public:
-  MeshReader(const aiScene& scene, std::filesystem::path path, UpAxis up, PictureFiles& pictures)
-      : scene_(scene), path_(std::move(path)), up_(up), pictures_(pictures) {
+  MeshReader(const aiScene& scene, std::filesystem::path path, UpAxis up, PictureFiles& pictures,
+             Placements placements)
+      : scene_(scene),
+        path_(std::move(path)),
+        up_(up),
+        pictures_(pictures),
+        placements_(std::move(placements)) {
     result_.surfaces.resize(scene.mNumMaterials);
   }
 
@@ -65,6 +73,9 @@ class MeshReader {
 
   void add_mesh(const aiMesh& mesh, const Transform& transform) {
     Surface& surface = result_.surfaces.at(mesh.mMaterialIndex);
+    const gltf::TexturePlacement& placement =
+        placements_[scene_.mMaterials[mesh.mMaterialIndex]->GetName().C_Str()];
+    const unsigned set = mesh.HasTextureCoords(placement.set) ? placement.set : 0;
     if (surface.corners.empty()) surface.corners.reserve(std::size_t{3} * mesh.mNumFaces);
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
       if (face.mNumIndices != 3) continue;
@@ -76,14 +87,15 @@ class MeshReader {
           throw InputError(fmt::format("triangle {} has a corner that is not a finite number",
                                        surface.corners.size() / 3 + 1));
         surface.corners.push_back(up_ == UpAxis::y ? Vec3{p.x, -p.z, p.y} : Vec3{p.x, p.y, p.z});
-        if (!mesh.HasTextureCoords(0)) continue;
-        const aiVector3D& place = mesh.mTextureCoords[0][face.mIndices[i]];
-        if (!std::isfinite(place.x + place.y))
+        if (!mesh.HasTextureCoords(set)) continue;
+        const aiVector3D& place = mesh.mTextureCoords[set][face.mIndices[i]];
+        const auto [u, v] = placement.moved(place.x, 1 - place.y);
+        mapping.u[i] = static_cast<float>(u);
+        mapping.v[i] = static_cast<float>(v);
+        if (!std::isfinite(mapping.u[i] + mapping.v[i]))
           throw InputError("a texture coordinate is not a finite number");
-        mapping.u[i] = place.x;
-        mapping.v[i] = 1 - place.y;
       }
-      if (!mesh.HasTextureCoords(0) && surface.mappings.empty()) continue;
+      if (!mesh.HasTextureCoords(set) && surface.mappings.empty()) continue;
       surface.mappings.resize(surface.corners.size() / 3);
       surface.mappings.back() = mapping;
     }
@@ -121,6 +133,7 @@ class MeshReader {
   std::filesystem::path path_;
   UpAxis up_;
   PictureFiles& pictures_;
+  Placements placements_;
   std::map<const aiTexture*, std::shared_ptr<const Picture>> embedded_;
   std::vector<std::string> names_;  // among which a submesh was sought
   LoadedMesh result_;
@@ -149,13 +162,19 @@ LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up
     importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     // STL has no indices to go wrong, and large files would spend long on the check.
-    const aiScene* scene = importer.ReadFile(
-        path.string(),
-        extension == ".stl" ? 0 : aiProcess_Triangulate | aiProcess_ValidateDataStructure);
+    const unsigned steps =
+        extension == ".stl" ? 0 : aiProcess_Triangulate | aiProcess_ValidateDataStructure;
+    const std::optional<gltf::Plain> plain =
+        extension.starts_with(".gl") ? gltf::make_plain(bytes, path.parent_path()) : std::nullopt;
+    const aiScene* scene =
+        plain ? importer.ReadFileFromMemory(plain->glb.data(), plain->glb.size(), steps, "glb")
+              : importer.ReadFile(path.string(), steps);
     if (scene == nullptr)
       throw InputError("it is not a valid mesh: " + printable(importer.GetErrorString()));
     const UpAxis axis = up.value_or(usual_up(extension, bytes));
-    LoadedMesh mesh = MeshReader(*scene, path, axis, pictures).read(submesh);
+    LoadedMesh mesh =
+        MeshReader(*scene, path, axis, pictures, plain ? plain->placements : Placements())
+            .read(submesh);
     mesh.assumptions = extension == ".dae" && !up
                            ? "up and units as it says"
                            : fmt::format("{} up", axis == UpAxis::y ? 'y' : 'z');
