@@ -32,6 +32,8 @@ int export_files(const Arguments& arguments) {
   const std::optional<std::string> out = arguments.text("out");
   if (!out) throw InputError("export needs --out DIR");
   const std::size_t format = arguments.choice("format", export_format_names).value_or(0);
+  const std::optional<std::size_t> depth = arguments.choice("depth", depth_format_names);
+  if (depth && format != 0) throw InputError("--depth has no effect without --format csv");
   Node document = read_rate_file(arguments, arguments.operands[0]);
   ask_for_truth(document);
   const Plan plan = plan_from(document, PlanUse::exporting);
@@ -51,7 +53,8 @@ int export_files(const Arguments& arguments) {
   {
     Progress progress(*options.duration_ns);
     export_as(format, {plan, backend, *options.duration_ns, folder, single.filename(),
-                       [&](std::int64_t time_ns) { progress.reached(time_ns); }});
+                       [&](std::int64_t time_ns) { progress.reached(time_ns); },
+                       static_cast<DepthFormat>(depth.value_or(0))});
   }
   for (const auto& [path, names] : folder.leftovers()) {
     if (names.empty()) continue;
@@ -70,6 +73,7 @@ Command export_command() {
       {"duration", "T", "Simulated time to cover"},
       {"out", "DIR", "Where the files go"},
       {"format", "NAME", "csv (the default; with PLY and PNG), mf4 for one MDF4 file, or wav"},
+      {"depth", "NAME", "Depth images as png, in millimetres (the default), or as pfm, in metres"},
       {"force", "", "Replace files that exist"}};
   return {"export",
           "FILE",

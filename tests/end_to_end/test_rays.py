@@ -212,6 +212,17 @@ sensors:
     assert (depth[40, 40], depth[0, 0]) == (4000, 0)
 
 
+def test_depth_can_be_exported_as_floats(rig, tmp_path):
+    text = """
+world: {scene: [{box: [1, 400, 200], position: [100.625, 0, -100]}]}
+sensors: {depth: {type: camera, output: depth, rate: 1, width: 6, height: 4, max_range: 500}}"""
+    options = ("export", rig(text), "--duration=1ns", "--out", tmp_path, "--depth=pfm")
+    hilsense(*options)
+    depth = np.array(Image.open(tmp_path / "depth/000000.pfm"))
+    assert depth == pytest.approx(np.repeat([[np.inf], [np.inf], [100.125], [100.125]], 6, axis=1))
+    assert "--depth has no effect" in hilsense(*options, "--format=wav", status=2).stderr
+
+
 def test_instances_have_their_own_topics_and_stereo_stamps_agree(simulator, subscribe):
     run = simulator(
         """

@@ -7,7 +7,6 @@
 #include "sim/base/warnings.h"
 #include "sim/plan/plan_description.h"
 #include "sim/tools/export/wav_writer.h"
-#include "sim/tools/export/writers.h"
 #include "sim/tools/record/mdf_sink.h"
 
 namespace hilsense {
@@ -23,7 +22,7 @@ void run_export(const ExportJob& job, const SensorGroup& sensors, const FrameWri
 void export_csv(const ExportJob& job) {
   std::map<const SensorPlan*, std::vector<FrameWriter>> writers;
   for (const SensorPlan& sensor : job.plan.sensors)
-    writers[&sensor] = writers_for(sensor, job.folder);
+    writers[&sensor] = writers_for(sensor, job.folder, job.depth);
   try {
     run_export(job, all_sensors(job.plan), [&](const RawFrame& frame) {
       for (const FrameWriter& write : writers.at(&frame.sensor)) write(frame);

@@ -42,6 +42,15 @@ std::string image_to_png(const v1::Image& image, std::span<const std::byte> pixe
   return to_png(millimetres.data(), image.width(), image.height(), PNG_FORMAT_LINEAR_Y);
 }
 
+/// The negative scale means little-endian, and the rows run upward.
+std::string depth_to_pfm(const v1::Image& image, std::span<const std::byte> pixels) {
+  std::string file = fmt::format("Pf\n{} {}\n-1.0\n", image.width(), image.height());
+  const std::size_t row_bytes = image.width() * sizeof(float);
+  for (std::size_t row = image.height(); row-- > 0;)
+    file.append(reinterpret_cast<const char*>(&pixels[row * row_bytes]), row_bytes);
+  return file;
+}
+
 /// The fields of a point follow one another without gaps, so its bytes are a PLY vertex as they
 /// are.
 std::string cloud_to_ply(const v1::PointCloud& cloud, std::span<const std::byte> points) {
@@ -78,9 +87,11 @@ FrameWriter file_for_each_frame(const SensorPlan& sensor, OutputFolder& folder,
 
 }  // namespace
 
-FrameWriter image_writer(const SensorPlan& sensor, OutputFolder& folder) {
+FrameWriter image_writer(const SensorPlan& sensor, OutputFolder& folder, DepthFormat depth) {
   v1::Image image;
   image.ParseFromString(sensor.constants);
+  if (image.encoding() == "32FC1" && depth == DepthFormat::pfm)
+    return file_for_each_frame(sensor, folder, "pfm", std::bind_front(depth_to_pfm, image));
   return file_for_each_frame(sensor, folder, "png", std::bind_front(image_to_png, image));
 }
 

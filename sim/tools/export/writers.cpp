@@ -80,8 +80,9 @@ FrameWriter tum_writer(const SensorPlan& truth, OutputFolder& folder) {
 
 }  // namespace
 
-std::vector<FrameWriter> writers_for(const SensorPlan& sensor, OutputFolder& folder) {
-  if (sensor.type->message.ends_with(".Image")) return {image_writer(sensor, folder)};
+std::vector<FrameWriter> writers_for(const SensorPlan& sensor, OutputFolder& folder,
+                                     DepthFormat depth) {
+  if (sensor.type->message.ends_with(".Image")) return {image_writer(sensor, folder, depth)};
   if (sensor.type->message.ends_with(".PointCloud")) return {cloud_writer(sensor, folder)};
   if (sensor.program.rays.exists()) return {record_writer(sensor, folder)};
   std::vector<FrameWriter> writers{csv_writer(sensor, folder)};

@@ -11,13 +11,17 @@ namespace hilsense {
 /// Takes one sensor's frames, in order.
 using FrameWriter = std::function<void(const RawFrame&)>;
 
+/// 16 bits of millimetres, or floats of metres.
+enum class DepthFormat { png, pfm };
+
 /// Every one that suits the sensor.
-std::vector<FrameWriter> writers_for(const SensorPlan& sensor, OutputFolder& folder);
+std::vector<FrameWriter> writers_for(const SensorPlan& sensor, OutputFolder& folder,
+                                     DepthFormat depth);
 
 // Those behind it for ray models.
 
-/// NAME/000000.png and so on, with their times in NAME.csv. Depth is 16 bits of millimetres.
-FrameWriter image_writer(const SensorPlan& sensor, OutputFolder& folder);
+/// NAME/000000.png and so on, with their times in NAME.csv.
+FrameWriter image_writer(const SensorPlan& sensor, OutputFolder& folder, DepthFormat depth);
 
 /// The same with PLY files, or with PNG files for a range image.
 FrameWriter cloud_writer(const SensorPlan& sensor, OutputFolder& folder);
