@@ -21,8 +21,7 @@ struct Chunks {
 /// JSON library's exceptions where the document has the wrong shape.
 class Asset {
  public:
-  Asset(nlohmann::json document, std::string_view binary_chunk,
-        const std::filesystem::path& folder);
+  Asset(nlohmann::json parsed, std::string_view binary_chunk, const std::filesystem::path& folder);
 
   /// The elements of an accessor, each of that many components, as the numbers that they stand for.
   std::vector<float> numbers(const nlohmann::json& accessor, std::size_t components) const;
