@@ -181,22 +181,27 @@ print(flush=True)
 os.kill(os.getpid(), signal.SIGSTOP)"""
 
 
-def test_a_stalled_reader_holds_up_nobody_and_its_loss_is_counted(cyclone, simulator, monkeypatch):
+@pytest.fixture
+def stalled_run(cyclone, simulator, monkeypatch):
+    """A run with two readers, the one that has stopped, and how much the other had by then."""
     monkeypatch.setenv("HILSENSE_TEST_DOMAIN", str(DOMAIN))
     cyclone.subscribe("/imu", IMU)
     run = simulator("sensors: {imu: {type: imu, rate: 100}}\n" + BRIDGE % "")
-    with subprocess.Popen(
-        [sys.executable, "-c", STALLS], cwd=HERE, stdout=subprocess.PIPE
-    ) as other:
+    command = [sys.executable, "-c", STALLS]
+    with subprocess.Popen(command, cwd=HERE, stdout=subprocess.PIPE) as other:
         try:
             other.stdout.readline()
             cyclone.spin(0)
-            stalled = len(cyclone.got["/imu"])
-            cyclone.spin_until(lambda: len(cyclone.got["/imu"]) > stalled + 250)  # past its history
-            run.send_signal(signal.SIGINT)
-            log = finish(cyclone, run)
+            yield run, other, len(cyclone.got["/imu"])
         finally:
             other.kill()
+
+
+def test_a_stalled_reader_holds_up_nobody_and_its_loss_is_counted(cyclone, stalled_run):
+    run, _, stalled = stalled_run
+    cyclone.spin_until(lambda: len(cyclone.got["/imu"]) > stalled + 250)  # past its history
+    run.send_signal(signal.SIGINT)
+    log = finish(cyclone, run)
     times = [seconds_of(one.header.stamp) for one in cyclone.got["/imu"]]
     assert times == pytest.approx(np.arange(len(times)) / 100)
     (line,) = (line for line in log.splitlines() if "of /imu never reached" in line)
@@ -210,18 +215,9 @@ def test_a_fast_topic_is_acknowledged_as_it_goes(node, simulator):
     assert len(node.got["/imu"]) == 1500 and "reader" not in log
 
 
-def test_what_a_reader_misses_as_it_leaves_is_no_loss(cyclone, simulator, monkeypatch):
-    monkeypatch.setenv("HILSENSE_TEST_DOMAIN", str(DOMAIN))
-    cyclone.subscribe("/imu", IMU)
-    run = simulator("sensors: {imu: {type: imu, rate: 100}}\n" + BRIDGE % "")
-    # It is stopped before it can acknowledge anything more, and its lease then runs out.
-    with subprocess.Popen(
-        [sys.executable, "-c", STALLS], cwd=HERE, stdout=subprocess.PIPE
-    ) as other:
-        other.stdout.readline()
-        other.kill()
-    cyclone.spin(0)
-    gone = len(cyclone.got["/imu"])
+def test_what_a_reader_misses_as_it_leaves_is_no_loss(cyclone, stalled_run):
+    run, other, gone = stalled_run
+    other.kill()  # its lease then runs out
     cyclone.spin_until(lambda: len(cyclone.got["/imu"]) > gone + 1000)
     run.send_signal(signal.SIGINT)
     log = finish(cyclone, run)
