@@ -197,7 +197,7 @@ class EditedElement {
 
   HILSENSE_HD GnssFix fix() const {
     return {place_, std::uint64_t{program_.block} * program_.count,
-            memory_.tables[edit_.access.earth][0]};
+            memory_.tables[edit_.access.earth][0], edit_.access.satellites};
   }
 
   HILSENSE_HD void spoof(const Spoof& how) const {

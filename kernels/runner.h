@@ -19,6 +19,7 @@ struct Runner {
   OnCpu on_cpu = nullptr;
   const void* kernel = nullptr;  // null if it was not compiled for a GPU
   bool is_built_in = false;
+  const void* kernel_for_detail = nullptr;  // see Scene::has_detail
 };
 
 /// By `Program::model_index`: those of AllModels, then any that the program added before its first
@@ -26,6 +27,6 @@ struct Runner {
 std::vector<Runner>& runners();
 
 /// In the order of AllModels. Null without CUDA.
-std::vector<const void*> built_in_kernels();
+std::vector<const void*> built_in_kernels(bool for_detail);
 
 }  // namespace hilsense

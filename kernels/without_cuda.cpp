@@ -8,7 +8,7 @@ namespace hilsense {
 
 GpuSurvey survey_gpus(bool /*stop_at_first_usable*/) { return {{}, built_without_cuda}; }
 
-std::vector<const void*> built_in_kernels() { return {}; }
+std::vector<const void*> built_in_kernels(bool /*for_detail*/) { return {}; }
 
 std::int64_t gpu_timer_step_ns(int /*gpu*/) { throw std::runtime_error(built_without_cuda); }
 

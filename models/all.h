@@ -14,13 +14,16 @@
 #include "models/optical_flow.h"
 #include "models/radar.h"
 #include "models/range.h"
+#include "models/sampled_camera.h"
+#include "models/satellite_gnss.h"
 #include "models/truth.h"
 #include "models/variable_probe.h"
 
 namespace hilsense {
 
 /// Kernels, rate-file types, the settings reference and the contract tests all come from this list.
-using AllModels = ModelList<Imu, Analog, Gnss, Magnetometer, Barometer, Airspeed, Encoder, Truth,
-                            RangeFinder, OpticalFlow, Lidar, Radar, Camera, MeanImu, VariableProbe>;
+using AllModels = ModelList<Imu, Analog, SatelliteGnss, Magnetometer, Barometer, Airspeed, Encoder,
+                            Truth, RangeFinder, OpticalFlow, Lidar, Radar, SampledCamera, MeanImu,
+                            VariableProbe, Camera, Gnss>;
 
 }  // namespace hilsense

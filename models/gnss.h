@@ -7,7 +7,7 @@
 //
 // The reported accuracy is the deviation of the random errors. Until the first fix, positions,
 // velocities and accuracies are NaN.
-// Left out: orbits, radio, multipath and sky view.
+// SatelliteGnss adds the sky.
 #pragma once
 
 #include <array>
@@ -48,6 +48,16 @@ struct Gnss {
     Bearing bearing;
   };
 
+  /// What satellites make of a sample, east, north and up, before the errors of this model.
+  struct Solution {
+    std::int64_t fix_type = 0;
+    std::int64_t satellites = 0;
+    Vec3 position_error{};
+    Vec3 velocity_error{};
+    Vec3 position_deviation{};
+    Vec3 velocity_deviation{};
+  };
+
   struct Drive {
     ErrorChain<3>::Drift position;
     ErrorChain<3>::Drift velocity;
@@ -75,32 +85,49 @@ struct Gnss {
     velocity_errors.step(state.velocity, {}, drive.velocity, sample);
   }
 
+  /// Satellites come in one by one, and the fourth gives the fix.
   HILSENSE_HD Sample measure(const State& state, const Context& context, const Noise& noise) const {
+    return report(state,
+                  context.time_ns < first_fix_ns ? Solution{0, 4 * context.time_ns / first_fix_ns}
+                                                 : Solution{fix_type, satellites},
+                  context, noise);
+  }
+
+  HILSENSE_HD Sample report(const State& state, const Solution& solution, const Context& context,
+                            const Noise& noise) const {
     constexpr double kelvin = Temperature::reference_k;
-    if (context.time_ns < first_fix_ns) return searching(context.time_ns);
+    if (solution.fix_type == 0) return searching(solution.satellites);
     const Motion motion = context.motion();
     const Vec3 antenna = earth.earth_centred(motion.position);
     const Mat3 local_from_earth = earth.locate(antenna).local_from_earth();
     const Vec3 position_error =
+        solution.position_error +
         to_vector(position_errors.measure(state.position, kelvin, context.sample, noise));
     const Vec3 velocity_error =
+        solution.velocity_error +
         to_vector(velocity_errors.measure(state.velocity, kelvin, context.sample, noise));
     return {
         earth.locate(antenna + local_from_earth.transposed() * position_error),
         to_floats(to_array(local_from_earth * (earth.earth_from_world * motion.velocity) +
                            velocity_error)),
-        position_errors.deviation(context.sample),
-        velocity_errors.deviation(context.sample),
+        combined(position_errors.deviation(context.sample), solution.position_deviation),
+        combined(velocity_errors.deviation(context.sample), solution.velocity_deviation),
         to_floats(position_errors.bias(state.position, kelvin)),
-        fix_type,
-        satellites,
+        solution.fix_type,
+        solution.satellites,
         bearing(local_from_earth * (earth.earth_from_world * (motion.world_from_body * baseline)),
                 context.sample, noise)};
   }
 
-  /// Faults rely on this order; see GnssFix.
   template <class Field>
   HILSENSE_HD void fields(const Sample& sample, Field& field) const {
+    fix_fields(sample, field);
+    optional_fields(sample, field);
+  }
+
+  /// Faults rely on this order; see GnssFix.
+  template <class Field>
+  HILSENSE_HD void fix_fields(const Sample& sample, Field& field) const {
     field("latitude", "deg", std::array{sample.place.latitude / radians_per_degree});
     field("longitude", "deg", std::array{sample.place.longitude / radians_per_degree});
     field("altitude", "m", std::array{sample.place.altitude});
@@ -110,6 +137,10 @@ struct Gnss {
     field("velocity_accuracy", "m/s", sample.velocity_accuracy);
     field("fix_type", "", std::array{sample.fix_type});
     field("satellites", "", std::array{sample.satellites});
+  }
+
+  template <class Field>
+  HILSENSE_HD void optional_fields(const Sample& sample, Field& field) const {
     if (!is_zero(baseline)) {
       field("heading", "rad", sample.bearing.heading);
       field("heading_accuracy", "rad", sample.bearing.accuracy);
@@ -119,6 +150,12 @@ struct Gnss {
   }
 
  private:
+  HILSENSE_HD static std::array<float, 3> combined(const std::array<float, 3>& own, Vec3 other) {
+    if (is_zero(other)) return own;
+    const Float3 more = narrowed(other);
+    return {hypotf(own[0], more.x), hypotf(own[1], more.y), hypotf(own[2], more.z)};
+  }
+
   HILSENSE_HD Bearing bearing(Vec3 line, std::int64_t sample, const Noise& noise) const {
     if (is_zero(baseline)) return {};
     constexpr Channel channel = Channel::named("baseline");
@@ -128,13 +165,11 @@ struct Gnss {
             to_floats(to_array(found))};
   }
 
-  /// Satellites come in one by one, and the fourth gives the fix.
-  HILSENSE_HD Sample searching(std::int64_t time_ns) const {
+  HILSENSE_HD static Sample searching(std::int64_t tracked) {
     constexpr float nan = std::numeric_limits<float>::quiet_NaN();
     constexpr std::array<float, 3> unknown{nan, nan, nan};
-    return {
-        {nan, nan, nan, nan},   unknown, unknown, unknown, unknown, 0, 4 * time_ns / first_fix_ns,
-        {{nan}, {nan}, unknown}};
+    return {{nan, nan, nan, nan},   unknown, unknown, unknown, unknown, 0, tracked,
+            {{nan}, {nan}, unknown}};
   }
 };
 

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "models/rays/contract.h"
+#include "models/rays/shading.h"
 
 namespace hilsense {
 
@@ -97,12 +98,12 @@ struct Lidar {
   }
 
   HILSENSE_HD void gather(Gathered& gathered, std::uint32_t /*ray*/, const Aim& /*aim*/,
-                          const SurfaceHit& hit, const Cell& /*cell*/) const {
+                          const SurfaceHit& hit, const Cell& cell) const {
     constexpr float fog_cut_off = 0.05F;  // the contrast that defines visibility
     if (!hit.exists() || hit.distance < min_range) return;
     const float range = hit.distance;
     const float transmission = extinction > 0 ? expf(-2 * extinction * range) : 1;
-    const Return found{range, hit.material->reflectivity * hit.cos_incidence * transmission,
+    const Return found{range, reflectivity_at(hit, cell.tables) * hit.cos_incidence * transmission,
                        hit.material->label};
     if (threshold > 0 ? found.brightness < threshold * range * range : transmission < fog_cut_off)
       return;

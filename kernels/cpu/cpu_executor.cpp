@@ -7,6 +7,7 @@
 #include "kernels/cpu/run_edits.h"
 #include "kernels/cpu/tasks.h"
 #include "kernels/passes.h"
+#include "kernels/rays/metering.h"
 #include "kernels/rays/scene_poser.h"
 #include "kernels/runner.h"
 
@@ -91,12 +92,34 @@ class CpuExecutor final : public Executor {
     pool_.run(ray_frames_.size(), [&](std::size_t i) { poser(i).build_tree(); });
   }
 
+  void run_tasks(const Memory& memory, std::span<const Job> jobs, bool is_metering) {
+    tasks_.run(pool_, [&](const Tasks::Slice& slice) {
+      const Job& job = jobs[slice.item];
+      const std::uint32_t first = is_metering ? RayFrame{memory, job}.tiles() : 0;
+      runners()[memory.programs[job.program].model_index].on_cpu(memory, job, first + slice.begin,
+                                                                 first + slice.end, *tracer_);
+    });
+  }
+
+  void meter_light(const Memory& memory, std::span<const Job> jobs) {
+    for (std::uint32_t i = 0; i < jobs.size(); ++i)
+      tasks_.add(i, memory.programs[jobs[i].program].rays.metered_tiles(), lanes::count);
+    run_tasks(memory, jobs, true);
+    for (const Job* job : ray_frames_) {
+      const RayFrame frame{memory, *job};
+      if (frame.work().auto_exposure.exists()) Metering{frame}.expose();
+    }
+  }
+
   void run_models(const Memory& memory, std::span<const Job> jobs) {
     ray_frames_.clear();
     for (const Job& job : jobs) {
       if (workload_.programs[job.program].rays.exists()) ray_frames_.push_back(&job);
     }
-    if (!ray_frames_.empty()) pose_scenes(memory);
+    if (!ray_frames_.empty()) {
+      pose_scenes(memory);
+      meter_light(memory, jobs);
+    }
     for (std::uint32_t i = 0; i < jobs.size(); ++i) {
       const Program& program = workload_.programs[jobs[i].program];
       const CellLayout& layout = program.rays.layout;
@@ -106,11 +129,7 @@ class CpuExecutor final : public Executor {
         tasks_.add(i, program.count, std::uint64_t{jobs[i].frames} * program.block);
       }
     }
-    tasks_.run(pool_, [&](const Tasks::Slice& slice) {
-      const Job& job = jobs[slice.item];
-      runners()[memory.programs[job.program].model_index].on_cpu(memory, job, slice.begin,
-                                                                 slice.end, *tracer_);
-    });
+    run_tasks(memory, jobs, false);
     pool_.run(ray_frames_.size(), [&](std::size_t i) { compact({memory, *ray_frames_[i]}); });
   }
 

@@ -4,7 +4,7 @@
 
 #include "kernels/rays/geometry.h"
 #include "kernels/rays/lanes.h"
-#include "models/rays/ray.h"
+#include "models/rays/scene.h"
 
 namespace hilsense {
 
@@ -14,8 +14,10 @@ class EmbreeTracer {
   explicit EmbreeTracer(const std::vector<Mesh>& meshes);
   ~EmbreeTracer();
 
-  void trace(std::uint32_t mesh, const lanes::Each<Ray>& rays, lanes::Each<Hit>& hits) const;
-  Hit trace(std::uint32_t mesh, const Ray& ray) const;
+  void trace(std::uint32_t mesh, const lanes::Each<Ray>& rays, lanes::Each<Hit>& hits,
+             const CutOuts& cut_outs = {}, Spacing spacing = Spacing::cells) const;
+  Hit trace(std::uint32_t mesh, const Ray& ray, const CutOuts& cut_outs = {},
+            Search search = Search::nearest) const;
 
  private:
   struct Scenes;

@@ -10,8 +10,8 @@ namespace hilsense {
 
 /// Takes the instances from `begin` to before `end` through a job.
 template <SensorModel Model, class Tracer>
-HILSENSE_CLONED void run_instances(const Memory& memory, const Job& job, std::uint32_t begin,
-                                   std::uint32_t end, const Tracer& tracer) {
+void run_plainly(const Memory& memory, const Job& job, std::uint32_t begin, std::uint32_t end,
+                 const Tracer& tracer) {
   const Program& program = memory.programs[job.program];
   for (std::uint32_t first = begin; first < end; first += NoiseTape::width) {
     NoiseTape tape(program.noise_key, program.first_instance + first);
@@ -28,6 +28,23 @@ HILSENSE_CLONED void run_instances(const Memory& memory, const Job& job, std::ui
       }
       instance.stored() = state;
     }
+  }
+}
+
+template <SensorModel Model, class Tracer>
+HILSENSE_CLONED void run_cloned(const Memory& memory, const Job& job, std::uint32_t begin,
+                                std::uint32_t end, const Tracer& tracer) {
+  run_plainly<Model>(memory, job, begin, end, tracer);
+}
+
+/// A model that traces spends its time in the tracer, so a clone would only lengthen the build.
+template <SensorModel Model, class Tracer>
+void run_instances(const Memory& memory, const Job& job, std::uint32_t begin, std::uint32_t end,
+                   const Tracer& tracer) {
+  if constexpr (Traces<Model>) {
+    run_plainly<Model>(memory, job, begin, end, tracer);
+  } else {
+    run_cloned<Model>(memory, job, begin, end, tracer);
   }
 }
 

@@ -22,10 +22,12 @@ void run_slice(const Memory& memory, const Job& job, std::uint32_t begin, std::u
 std::vector<Runner>& runners() {
   static std::vector<Runner> all = [] {
     std::vector<Runner> list;
-    const std::vector<const void*> kernels = built_in_kernels();
+    const std::vector<const void*> kernels = built_in_kernels(false);
+    const std::vector<const void*> for_detail = built_in_kernels(true);
     AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
       list.push_back({Model::type.data(), run_slice<Model>,
-                      kernels.empty() ? nullptr : kernels[list.size()], true});
+                      kernels.empty() ? nullptr : kernels[list.size()], true,
+                      kernels.empty() ? nullptr : for_detail[list.size()]});
     });
     return list;
   }();

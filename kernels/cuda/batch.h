@@ -22,6 +22,9 @@ struct Batch {
   std::uint32_t job_count = 0;
   std::uint32_t threads = 0;
   std::uint32_t most_tiles = 0;  // in any of a ray model's frames
+  std::uint32_t most_metered_tiles = 0;
+  bool is_metering = false;  // whether this launch traces those alone
+  bool has_detail = false;
   std::uint32_t most_chunks = 0;
   std::uint32_t most_poses = 0;
   std::uint32_t moving_bodies = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "kernels/runner.h"
 
@@ -37,7 +38,8 @@ void place_in_batches(std::span<const Job> jobs, std::span<const Program> progra
     instances += programs[jobs[i].program].count;
   }
   std::ranges::sort(placed, placed + jobs.size(), {}, [&](const PlacedJob& entry) {
-    return programs[entry.job.program].model_index;
+    return std::tuple(programs[entry.job.program].model_index, entry.job.program,
+                      entry.job.first_frame);
   });
   for (std::size_t i = 0; i < jobs.size(); ++i) {
     PlacedJob& entry = placed[i];
@@ -55,8 +57,10 @@ void place_in_batches(std::span<const Job> jobs, std::span<const Program> progra
     const RayWork& rays = program.rays;
     if (!rays.exists()) continue;
     batch.most_poses = std::max(batch.most_poses, rays.instants * rays.scene.moving());
+    batch.has_detail = rays.scene.has_detail;
     batch.moving_bodies = rays.scene.moving();
     batch.most_tiles = std::max(batch.most_tiles, entry.job.sector.tiles(rays.layout));
+    batch.most_metered_tiles = std::max(batch.most_metered_tiles, rays.metered_tiles());
     if (entry.job.sector.exists())
       batch.warps_per_tile = warps_for_each(std::uint64_t{batch.most_tiles} * batch.job_count);
     if (entry.job.sector.moves_records(rays.layout))

@@ -3,6 +3,7 @@
 #include <cub/block/block_scan.cuh>
 
 #include "kernels/cuda/frame_kernels.h"
+#include "kernels/rays/metering.h"
 #include "kernels/rays/scene_poser.h"
 
 namespace hilsense::cuda {
@@ -38,6 +39,16 @@ __global__ void __launch_bounds__(threads_per_block)
 __global__ void __launch_bounds__(team_threads)
     build_trees(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
   ScenePoser({memory, batch[blockIdx.y].job}).build_tree();
+}
+
+/// The thread of a camera's first frame takes all of them, which follow in order.
+__global__ void __launch_bounds__(1)
+    expose_frames(const __grid_constant__ Memory memory, const __grid_constant__ Batch batch) {
+  const std::uint32_t camera = batch[blockIdx.y].job.program;
+  if (blockIdx.y > 0 && batch[blockIdx.y - 1].job.program == camera) return;
+  if (!memory.programs[camera].rays.auto_exposure.exists()) return;
+  for (std::uint32_t i = blockIdx.y; i < batch.job_count && batch[i].job.program == camera; ++i)
+    Metering{{memory, batch[i].job}}.expose();
 }
 
 __device__ bool has_chunk(const RayFrame& frame) {
@@ -141,6 +152,10 @@ void launch_posing(const Memory& memory, const Batch& batch, const Launcher& lau
   launch("pose the scene", build_trees, {1, batch.job_count}, team_threads, memory, batch);
 }
 
+void launch_exposure(const Memory& memory, const Batch& batch, const Launcher& launch) {
+  launch("meter the light", expose_frames, {1, batch.job_count}, 1, memory, batch);
+}
+
 void launch_compaction(const Memory& memory, const Batch& batch, const Launcher& launch) {
   if (batch.most_chunks == 0) return;
   for (const auto kernel : {count_chunks, move_chunks})
@@ -150,8 +165,8 @@ void launch_compaction(const Memory& memory, const Batch& batch, const Launcher&
 
 std::vector<const void*> frame_kernels() {
   std::vector<const void*> kernels;
-  for (const auto kernel :
-       {survey_scene, list_bodies, pose_bodies, build_trees, count_chunks, move_chunks})
+  for (const auto kernel : {survey_scene, list_bodies, pose_bodies, build_trees, expose_frames,
+                            count_chunks, move_chunks})
     kernels.push_back(reinterpret_cast<const void*>(kernel));
   return kernels;
 }

@@ -8,6 +8,7 @@ namespace hilsense::cuda {
 void launch_posing(const Memory& memory, const Batch& batch, const Launcher& launch);
 
 /// Closes the gaps between records, keeping their order.
+void launch_exposure(const Memory& memory, const Batch& batch, const Launcher& launch);
 void launch_compaction(const Memory& memory, const Batch& batch, const Launcher& launch);
 
 std::vector<const void*> frame_kernels();

@@ -17,9 +17,19 @@ void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh,
   const bool has_rays = batch.most_tiles > 0;
   const unsigned threads =
       has_rays ? batch.most_tiles * batch.warps_per_tile * lanes::count : batch.threads;
+  const void* kernel = batch.has_detail ? runner.kernel_for_detail : runner.kernel;
   if (has_rays) launch_posing(memory, batch, launch.hurried());
+  if (batch.most_metered_tiles > 0) {
+    Batch metering = batch;
+    metering.is_metering = true;
+    launch("meter the light", kernel,
+           {blocks_for(std::uint64_t{batch.most_metered_tiles} * lanes::count, threads_per_block),
+            batch.job_count},
+           threads_per_block, memory, metering, bvh);
+    launch_exposure(memory, batch, launch.hurried());
+  }
   // A tracer holds nothing but the BVH.
-  launch("launch a model", runner.kernel,
+  launch("launch a model", kernel,
          {blocks_for(threads, threads_per_block), has_rays ? batch.job_count : 1},
          threads_per_block, memory, batch, bvh);
   launch_compaction(memory, batch, launch.hurried());
@@ -32,6 +42,7 @@ LoadedKernels load_kernels() {
   kernels.push_back(delivery_kernel());
   for (const Runner& runner : runners()) {
     if (runner.kernel != nullptr) kernels.push_back(runner.kernel);
+    if (runner.kernel_for_detail != nullptr) kernels.push_back(runner.kernel_for_detail);
   }
   LoadedKernels loaded;
   for (const void* kernel : kernels) {

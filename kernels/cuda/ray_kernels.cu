@@ -8,31 +8,36 @@
 namespace hilsense {
 namespace {
 
-constexpr unsigned resident_blocks =
-    14;  // 72 registers: fewer spill too much, and more idle the GPU
+/// They set the registers, 72 for 14 blocks and 96 for 10: fewer spill too much, and more idle the
+/// GPU.
+template <class Model>
+constexpr unsigned resident_blocks = AveragesPaths<Model> ? 10 : 14;
 
 /// As a rule, one warp for each tile; blockIdx.y is the frame.
-template <RayModel Model>
-__global__ void __launch_bounds__(cuda::threads_per_block, resident_blocks)
+template <RayModel Model, class Tracer>
+__global__ void __launch_bounds__(cuda::threads_per_block, resident_blocks<Model>)
     run_frames(const __grid_constant__ Memory memory, const __grid_constant__ cuda::Batch batch,
-               BvhTracer tracer) {
+               Tracer tracer) {
   const RayFrame frame{memory, batch[blockIdx.y].job};
   const std::uint32_t warp = (blockIdx.x * blockDim.x + threadIdx.x) / lanes::count;
   const int shift = lanes::highest_of(batch.warps_per_tile);
   const std::uint32_t width = lanes::count >> shift;
   const std::uint32_t own_lanes = ~0U >> (lanes::count - width)
                                              << (warp & (batch.warps_per_tile - 1)) * width;
-  if (warp >> shift < frame.tiles()) run_tile<Model>(frame, warp >> shift, tracer, own_lanes);
+  const bool is_metering = AveragesPaths<Model> && batch.is_metering;
+  if (warp >> shift < (is_metering ? frame.work().metered_tiles() : frame.tiles()))
+    run_tile<Model>(frame, (is_metering ? frame.tiles() : 0) + (warp >> shift), tracer, own_lanes);
 }
 
 }  // namespace
 
-std::vector<const void*> built_in_kernels() {
+std::vector<const void*> built_in_kernels(bool for_detail) {
   std::vector<const void*> kernels = cuda::scalar_kernels();
   AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
     const void*& kernel = kernels[AllModels::index_of<Model>()];
     if constexpr (RayModel<Model>) {
-      kernel = reinterpret_cast<const void*>(&run_frames<Model>);
+      kernel = for_detail ? reinterpret_cast<const void*>(&run_frames<Model, BvhTracer>)
+                          : reinterpret_cast<const void*>(&run_frames<Model, PlainTracer>);
     } else if constexpr (Spills<Model>) {
       kernel = reinterpret_cast<const void*>(&cuda::run_batch<Model, BvhTracer>);
     }

@@ -42,6 +42,9 @@ WindowQueuer::WindowQueuer(const Workload& workload, int gpu, const Stream& stre
       tables_(shared_tables(workload.tables, gpu, stream)),
       states_(make_device_array<std::byte>(workload.state_offsets().back())),
       bvh_(workload.built_scene<DeviceBvh>()) {
+  check(cudaMemsetAsync(states_.get(), 0, workload.state_offsets().back(), stream.get()),
+        "receive the plan");
+  check(cudaStreamSynchronize(stream.get()), "receive the plan");
   const bool has_passes = workload.programs.size() > 1 && workload.scratch_bytes > 0;
   for (std::size_t i = 0; i < (has_passes ? 2 : 1); ++i) {
     scratches_.at(i) = make_device_array<std::byte>(workload.scratch_bytes);

@@ -48,7 +48,7 @@ std::int64_t time_packets(RTCScene scene, const Fan& fan, const std::vector<Floa
         std::tie(ray.tfar[i], ray.mask[i]) = std::tuple(fan.range, ~0U);
         packet.hit.geomID[i] = RTC_INVALID_GEOMETRY_ID;
       }
-      embree::intersect(scene, live.data(), packet, coherence);
+      embree::Query(coherence).intersect(scene, live.data(), packet);
       for (std::uint32_t i = 0; i < width; ++i)
         ranges[(2 * task + i % 2) * columns + column + i / 2] = ray.tfar[i];
     }

@@ -26,6 +26,11 @@ struct Bounds {
     }
   }
 
+  float half_area() const {
+    const Float3 size{high[0] - low[0], high[1] - low[1], high[2] - low[2]};
+    return dot(size, {size.y, size.z, size.x});
+  }
+
   void include(Float3 point) {
     include(Bounds{{point.x, point.y, point.z}, {point.x, point.y, point.z}});
   }
@@ -93,7 +98,10 @@ const BinaryNode* build_binary(RTCBVH bvh, const Mesh& mesh) {
     for (unsigned i = 0; i < size; ++i)
       static_cast<BinaryNode*>(node)->children.at(i) = static_cast<BinaryNode*>(children[i]);
   };
-  arguments.setNodeBounds = [](void*, const RTCBounds**, unsigned, void*) {};
+  arguments.setNodeBounds = [](void* node, const RTCBounds** parts, unsigned size, void*) {
+    for (const RTCBounds* part : std::span(parts, size))
+      static_cast<BinaryNode*>(node)->bounds.include(Bounds::of(*part));
+  };
   arguments.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* primitive,
                             std::size_t, void*) -> void* {
     return &(*allocate(allocator) = {{}, Bounds::of(*primitive), primitive->primID});
@@ -165,6 +173,65 @@ class Widener {
   std::vector<Child> loose_;
 };
 
+/// Each node opens its largest children until it is full.
+class Narrower {
+ public:
+  Narrower(std::vector<NarrowNode>& nodes, float padding) : nodes_(nodes), padding_(padding) {}
+
+  std::uint32_t narrow(const BinaryNode& top, int waiting = 1) {
+    if (top.children[0] == nullptr) return top.triangle | BvhNode::triangle_bit;
+    std::array<const BinaryNode*, NarrowNode::width> children{&top};
+    int count = 1;
+    while (count < NarrowNode::width) {
+      const BinaryNode*& largest =
+          *std::ranges::max_element(children.begin(), children.begin() + count, {}, worth_opening);
+      if (largest->children[0] == nullptr) break;
+      if (largest->children[1] != nullptr) children.at(count++) = largest->children[1];
+      largest = largest->children[0];
+    }
+    waiting += count - 1;
+    if (waiting > NarrowNode::most_waiting)
+      throw std::runtime_error("the scene's triangles make too deep a tree");
+    const auto index = static_cast<std::uint32_t>(nodes_.size());
+    nodes_.push_back(quantised(top.bounds, children));
+    for (int i = 0; i < NarrowNode::width; ++i) {
+      // Rounding can take a ray into an empty place, where any triangle does no harm.
+      const std::uint32_t child = i < count ? narrow(*children[i], waiting) : BvhNode::triangle_bit;
+      nodes_[index].children[i] = child;
+    }
+    return index;
+  }
+
+ private:
+  static float worth_opening(const BinaryNode* node) {
+    return node->children[0] == nullptr ? -1 : node->bounds.half_area();
+  }
+
+  NarrowNode quantised(const Bounds& all,
+                       const std::array<const BinaryNode*, NarrowNode::width>& children) const {
+    constexpr double rounding = 1.0 / 32;  // of a step, in a ray's test
+    NarrowNode node{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const double step = node.step[axis] = (all.high[axis] - all.low[axis] + 2 * padding_) / 253;
+      const double origin = node.origin[axis] =
+          static_cast<float>(all.low[axis] - padding_ - (NarrowNode::bias + 1) * step);
+      const auto steps_to = [&](double side) { return (side - origin) / step - NarrowNode::bias; };
+      for (int i = 0; i < NarrowNode::width; ++i) {
+        const Bounds own = children[i] != nullptr ? children[i]->bounds : Bounds{};
+        const auto placed = [&](double steps) {
+          return static_cast<std::uint32_t>(std::clamp(steps, 0.0, 255.0)) << 8 * i;
+        };
+        node.low[axis] |= placed(steps_to(own.low[axis] - padding_) - rounding);
+        node.high[axis] |= placed(steps_to(own.high[axis] + padding_) + rounding + 1);
+      }
+    }
+    return node;
+  }
+
+  std::vector<NarrowNode>& nodes_;
+  float padding_;
+};
+
 }  // namespace
 
 BuiltBvh::BuiltBvh(const std::vector<Mesh>& meshes) {
@@ -174,6 +241,7 @@ BuiltBvh::BuiltBvh(const std::vector<Mesh>& meshes) {
   for (const Mesh& mesh : meshes) corners += mesh.size();
   triangles.reserve(corners);
   nodes.reserve(corners / 3 / (lanes::count / 2));
+  narrow_nodes.reserve(corners / 3 / 2);
   for (const Mesh& mesh : meshes) {
     const auto first_triangle = static_cast<std::uint32_t>(triangles.size() / 3);
     float largest = 0;
@@ -188,7 +256,9 @@ BuiltBvh::BuiltBvh(const std::vector<Mesh>& meshes) {
                                                                   rtcReleaseBVH);
     const BinaryNode* root = build_binary(bvh.get(), mesh);
     embree::check(device.get());
-    trees.push_back({Widener(nodes, padding_share * largest).widen(*root), first_triangle});
+    const float padding = padding_share * largest;
+    trees.push_back({Widener(nodes, padding).widen(*root),
+                     Narrower(narrow_nodes, padding).narrow(*root), first_triangle});
   }
 }
 

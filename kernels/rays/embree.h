@@ -15,6 +15,7 @@
 
 #include "kernels/host/control_group.h"
 #include "kernels/rays/geometry.h"
+#include "models/rays/scene.h"
 
 namespace hilsense::embree {
 
@@ -63,46 +64,77 @@ inline Scene make_scene(RTCDevice device, const Mesh& mesh, RTCSceneFlags flags,
 enum class Coherence { low, high };
 
 #if RTC_VERSION_MAJOR >= 4
-inline RTCIntersectArguments arguments(Coherence coherence) {
-  RTCIntersectArguments made;
-  rtcInitIntersectArguments(&made);
-  if (coherence == Coherence::high) made.flags = RTC_RAY_QUERY_FLAG_COHERENT;
-  return made;
-}
-
-inline void intersect(RTCScene scene, RTCRayHit& ray) { rtcIntersect1(scene, &ray); }
-
-inline void intersect(RTCScene scene, const int* live, RTCRayHit8& rays, Coherence coherence) {
-  RTCIntersectArguments given = arguments(coherence);
-  rtcIntersect8(live, scene, &rays, &given);
-}
-
-inline void intersect(RTCScene scene, const int* live, RTCRayHit16& rays, Coherence coherence) {
-  RTCIntersectArguments given = arguments(coherence);
-  rtcIntersect16(live, scene, &rays, &given);
-}
+using Context = RTCRayQueryContext;
+constexpr RTCSceneFlags allows_filters = RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS;
 #else
-inline RTCIntersectContext context(Coherence coherence) {
-  RTCIntersectContext made;
-  rtcInitIntersectContext(&made);
-  if (coherence == Coherence::high) made.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
-  return made;
-}
-
-inline void intersect(RTCScene scene, RTCRayHit& ray) {
-  RTCIntersectContext given = context(Coherence::low);
-  rtcIntersect1(scene, &given, &ray);
-}
-
-inline void intersect(RTCScene scene, const int* live, RTCRayHit8& rays, Coherence coherence) {
-  RTCIntersectContext given = context(coherence);
-  rtcIntersect8(live, scene, &given, &rays);
-}
-
-inline void intersect(RTCScene scene, const int* live, RTCRayHit16& rays, Coherence coherence) {
-  RTCIntersectContext given = context(coherence);
-  rtcIntersect16(live, scene, &given, &rays);
-}
+using Context = RTCIntersectContext;
+constexpr RTCSceneFlags allows_filters = RTC_SCENE_FLAG_CONTEXT_FILTER_FUNCTION;
 #endif
+
+/// Casts rays, past any cut-outs if the scene `allows_filters`.
+class Query : Context {
+ public:
+#if RTC_VERSION_MAJOR >= 4
+  explicit Query(Coherence coherence, const CutOuts& cut_outs = {})
+      : Context(), cut_outs_(cut_outs) {
+    rtcInitRayQueryContext(this);
+    if (coherence == Coherence::high) flags_ = RTC_RAY_QUERY_FLAG_COHERENT;
+  }
+
+  void intersect(RTCScene scene, RTCRayHit& ray) { cast(rtcIntersect1, scene, &ray); }
+  void intersect(RTCScene scene, const int* live, RTCRayHit8& rays) {
+    cast(rtcIntersect8, live, scene, &rays);
+  }
+  void intersect(RTCScene scene, const int* live, RTCRayHit16& rays) {
+    cast(rtcIntersect16, live, scene, &rays);
+  }
+  void occlude(RTCScene scene, RTCRay& ray) {
+    cast<RTCOccludedArguments>(rtcOccluded1, scene, &ray);
+  }
+
+ private:
+  template <class Arguments = RTCIntersectArguments>
+  void cast(auto function, auto... leading) {
+    Arguments arguments{};
+    arguments.flags = flags_ | RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER;
+    arguments.feature_mask = RTC_FEATURE_FLAG_ALL;
+    arguments.context = this;
+    arguments.filter = cut_outs_.exist() ? skip_holes : nullptr;
+    function(leading..., &arguments);
+  }
+
+  RTCRayQueryFlags flags_ = RTC_RAY_QUERY_FLAG_NONE;
+#else
+  explicit Query(Coherence coherence, const CutOuts& cut_outs = {})
+      : Context(), cut_outs_(cut_outs) {
+    rtcInitIntersectContext(this);
+    if (coherence == Coherence::high) flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
+    if (cut_outs.exist()) filter = skip_holes;
+  }
+
+  void intersect(RTCScene scene, RTCRayHit& ray) { rtcIntersect1(scene, this, &ray); }
+  void intersect(RTCScene scene, const int* live, RTCRayHit8& rays) {
+    rtcIntersect8(live, scene, this, &rays);
+  }
+  void intersect(RTCScene scene, const int* live, RTCRayHit16& rays) {
+    rtcIntersect16(live, scene, this, &rays);
+  }
+  void occlude(RTCScene scene, RTCRay& ray) { rtcOccluded1(scene, this, &ray); }
+
+ private:
+#endif
+
+  static void skip_holes(const RTCFilterFunctionNArguments* found) {
+    const CutOuts& cut_outs = static_cast<const Query*>(found->context)->cut_outs_;
+    for (unsigned i = 0; i < found->N; ++i) {
+      if (found->valid[i] != 0 && cut_outs.is_hole({0, RTCHitN_primID(found->hit, found->N, i),
+                                                    RTCHitN_u(found->hit, found->N, i),
+                                                    RTCHitN_v(found->hit, found->N, i)}))
+        found->valid[i] = 0;
+    }
+  }
+
+  CutOuts cut_outs_;
+};
 
 }  // namespace hilsense::embree

@@ -98,6 +98,14 @@ HILSENSE_HD Float3 vector_from(int source, Get get) {
           from(source, [&](int i) { return get(i).z; })};
 }
 
+/// Gives each lane the sum over its group of neighbours, whose size is a power of two.
+HILSENSE_HD void add_up(Each<Float3>& values, int group) {
+  for (int step = 1; step < group; step *= 2) {
+    const Each<Float3> before = values;
+    for_each([&](int i) { values[i] += vector_from(i ^ step, [&](int j) { return before[j]; }); });
+  }
+}
+
 /// One lane calls `use` with an array of what `get` gives in each. A block has two warps at most.
 template <class Get, class Use>
 HILSENSE_HD void on_one(Get get, Use use) {

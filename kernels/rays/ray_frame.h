@@ -25,11 +25,16 @@ struct RayFrame {
   HILSENSE_HD Snapshot& body_beside(Snapshot& sensor, std::uint32_t body) const {
     return (&sensor)[(1 + body - work().scene.still) * work().instants];
   }
+  HILSENSE_HD Snapshot& lamp_beside(Snapshot& sensor, std::uint32_t lamp) const {
+    return body_beside(sensor, static_cast<std::uint32_t>(work().scene.bodies.size) + lamp);
+  }
+  /// What outlasts a window.
+  HILSENSE_HD std::byte* state() const { return memory.states + memory.state_offsets[job.program]; }
 
   HILSENSE_HD bool moves_records() const { return job.sector.moves_records(work().layout); }
-  /// Sectors gather theirs in the program's state, which outlasts a window.
+  /// Sectors gather theirs in the program's state.
   HILSENSE_HD std::byte* traced_records() const {
-    if (job.sector.exists()) return memory.states + memory.state_offsets[job.program];
+    if (job.sector.exists()) return state();
     return work().layout.is_compacted ? scratch<std::byte>(work().scratch.loose_records)
                                       : final_records();
   }

@@ -5,6 +5,7 @@
 
 #include "kernels/rays/lanes.h"
 #include "models/core/alignment.h"
+#include "models/rays/auto_exposure.h"
 #include "models/rays/cells.h"
 
 namespace hilsense {
@@ -15,6 +16,13 @@ struct alignas(16) FrameSurvey {
   float travel = 0;  // the furthest that it gets from there
   float extent = 0;
   std::array<BodyTree, 2> trees{};  // of the still bodies, and of the moving ones within reach
+  float exposure = 1;               // that a light meter chose
+};
+
+/// Of one tile.
+struct MeterReading {
+  float luminance = 0;  // summed
+  float pixels = 0;
 };
 
 /// What a frame begins with.
@@ -31,29 +39,33 @@ struct RayWork {
 
   /// Where each part of a frame's scratch memory starts, after its FrameSurvey.
   struct Scratch {
-    std::uint64_t snapshots = 0;  // [the sensor, then each moving body][instant]
+    std::uint64_t snapshots = 0;  // [the sensor, each moving body, each lamp][instant]
     std::uint64_t bounds = 0;     // of each moving body
     std::uint64_t keys = 0;
     std::uint64_t spheres = 0;
     std::uint64_t chunk_counts = 0;
     std::uint64_t loose_records = 0;
+    std::uint64_t meter_readings = 0;
     std::uint64_t end = 0;
   };
 
   CellLayout layout;
   Scene scene;
+  AutoExposure auto_exposure;
   std::uint32_t instants = 0;  // at which everything is posed
   float instant_step_s = 0;
   float instants_per_s = 0;
   Scratch scratch{};
 
-  static RayWork of(const CellLayout& layout, const Scene& scene) {
+  static RayWork of(const CellLayout& layout, const Scene& scene,
+                    const AutoExposure& auto_exposure) {
     constexpr std::int64_t most_steps = 1000;
     constexpr std::int64_t most_snapshots = 12'000'000;
-    RayWork work{layout, scene, 1};
+    const std::int64_t posed = 1 + scene.moving() + scene.lamps.size;
+    RayWork work{layout, scene, auto_exposure, 1};
     if (layout.span_ns > 0) {
-      const std::int64_t steps = std::min(
-          {layout.span_ns / millisecond + 1, most_steps, most_snapshots / (1 + scene.moving())});
+      const std::int64_t steps =
+          std::min({layout.span_ns / millisecond + 1, most_steps, most_snapshots / posed});
       work.instants = static_cast<std::uint32_t>(steps + 1);
       work.instant_step_s =
           static_cast<float>(seconds(layout.span_ns) / static_cast<double>(steps));
@@ -61,17 +73,21 @@ struct RayWork {
     }
     std::uint64_t end = sizeof(FrameSurvey);
     const auto take = [&](std::uint64_t bytes) { return std::exchange(end, end + aligned(bytes)); };
-    work.scratch = {take(sizeof(Snapshot) * work.instants * (1 + scene.moving())),
+    work.scratch = {take(sizeof(Snapshot) * work.instants * posed),
                     take(sizeof(Sphere) * scene.moving()),
                     take(sizeof(std::uint64_t) * scene.moving()),
                     take(sizeof(Sphere) * BodyTree{.count = scene.moving()}.all_spheres()),
                     take(sizeof(std::uint32_t) * work.chunks()),
                     take(layout.is_compacted ? work.record_bytes() : 0),
+                    take(sizeof(MeterReading) * work.metered_tiles()),
                     end};
     return work;
   }
 
   HILSENSE_HD bool exists() const { return instants > 0; }
+  HILSENSE_HD std::uint32_t metered_tiles() const {
+    return auto_exposure.exists() ? std::min(layout.tiles(), 256U) : 0;
+  }
   HILSENSE_HD std::uint32_t chunks() const {
     return static_cast<std::uint32_t>((layout.records() + chunk_records - 1) / chunk_records);
   }

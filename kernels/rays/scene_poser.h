@@ -27,16 +27,22 @@ class ScenePoser {
     instants_ = instant_at(sector.end_strip, 1) + 1 - first_instant_;
   }
 
-  /// A team poses the sensor.
+  /// A team poses the sensor and the lamps.
   HILSENSE_HD void survey() const {
-    const Program& sensor = frame_.program();
-    const Context context{sensor.placement, tables_, sensor.first_instance, 0, 0};
+    const Placement& sensor = frame_.program().placement;
+    const std::uint32_t member = frame_.program().first_instance / sensor.instances_per_member;
     const Scene& scene = work_.scene;
+    const auto lamps = static_cast<std::uint32_t>(scene.lamps.size);
     FrameSurvey& survey = frame_.survey();
     // One call in a loop, where two would double the kernel's code.
     for (std::uint32_t round = 0; round < 2; ++round) {
-      team::for_each(round == 0 ? 1 : instants_, [&](std::uint32_t i) {
-        const Motion motion = context.motion_at(time_s(first_instant_ + i));
+      team::for_each(round == 0 ? 1 : instants_ * (1 + lamps), [&](std::uint32_t i) {
+        const std::uint32_t instant = first_instant_ + i % instants_;
+        const Lamp* lamp = i < instants_ ? nullptr : &tables_[scene.lamps][i / instants_ - 1];
+        const Trajectory& trajectory = lamp != nullptr ? lamp->trajectory : sensor.trajectory;
+        const Motion motion = at_mount(
+            trajectory.at(time_s(instant), lamp != nullptr ? lamp->member : member, tables_),
+            lamp != nullptr ? lamp->mount : sensor.mount);
         if (round == 0) {
           survey = {motion.position,
                     0,
@@ -45,8 +51,12 @@ class ScenePoser {
           if (frame_.job.sector.ends_frame(work_.layout))
             frame_.counts().all = work_.layout.records();
         }
-        const Snapshot& own = frame_.sensor_at(first_instant_ + i) =
-            Snapshot::of(motion, survey.anchor);
+        const Snapshot own = Snapshot::of(motion, survey.anchor);
+        if (lamp != nullptr) {
+          frame_.lamp_beside(frame_.sensor_at(instant), i / instants_ - 1) = own;
+          return;
+        }
+        frame_.sensor_at(instant) = own;
         team::raise(survey.travel, norm(own.position) + norm(own.velocity) * work_.instant_step_s);
       });
     }

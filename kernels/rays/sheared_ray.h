@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/rays/bvh.h"
-#include "models/rays/ray.h"
+#include "models/rays/scene.h"
 
 namespace hilsense {
 
@@ -60,8 +60,10 @@ struct ShearedRay {
             pace * ray.far};
   }
 
+  HILSENSE_HD bool has_hit() const { return triangle != BvhNode::no_child; }
+
   HILSENSE_HD Hit hit(const Ray& ray, const RayAxes& axes) const {
-    if (triangle == BvhNode::no_child) return {};
+    if (!has_hit()) return {};
     return {far / (axes.sign * ray.direction[axes.z]), triangle, u, v};
   }
 
@@ -79,7 +81,8 @@ struct ShearedRay {
 
   /// The watertight test of Woop, Benthin and Wald (2013). Two triangles that share an edge get
   /// exactly opposite values for it, and zero counts for both, so no ray slips between them.
-  HILSENSE_HD void test(const Coordinates* triangles, std::uint32_t index, const RayAxes& axes) {
+  HILSENSE_HD void test(const Coordinates* triangles, std::uint32_t index, const RayAxes& axes,
+                        const CutOuts& cut_outs) {
     const Coordinates* own = triangles + std::size_t{3} * index;
     const Coordinates x = own[axes.x];
     const Coordinates y = own[axes.y];
@@ -87,13 +90,16 @@ struct ShearedRay {
     const Float3 a = sheared(x.a, y.a, z.a, axes.sign);
     const Float3 b = sheared(x.b, y.b, z.b, axes.sign);
     const Float3 c = sheared(x.c, y.c, z.c, axes.sign);
-    const Float3 weights{edge(b, c), edge(c, a), edge(a, b)};
+    Float3 weights{edge(b, c), edge(c, a), edge(a, b)};
     if (fminf(fminf(weights.x, weights.y), weights.z) < 0 &&
         fmaxf(fmaxf(weights.x, weights.y), weights.z) > 0)
       return;
+    weights = {exact_edge(b, c), exact_edge(c, a), exact_edge(a, b)};
     const float share = 1 / (weights.x + weights.y + weights.z);
     const float depth = share * dot(weights, Float3{a.z, b.z, c.z});
     if (!(depth >= near && depth <= far)) return;
+    if (cut_outs.exist() && cut_outs.is_hole({depth, index, share * weights.y, share * weights.z}))
+      return;
     far = depth;
     triangle = index;
     u = share * weights.y;
@@ -113,6 +119,13 @@ struct ShearedRay {
   HILSENSE_HD Float3 sheared(float x, float y, float z, float sign) const {
     const float depth = fused(sign, z, -origin.z);
     return {fused(-slope_x, depth, x - origin.x), fused(-slope_y, depth, y - origin.y), depth};
+  }
+
+  /// Kahan's difference of products. Plain ones would put a hit on a long, thin triangle
+  /// centimetres off its plane.
+  HILSENSE_HD static float exact_edge(Float3 from, Float3 to) {
+    const float second = from.y * to.x;
+    return fmaf(from.x, to.y, -second) - fmaf(from.y, to.x, -second);
   }
 
   /// Both products are rounded alike: fusing one of them would break the symmetry.

@@ -4,7 +4,7 @@
 // triangles are only five levels deep.
 #pragma once
 
-#include "kernels/rays/sheared_ray.h"
+#include "kernels/rays/lone_traversal.h"
 
 namespace hilsense {
 
@@ -16,6 +16,7 @@ class Frustum {
   HILSENSE_HD Frustum(const lanes::Each<ShearedRay>& rays, int leader, IsMember is_member) {
     constexpr float lift = 8;  // makes any slope positive, for `greatest`
     constexpr float margin = 4e-6F;
+    constexpr float thin = 0.005F;  // in slope, and in metres at the tip
     const Float3 tip = lanes::vector_from(leader, [&](int i) { return rays[i].origin; });
     const auto most = [&](auto get) {
       return lanes::greatest([&](int i) { return is_member(i) ? get(rays[i]) : 0; });
@@ -26,15 +27,23 @@ class Frustum {
                          });
     low_tip_ = tip - Float3{spread, spread, spread};
     high_tip_ = tip + Float3{spread, spread, spread};
-    upper_run_x_ =
-        reciprocal(most([&](const ShearedRay& ray) { return lift + ray.slope_x; }) - lift + margin);
-    lower_run_x_ =
-        reciprocal(lift - most([&](const ShearedRay& ray) { return lift - ray.slope_x; }) - margin);
-    upper_run_y_ =
-        reciprocal(most([&](const ShearedRay& ray) { return lift + ray.slope_y; }) - lift + margin);
-    lower_run_y_ =
-        reciprocal(lift - most([&](const ShearedRay& ray) { return lift - ray.slope_y; }) - margin);
+    const float upper_x =
+        most([&](const ShearedRay& ray) { return lift + ray.slope_x; }) - lift + margin;
+    const float lower_x =
+        lift - most([&](const ShearedRay& ray) { return lift - ray.slope_x; }) - margin;
+    const float upper_y =
+        most([&](const ShearedRay& ray) { return lift + ray.slope_y; }) - lift + margin;
+    const float lower_y =
+        lift - most([&](const ShearedRay& ray) { return lift - ray.slope_y; }) - margin;
+    upper_run_x_ = reciprocal(upper_x);
+    lower_run_x_ = reciprocal(lower_x);
+    upper_run_y_ = reciprocal(upper_y);
+    lower_run_y_ = reciprocal(lower_y);
+    is_thin_ = fmaxf(fmaxf(upper_x - lower_x, upper_y - lower_y), spread) < thin;
   }
+
+  /// Whether a box that it meets nearly always meets one of its rays too.
+  HILSENSE_HD bool is_thin() const { return is_thin_; }
 
   /// The least depth at which any of the rays could enter the box; beyond `reach` if none can.
   HILSENSE_HD float entry(const Box& box, float reach) const {
@@ -62,6 +71,7 @@ class Frustum {
   float lower_run_x_;
   float upper_run_y_;
   float lower_run_y_;
+  bool is_thin_;
 };
 
 /// Our own tracer, over a BVH. It compiles for the host too.
@@ -69,8 +79,8 @@ struct BvhTracer {
   Bvh bvh;
 
   /// All lanes call it together. Rays that point too far apart go down in several groups.
-  HILSENSE_HD void trace(std::uint32_t mesh, const lanes::Each<Ray>& rays,
-                         lanes::Each<Hit>& hits) const {
+  HILSENSE_HD void trace(std::uint32_t mesh, const lanes::Each<Ray>& rays, lanes::Each<Hit>& hits,
+                         const CutOuts& cut_outs = {}, Spacing spacing = Spacing::cells) const {
     constexpr float cos_of_widest_group = 0.97F;
     lanes::for_each([&](int i) { hits[i] = {}; });
     for (std::uint32_t waiting = lanes::where([&](int i) { return rays[i].is_live(); });
@@ -87,35 +97,18 @@ struct BvhTracer {
       lanes::Each<ShearedRay> sheared;
       lanes::for_each(
           [&](int i) { sheared[i] = is_member(i) ? ShearedRay::of(rays[i], axes) : ShearedRay{}; });
-      descend(bvh.trees[mesh], axes, Frustum(sheared, leader, is_member), sheared);
+      const Frustum frustum(sheared, leader, is_member);
+      descend(bvh.trees[mesh], axes, frustum, sheared, cut_outs,
+              spacing == Spacing::samples && frustum.is_thin());
       lanes::for_each([&](int i) {
         if (is_member(i)) hits[i] = sheared[i].hit(rays[i], axes);
       });
     }
   }
 
-  /// One ray on one thread, for a sensor that has too few to fill a warp.
-  HILSENSE_HD Hit trace(std::uint32_t mesh, const Ray& ray) const {
-    const Bvh::Tree tree = bvh.trees[mesh];
-    const RayAxes axes = RayAxes::along(ray.direction);
-    ShearedRay sheared = ShearedRay::of(ray, axes);
-    std::array<std::uint32_t, Bvh::deepest> path;  // node x 64 + its next child
-    path[0] = tree.root << 6;
-    for (int level = 0; level >= 0;) {
-      const BvhNode& node = bvh.nodes[path[level] >> 6];
-      const auto slot = static_cast<int>(path[level]++ & 63);
-      const std::uint32_t child = slot < lanes::count ? node.children[slot] : BvhNode::no_child;
-      if (child == BvhNode::no_child) {
-        --level;
-      } else if (!sheared.meets(Box::of(node, slot, axes))) {
-        continue;
-      } else if ((child & BvhNode::triangle_bit) != 0) {
-        sheared.test(triangles_of(tree), child ^ BvhNode::triangle_bit, axes);
-      } else {
-        path[++level] = child << 6;
-      }
-    }
-    return sheared.hit(ray, axes);
+  HILSENSE_HD Hit trace(std::uint32_t mesh, const Ray& ray, const CutOuts& cut_outs = {},
+                        Search search = Search::nearest) const {
+    return LoneTraversal(bvh, mesh, ray).run(cut_outs, search);
   }
 
  private:
@@ -136,7 +129,8 @@ struct BvhTracer {
   }
 
   HILSENSE_HD void descend(Bvh::Tree tree, const RayAxes& axes, const Frustum& frustum,
-                           lanes::Each<ShearedRay>& rays) const {
+                           lanes::Each<ShearedRay>& rays, const CutOuts& cut_outs,
+                           bool trusts_frustum) const {
     constexpr std::uint32_t lane_bits = lanes::count - 1;
     const Coordinates* triangles = triangles_of(tree);
     std::array<Level, Bvh::deepest> above;
@@ -169,7 +163,7 @@ struct BvhTracer {
           leaves ^= 1U << leaf;
           const std::uint32_t triangle =
               lanes::from(leaf, [&](int i) { return children[i]; }) ^ BvhNode::triangle_bit;
-          lanes::for_each([&](int i) { rays[i].test(triangles, triangle, axes); });
+          lanes::for_each([&](int i) { rays[i].test(triangles, triangle, axes, cut_outs); });
         } while (leaves != 0);
         reach = reach_of(rays);
       }
@@ -185,14 +179,32 @@ struct BvhTracer {
         const auto slot = static_cast<int>(turn & lane_bits);
         lanes::for_each([&](int i) { level.turns[i] = i == slot ? Level::done : level.turns[i]; });
         const BvhNode& node = bvh.nodes[level.node];
-        const Box box = Box::of(node, slot, axes);
         const std::uint32_t child = node.children[slot];
-        if (lanes::where([&](int i) { return rays[i].meets(box); }) == 0) continue;
+        if (!trusts_frustum) {
+          const Box box = Box::of(node, slot, axes);
+          if (lanes::where([&](int i) { return rays[i].meets(box); }) == 0) continue;
+        }
         above[depth++] = level;
         level.node = child;
         break;
       }
     }
+  }
+};
+
+/// For a plain scene. Its kernels spend no registers on cut-outs, or on where a triangle was hit.
+struct PlainTracer {
+  BvhTracer tracer;
+
+  HILSENSE_HD void trace(std::uint32_t mesh, const lanes::Each<Ray>& rays, lanes::Each<Hit>& hits,
+                         const CutOuts& /*none*/, Spacing spacing) const {
+    tracer.trace(mesh, rays, hits, {}, spacing);
+    lanes::for_each([&](int i) { hits[i].u = hits[i].v = 0; });
+  }
+  HILSENSE_HD Hit trace(std::uint32_t mesh, const Ray& ray, const CutOuts& /*none*/,
+                        Search search) const {
+    const Hit hit = tracer.trace(mesh, ray, {}, search);
+    return {hit.distance, hit.triangle};
   }
 };
 

@@ -8,6 +8,7 @@
 #include "models/core/counts.h"
 #include "models/core/tables.h"
 #include "models/earth/geodesy.h"
+#include "models/satellites/channel.h"
 
 namespace hilsense {
 
@@ -41,6 +42,7 @@ struct Access {
   double zero = 0;
   double step = 1;
   Table<Earth> earth{};
+  SatelliteArrays satellites = SatelliteArrays::none;
 
   template <class Number>
   HILSENSE_HD Number* numbers(const SamplePlace& place) const {

@@ -12,7 +12,7 @@ struct Beam {
   float min_range = 0;
   float max_range = 0;
 
-  /// `no_return` if there is none. `tracer.trace(mesh, ray)` gives a Hit.
+  /// `no_return` if there is none. `tracer.trace(mesh, ray, cut_outs)` gives a Hit.
   template <class Tracer>
   HILSENSE_HD float nearest(const Motion& motion, Neighbours& neighbours, const Context& context,
                             const Tracer& tracer) const {
@@ -26,7 +26,9 @@ struct Beam {
       for (const Float3& direction : own) {
         const Ray ray{{}, sensor.outward(direction, 0), near, cone.reach};
         const Ray in_mesh = body.toward_mesh(ray, target, 0);
-        const Hit hit = in_mesh.is_live() ? tracer.trace(body.mesh, in_mesh) : Hit{};
+        const Hit hit = in_mesh.is_live() ? tracer.trace(body.mesh, in_mesh,
+                                                         scene.cut_outs_of(body, context.tables))
+                                          : Hit{};
         if (hit.exists()) cone.reach = found = Body::metres(hit.distance, in_mesh, ray);
       }
     };

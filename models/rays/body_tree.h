@@ -38,6 +38,21 @@ struct Cone {
   }
 };
 
+/// Bounds one ray, which may shrink meanwhile.
+struct Segment {
+  const Ray& ray;
+
+  /// Zero if the ray could enter it, or else `no_return`.
+  HILSENSE_HD float entry(const Sphere& sphere) const {
+    constexpr float rounding = 1e-5F;
+    const Float3 offset = sphere.centre - ray.origin;
+    const float along = fminf(fmaxf(dot(offset, ray.direction), 0), ray.far);
+    const Float3 miss = offset - along * ray.direction;
+    const float radius = sphere.radius + rounding * along;
+    return ray.is_live() && dot(miss, miss) <= radius * radius ? 0 : no_return;
+  }
+};
+
 /// Level 0 holds the bodies. Sphere i of each further level is around 32 i to 32 i + 31 of the
 /// last.
 struct BodyTree {
@@ -73,13 +88,13 @@ struct BodyTree {
     return static_cast<std::uint32_t>(keys[index]) & ((1U << body_bits) - 1);
   }
 
-  /// On one thread. `visit(body)` may shorten the cone.
-  template <class Visit>
-  HILSENSE_HD void for_each_within(const Cone& cone, Visit visit) const {
+  /// On one thread, for a Cone or a Segment, which `visit(body)` may shorten.
+  template <class Bound, class Visit>
+  HILSENSE_HD void for_each_within(const Bound& bound, Visit visit) const {
     const int highest = top();
     int level = highest;
     for (std::uint32_t index = 0; count > 0;) {
-      const bool is_met = cone.entry(sphere(level, index)) < no_return;
+      const bool is_met = count == 1 || bound.entry(sphere(level, index)) < no_return;
       if (is_met && level > 0) {
         --level;
         index *= width;

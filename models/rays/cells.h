@@ -26,6 +26,9 @@ struct CellLayout {
   HILSENSE_HD std::uint64_t records() const {
     return std::uint64_t{rows} * columns * records_per_cell;
   }
+  HILSENSE_HD bool holds(std::uint32_t row, std::uint32_t column) const {
+    return row < rows && column < columns;
+  }
   std::uint64_t rays() const { return std::uint64_t{rows} * columns * rays_per_cell; }
   HILSENSE_HD std::uint32_t tiles_across() const {
     return (columns + tile_columns - 1) / tile_columns;

@@ -51,4 +51,9 @@ concept RayModel = std::is_trivially_copyable_v<Model> &&
 template <class Model>
 concept CastsBundles = Model::casts_bundles;
 
+/// In place of `gather`, such a model has `radiance`, which may cast further rays through a probe.
+/// `finish` gets the mean of a cell's, after the model's `auto_exposure`.
+template <class Model>
+concept AveragesPaths = Model::averages_paths;
+
 }  // namespace hilsense

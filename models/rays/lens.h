@@ -9,25 +9,40 @@
 namespace hilsense {
 
 struct Lens {
-  enum class Kind { pinhole, radial_tangential, equidistant };
+  enum class Kind { pinhole, radial_tangential, equidistant, double_sphere };
 
   Kind kind = Kind::pinhole;
   double fx = 1;
   double fy = 1;
   double cx = 0;
   double cy = 0;
-  std::array<double, 5> distortion{};  // k1 k2 p1 p2 k3, or k1 k2 k3 k4
+  std::array<double, 5> distortion{};  // k1 k2 p1 p2 k3, k1 k2 k3 k4, or xi alpha
+
+  HILSENSE_HD bool is_fisheye() const {
+    return kind == Kind::equidistant || kind == Kind::double_sphere;
+  }
 
   /// Directions are forward, left, up.
-  HILSENSE_HD Float3 pinhole_direction(std::uint32_t column, std::uint32_t row) const {
-    return unit(Float3{1, static_cast<float>(cx - column) / static_cast<float>(fx),
-                       static_cast<float>(cy - row) / static_cast<float>(fy)});
+  HILSENSE_HD Float3 pinhole_direction(std::uint32_t column, std::uint32_t row, float right = 0,
+                                       float down = 0) const {
+    return unit(Float3{1, (static_cast<float>(cx - column) - right) / static_cast<float>(fx),
+                       (static_cast<float>(cy - row) - down) / static_cast<float>(fy)});
+  }
+
+  /// How far from the principal point a ray at that angle lands, in focal lengths, leaving out any
+  /// polynomial distortion.
+  double radius_at(double angle) const {
+    if (kind != Kind::double_sphere) return kind == Kind::equidistant ? angle : std::tan(angle);
+    const double shifted = distortion[0] + std::cos(angle);
+    const double alpha = distortion[1];
+    return std::sin(angle) / (alpha * std::hypot(std::sin(angle), shifted) + (1 - alpha) * shifted);
   }
 
   /// Zero for a pixel that no ray reaches.
   Vec3 direction(double column, double row) const {
     const double x = (column - cx) / fx;
     const double y = (row - cy) / fy;
+    if (kind == Kind::double_sphere) return through_double_sphere(x, y);
     return kind == Kind::equidistant ? through_fisheye(x, y) : through_radial_tangential(x, y);
   }
 
@@ -35,7 +50,19 @@ struct Lens {
   static constexpr int most_steps = 50;
   static constexpr double tolerance = 1e-10;
 
-  // Both invert their distortion by Newton's method, and give up where it folds back on itself.
+  /// Usenko, Demmel and Cremers (2018).
+  Vec3 through_double_sphere(double x, double y) const {
+    const double xi = distortion[0];
+    const double alpha = distortion[1];
+    const double s = x * x + y * y;
+    const double z =
+        (1 - alpha * alpha * s) / (alpha * std::sqrt(1 - (2 * alpha - 1) * s) + 1 - alpha);
+    const double scale = (z * xi + std::sqrt(z * z + (1 - xi * xi) * s)) / (z * z + s);
+    return std::isfinite(scale) ? Vec3{scale * z - xi, -scale * x, -scale * y} : Vec3{};
+  }
+
+  // These two invert their distortion by Newton's method, and give up where it folds back on
+  // itself.
   Vec3 through_fisheye(double x, double y) const {
     const double radius = std::hypot(x, y);
     if (radius == 0) return {1, 0, 0};

@@ -31,6 +31,12 @@ struct Hit {
   HILSENSE_HD bool exists() const { return distance < no_return; }
 };
 
+/// Which hit is wanted. Of `any`, only whether it exists has a meaning.
+enum class Search { nearest, any };
+
+/// What the rays of a warp are: neighbouring cells, or the samples of a few, which lie closer.
+enum class Spacing { cells, samples };
+
 HILSENSE_HD float reciprocal(float value) { return 1 / (fabsf(value) > 1e-15F ? value : 1e-15F); }
 
 /// Azimuth turns left from forward, and elevation rises from level.

@@ -3,35 +3,9 @@
 
 #include "models/core/context.h"
 #include "models/rays/body_tree.h"
+#include "models/rays/material.h"
 
 namespace hilsense {
-
-struct Texel {
-  std::uint8_t red;  // sRGB
-  std::uint8_t green;
-  std::uint8_t blue;
-};
-
-struct Material {
-  float reflectivity = 0.5;
-  float radar_reflectivity = 0.1;
-  std::uint32_t label = 0;
-  Float3 colour;  // linear
-  Table<Texel> texture;
-  std::int32_t texture_width = 0;
-  float texture_repeats = 1;
-};
-
-struct alignas(16) Face {
-  Float3 normal;
-  std::uint32_t material = 0;
-};
-
-/// A triangle's corners in its texture, whose first row is at v = 0.
-struct FaceMapping {
-  std::array<float, 3> u{};
-  std::array<float, 3> v{};
-};
 
 /// A frame of reference at one instant, in the world's axes, relative to an anchor near the sensor.
 /// It carries on for a millisecond or so at its velocities.
@@ -93,6 +67,8 @@ struct Body {
   std::uint32_t first_material = 0;  // from which its faces count
   Table<Face> faces{};
   Table<FaceMapping> mappings{};  // empty without textures
+  Table<Corners> normals{};       // empty unless a material has them
+  Table<Corners> colours{};       // likewise
   Table<Trajectory> trajectory{};
   std::uint32_t platform = 0;  // as its trajectory's
   std::uint32_t member = 0;    // of a fleet
@@ -101,6 +77,7 @@ struct Body {
   Float3 half_size{};   // of the box around its mesh
   float top_speed = 0;  // of the platform's origin
   bool is_instance = false;
+  bool has_cut_outs = false;
   /// The rows of the matrix that takes the platform's axes to an instance's mesh.
   std::array<Float3, 3> mesh_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
@@ -168,9 +145,42 @@ struct Body {
   }
 };
 
+/// The holes in one body's triangles, which a tracer passes through.
+struct CutOuts {
+  const Body* body = nullptr;  // null if it has none
+  const Material* materials = nullptr;
+  Tables tables;
+
+  HILSENSE_HD bool exist() const { return body != nullptr; }
+
+  HILSENSE_HD bool is_hole(const Hit& hit) const {
+    const Material& material =
+        materials[body->first_material + tables[body->faces][hit.triangle].material];
+    if (material.alpha_cutoff == 0) return false;
+    const Texture& opacity = material.maps[Material::opacity];
+    return !opacity.exists() ||
+           opacity.alpha_at(tables[body->mappings][hit.triangle].at(hit, material.texture_repeats),
+                            tables) < material.alpha_cutoff;
+  }
+};
+
+/// A point of light, which may shine in a cone around its forward axis.
+struct Lamp {
+  Trajectory trajectory;
+  std::uint32_t member = 0;  // of a fleet
+  Pose mount;
+  Float3 light;      // at 1 m
+  float radius = 0;  // within which nothing casts a shadow
+  float cos_of_edge = -2;
+  float fade_per_cosine = 1;
+};
+
 struct Scene {
   Table<Body> bodies;  // the still ones first
   Table<Material> materials;
+  Table<Lamp> lamps;  // only for a sensor that sees their light
+  /// Whether it matters where a triangle is hit, for a texture, a cut-out or a camera's shading.
+  bool has_detail = false;
   std::uint32_t still = 0;
   float top_speed = 0;  // of any body that is not live
   Table<Sphere> still_spheres;
@@ -184,6 +194,9 @@ struct Scene {
     return {tables[still_spheres].first, tables[still_keys].first, still,
             narrowed(still_centre - anchor)};
   }
+  HILSENSE_HD CutOuts cut_outs_of(const Body& body, Tables tables) const {
+    return {body.has_cut_outs ? &body : nullptr, tables[materials].first, tables};
+  }
 };
 
 /// What a ray found.
@@ -193,6 +206,20 @@ struct SurfaceHit : Hit {
   Float3 normal;  // in the world's axes, on the ray's side
   float cos_incidence = 0;
   float range_rate = 0;
+  Float3 point{};
+  Float3 direction{};              // of the ray
+  const Snapshot* pose = nullptr;  // of a moving body
+
+  /// A normal or a gradient of the mesh, in the world's axes.
+  HILSENSE_HD Float3 outward(Float3 own) const {
+    if (pose != nullptr) return pose->outward(own, 0);
+    return own.x * body->mesh_axes[0] + own.y * body->mesh_axes[1] + own.z * body->mesh_axes[2];
+  }
+
+  /// Where a further ray can start without meeting this surface again through rounding.
+  HILSENSE_HD Float3 just_outside() const {
+    return point + (1e-4F + 5e-7F * body->radius + 2e-6F * norm(point)) * normal;
+  }
 };
 
 }  // namespace hilsense

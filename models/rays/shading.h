@@ -1,61 +1,91 @@
-// Matte surfaces under a sun and an even sky, without shadows.
+// What a surface looks like where a ray meets it, and the light that needs no further rays.
 #pragma once
 
 #include "models/rays/scene.h"
 
 namespace hilsense {
 
-HILSENSE_HD float linear_from_srgb(float value) {
-  return value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
-}
-HILSENSE_HD float srgb_from_linear(float value) {
-  return value <= 0.0031308F ? 12.92F * value : 1.055F * powf(value, 1 / 2.4F) - 0.055F;
-}
+struct Look {
+  Float3 colour;
+  Float3 emission;
+  float metallic = 0;
+  float roughness = 1;
+  Float3 normal;  // smoothed, on the ray's side
 
-/// Bilinear, and repeating.
-HILSENSE_HD Float3 texture_at(Rows<Texel> texels, std::int32_t width, float u, float v) {
-  const auto height = static_cast<std::int32_t>(texels.size) / width;
-  const float x = (u - floorf(u) + 1) * static_cast<float>(width) - 0.5F;
-  const float y = (v - floorf(v) + 1) * static_cast<float>(height) - 0.5F;
-  const auto row = [&](std::int32_t down) {
-    const auto texel = [&](std::int32_t right) {
-      const Texel& found = texels[(static_cast<std::int32_t>(y) + down) % height * width +
-                                  (static_cast<std::int32_t>(x) + right) % width];
-      return Float3{static_cast<float>(found.red), static_cast<float>(found.green),
-                    static_cast<float>(found.blue)};
+  /// For a ray that is `width` metres wide where it hits.
+  HILSENSE_HD static Look of(const SurfaceHit& hit, float width, Tables tables) {
+    const Material& material = *hit.material;
+    Look look{material.colour, material.emission, material.metallic, material.roughness,
+              hit.normal};
+    if (material.has_vertex_colours) {
+      look.colour =
+          per_axis_product(look.colour, interpolated(tables[hit.body->colours][hit.triangle], hit));
+    }
+    if (material.has_vertex_normals) {
+      const Float3 smooth = hit.outward(interpolated(tables[hit.body->normals][hit.triangle], hit));
+      const float facing = dot(smooth, hit.normal);
+      if (facing != 0) look.normal = (facing > 0 ? 1.0F : -1.0F) * unit(smooth);
+    }
+    return material.coloured_maps > 0 ? mapped(look, hit, width, tables) : look;
+  }
+
+ private:
+  /// By value, since a reference would keep its caller's copies out of registers.
+  HILSENSE_CALLED static Look mapped(Look look, SurfaceHit hit, float width, Tables tables) {
+    const Material& material = *hit.material;
+    const FaceMapping& mapping = tables[hit.body->mappings][hit.triangle];
+    // How a coordinate changes as the ray moves aside by its width.
+    const auto across = [&](Float3 in_mesh) {
+      const Float3 gradient = material.texture_repeats * width * hit.outward(in_mesh);
+      return gradient + dot(gradient, hit.direction) / fmaxf(hit.cos_incidence, 1e-4F) * hit.normal;
     };
-    return texel(0) + (x - floorf(x)) * (texel(1) - texel(0));
-  };
-  const Float3 srgb = 1 / 255.0F * (row(0) + (y - floorf(y)) * (row(1) - row(0)));
-  return {linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z)};
-}
+    const Float3 u = across(mapping.u_gradient);
+    const Float3 v = across(mapping.v_gradient);
+    for (int map = 0; map < material.coloured_maps; ++map) {
+      if (!material.maps[map].exists()) continue;
+      const Float3 factor = material.maps[map].mean_over(mapping.at(hit, material.texture_repeats),
+                                                         {dot(u, u), dot(u, v), dot(v, v)}, tables);
+      if (map == Material::base) look.colour = per_axis_product(look.colour, factor);
+      if (map == Material::emissive) look.emission = per_axis_product(look.emission, factor);
+      if (map == Material::finish) {
+        look.roughness *= factor.y;
+        look.metallic *= factor.z;
+      }
+    }
+    return look;
+  }
+};
 
-HILSENSE_HD Float3 base_colour(const SurfaceHit& hit, Tables tables) {
+/// For a lidar. The material's own is the mean over its texture.
+HILSENSE_HD float reflectivity_at(const SurfaceHit& hit, Tables tables) {
   const Material& material = *hit.material;
-  if (material.texture.size == 0) return material.colour;
-  const FaceMapping& mapping = tables[hit.body->mappings][hit.triangle];
-  const auto at_hit = [&](const std::array<float, 3>& corners) {
-    return material.texture_repeats *
-           (corners[0] + hit.u * (corners[1] - corners[0]) + hit.v * (corners[2] - corners[0]));
-  };
-  return per_axis_product(material.colour,
-                          texture_at(tables[material.texture], material.texture_width,
-                                     at_hit(mapping.u), at_hit(mapping.v)));
+  if (material.mean_luminance == 0) return material.reflectivity;
+  const TexturePoint point =
+      tables[hit.body->mappings][hit.triangle].at(hit, material.texture_repeats);
+  const float luminance = luminance_of(material.maps[Material::base].colour_at(point, 0, tables));
+  return fminf(material.reflectivity * luminance / material.mean_luminance, 1);
 }
 
+/// Light is linear. A source's is that of a white, matte surface that faces it.
 struct Daylight {
   Float3 toward_sun;
-  float ambient = 0;  // the share of full light that reaches a surface facing away
+  Float3 sun;
+  float ambient = 0;
   Float3 sky;
+  Float3 fog;
   float extinction = 0;  // of fog, per metre
 
-  /// Linear, where 1 is a white surface that faces the sun.
-  HILSENSE_HD Float3 seen(const SurfaceHit& hit, Tables tables) const {
-    constexpr Float3 fog{0.7F, 0.7F, 0.7F};
-    if (!hit.exists()) return extinction > 0 ? fog : sky;
-    const Float3 lit = (ambient + (1 - ambient) * fmaxf(dot(hit.normal, toward_sun), 0)) *
-                       base_colour(hit, tables);
-    return extinction > 0 ? fog + expf(-extinction * hit.distance) * (lit - fog) : lit;
+  HILSENSE_HD Float3 background() const { return extinction > 0 ? fog : sky; }
+
+  HILSENSE_HD Float3 through_fog(Float3 light, float distance) const {
+    return extinction > 0 ? fog + expf(-extinction * distance) * (light - fog) : light;
+  }
+
+  /// As if it were matte, and without shadows.
+  HILSENSE_HD Float3 flat(const Look& look) const {
+    const Float3 light =
+        Float3{ambient, ambient, ambient} + fmaxf(dot(look.normal, toward_sun), 0) * sun;
+    return look.emission + per_axis_product(light, look.colour);
   }
 };
 

@@ -146,7 +146,7 @@ class Frame:
 
     @property
     def image(self) -> Array:
-        """A camera's pixels, shaped (height, width), or (height, width, 3) in colour."""
+        """A camera's pixels, shaped (height, width), with a third axis for RGB and YUYV."""
         return layouts.pixels(self._as("Image"), self._array("data"))
 
     def _as(self, message_name: str) -> Message:

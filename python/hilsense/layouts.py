@@ -11,7 +11,7 @@ from .schema import Message
 Array = NDArray[Any]
 
 _POINT_TYPES = {2: "u1", 4: "<u2", 7: "<f4"}
-_PIXEL_TYPES = {"rgb8": ("u1", (3,)), "mono8": ("u1", ()), "32FC1": ("<f4", ())}
+_PIXEL_TYPES = {"rgb8": ("u1", (3,)), "yuv422_yuy2": ("u1", (2,)), "32FC1": ("<f4", ())}
 
 
 def points(cloud: Message, data: Array) -> Array:
@@ -38,5 +38,5 @@ def xyz(cloud: Message, records: Array) -> Array:
 
 
 def pixels(image: Message, data: Array) -> Array:
-    number, channels = _PIXEL_TYPES[image.encoding]
+    number, channels = _PIXEL_TYPES.get(image.encoding, ("u1", ()))
     return data.view(number).reshape(image.height, image.width, *channels)

@@ -103,7 +103,7 @@ std::size_t live_state_bytes(const Plan& plan) {
 }
 
 std::string common_memory_line(const Plan& plan) {
-  constexpr std::size_t traced_triangle_bytes = 120;  // its corners, and its part of the BVH
+  constexpr std::size_t traced_triangle_bytes = 150;  // its corners, and its part of the BVH
   std::size_t triangles = 0;
   for (const Mesh& mesh : plan.geometry.meshes) triangles += mesh.size() / 3;
   return fmt::format(

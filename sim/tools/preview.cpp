@@ -32,7 +32,7 @@ void add_meshes(const Scene& scene, const Geometry& geometry, Tables tables,
           {0, static_cast<std::uint32_t>(number), 1.0F / 3, 1.0F / 3}, &body, nullptr, {}};
       hit.material =
           &tables[scene.materials][body.first_material + tables[body.faces][hit.triangle].material];
-      const Float3 colour = base_colour(hit, tables);
+      const Float3 colour = Look::of(hit, 0, tables).colour;
       for (const float share : {colour.x, colour.y, colour.z})
         mesh->mutable_colours()->push_back(
             static_cast<char>(std::lround(255 * srgb_from_linear(share))));

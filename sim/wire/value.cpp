@@ -66,6 +66,13 @@ std::string choose_number(const v1::TopicInfo& info, std::span<const std::string
     throw InputError(sensor_of(info) + " has no " + in_quotes(given) + suggestion(given, names));
 
   const v1::ArrayInfo& array = info.arrays(element.array);
+  if (array.axes() > axis_letters.size()) {
+    if (steps.size() != 2)
+      throw InputError(fmt::format("{} needs a channel, from {}.0 to {}.{}", in_quotes(given),
+                                   given, given, array.axes() - 1));
+    element.axis = find_elements(steps[1], array.axes(), {}, "its channels").first;
+    return array.unit();
+  }
   const std::string_view axes =
       axis_letters.substr(0, array.axes() > 1 && element.form == Form::plain ? array.axes() : 0);
   if (axes.empty() && steps.size() > 1) throw InputError(in_quotes(given) + " has no axes");
@@ -95,8 +102,9 @@ std::string ValueElement::name(const v1::Describe& run) const {
   if (form != Form::plain) return text + (form == Form::speed ? ".speed" : ".tilt");
   text += "." + printable(info.arrays(array).name());
   if (info.arrays(array).axes() == 1) return text;
-  return axis < axis_letters.size() ? fmt::format("{}.{}", text, axis_letters[axis])
-                                    : fmt::format("{}.{}", text, axis);
+  return std::max(axis + 1, info.arrays(array).axes()) <= axis_letters.size()
+             ? fmt::format("{}.{}", text, axis_letters[axis])
+             : fmt::format("{}.{}", text, axis);
 }
 
 Value find_value(std::string_view text, const v1::Describe& run) {

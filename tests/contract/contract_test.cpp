@@ -27,9 +27,11 @@ std::string rig_for(const SensorType& type, const std::string& settings,
 world:
   origin: {{latitude: 47, longitude: 8.5, altitude: 488}}
   wind: {{velocity: [3, -2, 0], turbulence: 1, scale: 10}}
+  lamps: [{{position: [0, 0, 2], brightness: 4, platform: table}}]
   scene:
     - {{box: [21, 17, 9], position: [1, 1, 2], rpy: [0, 0, 10 deg]}}
-    - {{cylinder: {{radius: 1, height: 3}}, position: [6, 0, 0], platform: table, colour: [1, 0.5, 0]}}
+    - {{cylinder: {{radius: 1, height: 3}}, position: [6, 0, 0], platform: table, colour: [1, 0.5, 0],
+       roughness: 0.4}}
 variables:
   rotors: {{unit: rad/s, count: 2, rate: none, points: [[0, [100, 90]], [2, [300, 320]]]}}
 platforms:
@@ -53,7 +55,8 @@ sensors:
 /// The ray models, or all the others.
 std::vector<SensorType> types(bool with_records) {
   std::vector<SensorType> chosen = sensor_types();
-  chosen.emplace_back().name = "mean_imu";  // a model of its own, though not a type
+  for (const char* name : {"mean_imu", "sampled_camera"})  // models of their own, though not types
+    chosen.emplace_back().name = name;
   std::erase_if(chosen, [&](const SensorType& type) {
     return plan_of(rig_for(type, "rate: 1")).sensors[0].program.rays.exists() != with_records;
   });
@@ -117,8 +120,19 @@ bool is_identical(const Traces& part, const Traces& whole) {
   });
 }
 
+/// A sample of it takes too long for the rates of the others.
+std::string satellite_rig(const std::string& settings, int seed = 5) {
+  SensorType type;
+  type.name = "satellite_gnss";
+  return rig_for(type, "rate: 10, " + settings, "", seed);
+}
+
 void check_determinism(const Backend& backend) {
   check_ray_determinism(backend);
+  const Traces few = run(satellite_rig("count: 3"), backend);
+  CHECK(is_identical(few, run(satellite_rig("count: 3, block: 4"), backend)));
+  CHECK(is_identical(few, run(satellite_rig("count: 3"), backend)));
+  CHECK_FALSE(is_identical(few, run(satellite_rig("count: 3", 6), backend)));
   for (const SensorType& type : types(false)) {
     INFO(type.name);
     const std::string plain = "rate: 200, count: 70";
@@ -167,8 +181,11 @@ TEST_CASE("every model is deterministic on the GPU", "[gpu]") {
 TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu][sanitize]") {
   const auto gpu = gpu_or_skip();
   if (!gpu) return;
-  for (const SensorType& type : types(false)) {
-    const std::string rig = rig_for(type, "rate: 200, count: 300, block: 4");
+  std::map<std::string, std::string> rigs{{"satellite_gnss", satellite_rig("count: 40, block: 4")}};
+  for (const SensorType& type : types(false))
+    rigs[type.name] = rig_for(type, "rate: 200, count: 300, block: 4");
+  for (const auto& named : rigs) {
+    const std::string& rig = named.second;
     const Traces on_gpu = run(rig, *gpu);
     for (const auto& entry : run(rig, {})) {
       const std::vector<double>& expected = entry.second.values;
@@ -181,7 +198,7 @@ TEST_CASE("every model gives the same values on the GPU as on the CPU", "[gpu][s
       std::size_t outside = 0;
       for (std::size_t i = 0; i < expected.size(); ++i)
         outside += std::abs(actual[i] - expected[i]) <= tolerance ? 0 : 1;
-      INFO(type.name << " " << entry.first);
+      INFO(named.first << " " << entry.first);
       CHECK(outside == 0);
     }
   }

@@ -88,3 +88,10 @@ def exported_sensor(rig, tmp_path):
 def backend():
     """The GPU where the tests demand one, so that small live sensors run there too."""
     return "cuda" if os.environ.get("HILSENSE_REQUIRE_GPU") else "cpu"
+
+
+@pytest.fixture
+def stage(tmp_path, backend):
+    from stage import Stage  # the tests of the Python package run without its libraries
+
+    return Stage(tmp_path, backend)

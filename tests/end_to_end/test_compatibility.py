@@ -15,7 +15,7 @@ from google.protobuf import descriptor_pb2, json_format, message_factory
 from harness import ANY_PORT, DESCRIBE, END, hilsense
 
 SAMPLES = Path(__file__).with_name("version_1")
-RATE_FILES = ["every_key.yaml", "other_keys.yaml", "dipole.yaml", "loop.yaml"]
+RATE_FILES = ["every_key.yaml", "other_keys.yaml", "dipole.yaml", "loop.yaml", "light_and_sky.yaml"]
 Field = descriptor_pb2.FieldDescriptorProto
 
 

@@ -17,8 +17,10 @@
 #include "sim/formats/config/quantity.h"
 #include "sim/formats/fmu/model_description.h"
 #include "sim/formats/paths/track.h"
+#include "sim/formats/rinex/rinex.h"
 #include "sim/formats/tables/xml_file.h"
 #include "sim/plan/load.h"
+#include "sim/plan/world/orbits.h"
 #include "sim/run/control/controller.h"
 #include "sim/tools/record/playlist.h"
 
@@ -50,6 +52,15 @@ void quantities(const std::string& text) {
   });
 }
 
+void navigation(const std::string& bytes) {
+  may_refuse([&] {
+    const std::int64_t start_ns = 1'451'260'818 * second;
+    for (const std::vector<Ephemeris>& own : broadcast_orbits(
+             rinex::read_navigation("nav", decode_text(bytes, "nav"), start_ns).ephemerides))
+      rinex::navigation_record(own.back(), start_ns);
+  });
+}
+
 void trajectories(const std::string& bytes) {
   may_refuse([&] {
     std::string text = decode_text(bytes, "path");
@@ -78,7 +89,10 @@ void mavlink(const std::string& text) {
   const Bytes bytes(text.begin(), text.end());
   mavlink::Parser parser;
   Scanner scanner(ubx::measure_frame);
-  ubx::Responder responder(115'200, second, true, [](int baud) { return baud > 0; });
+  ubx::Responder responder(
+      115'200, second,
+      {.velocity = {}, .position_accuracy = {}, .velocity_accuracy = {}, .has_two_antennas = true},
+      [](int baud) { return baud > 0; });
   for (const ByteSpan piece :
        {ByteSpan(bytes).first(bytes.size() / 3), ByteSpan(bytes).subspan(bytes.size() / 3)}) {
     parser.feed(piece, [](const mavlink::Message& message) { mavlink::read_controls(message); });
@@ -184,13 +198,10 @@ sensors:
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const std::map<std::string, void (*)(const std::string&)> targets{
-      {"quantities", quantities},
-      {"trajectories", trajectories},
-      {"mcap", recordings},
-      {"mavlink", mavlink},
-      {"dbc", buses},
-      {"fmu", model_descriptions},
-      {"control", control}};
+      {"quantities", quantities},  {"trajectories", trajectories},
+      {"rinex", navigation},       {"mcap", recordings},
+      {"mavlink", mavlink},        {"dbc", buses},
+      {"fmu", model_descriptions}, {"control", control}};
   static const char* const name = std::getenv("HILSENSE_FUZZ");
   static const auto target = targets.at(name != nullptr ? name : "");
   google::protobuf::SetLogHandler(nullptr);

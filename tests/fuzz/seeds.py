@@ -63,6 +63,7 @@ def seeds():
         ],
         "dbc": [DBC, "t1232ABCD\rO\rB1234567890102030405060708090A0B0C\r"],
         "fmu": [(ROOT / "examples/battery/modelDescription.xml").read_bytes()],
+        "rinex": [(ROOT / "tests/end_to_end/version_1/one.nav").read_bytes()],
         "control": [
             request(set={"writes": [{"variable": "v[1-2]", "values": [1], "unit": "mV"}]}),
             *FAULTS,

@@ -5,6 +5,7 @@
 #include "kernels/cpu/embree_tracer.h"
 #include "kernels/probes/fans.h"
 #include "kernels/rays/bvh_builder.h"
+#include "kernels/table_builder.h"
 #include "sim/plan/scene/surface.h"
 #include "tests/support/availability.h"
 #include "tests/support/catch.h"
@@ -44,7 +45,17 @@ TEST_CASE("our traversal agrees with Embree for any bundle of rays") {
   const BuiltBvh bvh(geometry.meshes);
   const BvhTracer ours{bvh.view()};
   const EmbreeTracer embree(geometry.meshes);
-  const float spread = GENERATE(0.0F, 0.01F, 0.2F, 100.0F);
+  const float spread = GENERATE(0.0F, 0.0005F, 0.01F, 0.2F, 100.0F);
+  // With cut-outs, every other triangle is a hole.
+  std::vector<Face> faces(geometry.meshes[0].size() / 3);
+  for (std::size_t i = 1; i < faces.size(); i += 2) faces[i].material = 1;
+  std::array<Material, 2> materials;
+  materials[1].alpha_cutoff = 1;
+  TableBuilder tables;
+  Body body;
+  body.faces = tables.add(faces);
+  const CutOuts cut_outs{GENERATE(false, true) ? &body : nullptr, materials.data(),
+                         tables.tables()};
   std::mt19937 random(1);
   std::normal_distribution<float> normal;
   const auto any = [&] { return Float3{normal(random), normal(random), normal(random)}; };
@@ -61,22 +72,35 @@ TEST_CASE("our traversal agrees with Embree for any bundle of rays") {
     });
     lanes::Each<Hit> found;
     lanes::Each<Hit> expected;
-    ours.trace(0, rays, found);
-    embree.trace(0, rays, expected);
+    ours.trace(0, rays, found, cut_outs, Spacing::samples);
+    embree.trace(0, rays, expected, cut_outs);
     lanes::for_each([&](int i) {
       const bool is_same_place =
           found[i].triangle == expected[i].triangle &&
           std::abs(found[i].u - expected[i].u) + std::abs(found[i].v - expected[i].v) < 0.05F;
       hits += expected[i].exists() ? 1 : 0;
-      differing += differ(found[i].distance, expected[i].distance) ||
-                           differ(ours.trace(0, rays[i]).distance, expected[i].distance) ||
-                           !is_same_place
-                       ? 1
-                       : 0;
+      differing +=
+          differ(found[i].distance, expected[i].distance) ||
+                  differ(ours.trace(0, rays[i], cut_outs).distance, expected[i].distance) ||
+                  ours.trace(0, rays[i], cut_outs, Search::any).exists() != expected[i].exists() ||
+                  (cut_outs.exist() && expected[i].triangle % 2 == 1) || !is_same_place
+              ? 1
+              : 0;
     });
   }
-  CHECK(hits > 3000);
+  CHECK(hits > (cut_outs.exist() ? 1500 : 3000));
   CHECK(differing == 0);
+}
+
+TEST_CASE("a hit on a wall of 2 km by 4 m lies within half a millimetre of its plane") {
+  const BuiltBvh bvh({mesh_of(box_surface({2, 2000, 4}))});
+  float worst = 0;
+  for (int step = -140; step <= 140; ++step) {
+    const Ray ray{{-4, 0, 0}, direction_toward(0.01F * static_cast<float>(step), 0.05F), 0, 100};
+    worst = std::max(worst,
+                     std::abs(BvhTracer{bvh.view()}.trace(0, ray).distance * ray.direction.x - 3));
+  }
+  CHECK(worst < 5e-4);
 }
 
 TEST_CASE("no ray escapes a closed mesh through an edge or a vertex") {

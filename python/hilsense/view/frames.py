@@ -85,6 +85,8 @@ class FrameLog:
         elif frame.info.message_type == IMAGE:
             is_depth = frame.encoding == "32FC1"
             pixels = np.nan_to_num(frame.image, posinf=0, neginf=0) if is_depth else frame.image
+            if frame.encoding == "yuv422_yuy2":
+                pixels = pixels[..., 0]
             image = rr.DepthImage(pixels, meter=1) if is_depth else rr.Image(pixels)
             self._stream.log(entity("images", frame.name), image)
         else:
@@ -142,6 +144,8 @@ class FrameLog:
 
     def _add_samples(self, frame: Frame) -> None:
         for name, array in frame.arrays.items():
+            if array.ndim == 3 and array.shape[2] > len("xyzw"):  # one for each satellite
+                continue
             path = entity("plots", frame.name, name)
             shown = array[:, :MOST_INSTANCES]
             values = shown.reshape(len(shown), -1).astype(float)

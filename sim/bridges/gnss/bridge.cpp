@@ -19,13 +19,20 @@ Line::Settings line_settings(const Session& session, int baud) {
 
 /// One whose numbers have about as many digits as any will.
 Fix typical_fix(const Source& receiver) {
+  const auto has = [&](const char* name) {
+    return std::ranges::count(receiver.info.arrays(), name, &v1::ArrayInfo::name) > 0;
+  };
   return {.type = Fix::three_dimensional,
           .altitude = 1000,
           .ellipsoid_height = 1050,
           .velocity = {-20, 0, 0},
           .position_accuracy = {},
           .velocity_accuracy = {},
-          .has_two_antennas = !receiver.info.figures().baseline().empty()};
+          .has_two_antennas = !receiver.info.figures().baseline().empty(),
+          .has_sky = has("satellite_id"),
+          .is_raw = has("pseudorange"),
+          .signals = std::vector<Fix::Signal>(has("satellite_id") ? 20 : 0,
+                                              {.strength = 40, .is_used = true})};
 }
 
 /// If so, it says what will be left out.
@@ -58,9 +65,13 @@ void bridge_nmea(const Session& session, const Source& receiver, std::unique_ptr
                  int baud) {
   Line line(std::move(port), line_settings(session, baud), session.stop, session.tell);
   line.open({});
-  const bool is_brief = is_too_slow(session, baud, receiver, nmea_epoch(typical_fix(receiver)),
-                                    "VTG and ZDA are left out");
-  send_epochs(session, receiver, line, [=](const Fix& fix) { return nmea_epoch(fix, is_brief); });
+  const Fix typical = typical_fix(receiver);
+  const bool is_brief =
+      is_too_slow(session, baud, receiver, nmea_epoch(typical),
+                  typical.has_sky ? "VTG and ZDA are left out, and GSV comes once a second"
+                                  : "VTG and ZDA are left out");
+  send_epochs(session, receiver, line,
+              [&](const Fix& fix) { return nmea_epoch(fix, is_brief, receiver.period_ns()); });
 }
 
 void bridge_ubx(const Session& session, const Source& receiver, std::unique_ptr<Port> port,
@@ -68,10 +79,12 @@ void bridge_ubx(const Session& session, const Source& receiver, std::unique_ptr<
   Scanner scanner(ubx::measure_frame);
   const Fix typical = typical_fix(receiver);
   std::mutex mutex;  // the line's thread answers, and this one sends the epochs
-  ubx::Responder responder(baud, receiver.period_ns(), typical.has_two_antennas,
+  ubx::Responder responder(baud, receiver.period_ns(), typical,
                            [own = port.get()](int wanted) { return own->supports_baud(wanted); });
-  if (is_too_slow(session, baud, receiver, ubx::Responder(responder).epoch(typical),
-                  "NAV-STATUS, NAV-HPPOSLLH and NAV-TIMEGPS are off until a driver turns them on"))
+  if (is_too_slow(
+          session, baud, receiver, ubx::Responder(responder).epoch(typical),
+          std::string(typical.has_sky ? "NAV-SAT comes once a second, and " : "") +
+              "NAV-STATUS, NAV-HPPOSLLH and NAV-TIMEGPS are off until a driver turns them on"))
     responder.be_brief();
   Line line(std::move(port), line_settings(session, baud), session.stop, session.tell);
   const auto answer = [&](ByteSpan request) {

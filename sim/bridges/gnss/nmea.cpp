@@ -88,9 +88,51 @@ std::string gga(const Fix& fix, const std::string& time) {
   }
 }
 
-std::string gsa(const Fix& fix) {
-  return fmt::format("GNGSA,A,{},,,,,,,,,,,,,{:.2f},{:.2f},{:.2f}", fix.exists() ? 3 : 1,
-                     fix.pdop(), fix.hdop(), fix.vdop());
+/// `system` is NMEA 4.10's id of the constellation, after a comma.
+std::string gsa(const Fix& fix, std::span<const Fix::Signal> signals = {},
+                std::string_view system = "") {
+  constexpr int places = 12;
+  std::string numbers;
+  int count = 0;
+  for (const Fix::Signal& signal : signals) {
+    if (signal.is_used && count++ < places) numbers += fmt::format("{:02},", signal.number);
+  }
+  return fmt::format("GNGSA,A,{},{}{}{:.2f},{:.2f},{:.2f}{}", fix.exists() ? 3 : 1, numbers,
+                     std::string(std::max(places - count, 0), ','), fix.pdop(), fix.hdop(),
+                     fix.vdop(), system);
+}
+
+/// Whole sentences, with four satellites in each.
+std::string gsv(std::span<const Fix::Signal> signals, std::string_view talker, int signal_id) {
+  const std::size_t parts = std::max<std::size_t>((signals.size() + 3) / 4, 1);
+  std::string text;
+  for (std::size_t part = 0; part < parts; ++part) {
+    std::string body = fmt::format("{}GSV,{},{},{:02}", talker, parts, part + 1, signals.size());
+    for (const Fix::Signal& own :
+         signals.subspan(4 * part, std::min<std::size_t>(4, signals.size() - 4 * part))) {
+      const auto two_digits = [](double value) {
+        return fmt::format("{:02}", std::min<int>(saturated<std::uint8_t>(value), 99));
+      };
+      body += fmt::format(
+          ",{:02},{},{:03},{}", own.number, two_digits(own.elevation / radians_per_degree),
+          Fix::in_steps(own.azimuth, 1), own.strength > 0 ? two_digits(own.strength) : "");
+    }
+    text += sentence(fmt::format("{},{}", body, signal_id));
+  }
+  return text;
+}
+
+std::string sky_sentences(const Fix& fix, bool with_view) {
+  if (!fix.has_sky) return sentence(gsa(fix));
+  const auto split = std::ranges::find(fix.signals, true, &Fix::Signal::is_galileo);
+  const std::span gps(fix.signals.begin(), split);
+  const std::span galileo(split, fix.signals.end());
+  const bool has_gps = !gps.empty() || galileo.empty();
+  std::string text = has_gps ? sentence(gsa(fix, gps, ",1")) : "";
+  if (!galileo.empty()) text += sentence(gsa(fix, galileo, ",3"));
+  if (with_view && has_gps) text += gsv(gps, "GP", 1);
+  if (with_view && !galileo.empty()) text += gsv(galileo, "GA", 7);
+  return text;
 }
 
 std::string gst(const Fix& fix, const std::string& time) {
@@ -105,11 +147,12 @@ std::string gst(const Fix& fix, const std::string& time) {
 
 }  // namespace
 
-Bytes nmea_epoch(const Fix& fix, bool is_brief) {
+Bytes nmea_epoch(const Fix& fix, bool is_brief, std::int64_t period_ns) {
   const std::int64_t unix_ns = rounded_to(fix.unix_ns, millisecond);
   const std::string time = time_field(unix_ns);
   const std::tm utc = calendar_of(unix_ns);
-  std::string text = sentence(rmc(fix, time, utc)) + sentence(gga(fix, time)) + sentence(gsa(fix)) +
+  std::string text = sentence(rmc(fix, time, utc)) + sentence(gga(fix, time)) +
+                     sky_sentences(fix, !is_brief || wrapped(unix_ns, second) < period_ns) +
                      sentence(gst(fix, time));
   if (!is_brief) text += sentence(vtg(fix)) + sentence(zda(time, utc));
   if (fix.has_two_antennas) text += sentence(hdt(fix));

@@ -19,6 +19,7 @@ enum Type : std::uint16_t {
   nav_svin = 0x013B,
   nav_relposned = 0x013C,
   nav_eoe = 0x0161,
+  rxm_rawx = 0x0215,
   ack_nak = 0x0500,
   ack_ack = 0x0501,
   cfg_prt = 0x0600,
@@ -58,7 +59,8 @@ inline ByteSpan payload_of(ByteSpan frame) {
   return frame.subspan(header_bytes, frame.size() - header_bytes - 2);
 }
 
-/// The payload of a NAV message. Nothing for any other type, or for one that is not simulated.
+/// The payload of a NAV or RXM message. Nothing for any other type, or for one that is not
+/// simulated.
 std::optional<Bytes> navigation_report(Type type, const Fix& fix);
 /// That of a MON or AID message, for a healthy receiver and the payload of the poll.
 std::optional<Bytes> health_report(Type type, ByteSpan poll);

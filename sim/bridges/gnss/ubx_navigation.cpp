@@ -1,3 +1,4 @@
+#include "sim/base/gps_time.h"
 #include "sim/bridges/gnss/calendar.h"
 #include "sim/bridges/gnss/ubx.h"
 
@@ -6,14 +7,12 @@ namespace {
 
 using std::int32_t, std::uint16_t, std::uint32_t, std::uint8_t;
 
-constexpr std::int64_t leap_seconds = 18;  // since 2017
-constexpr std::int64_t week_ns = 604'800 * second;
+constexpr std::int64_t week_ns = gps_week_s * second;
 constexpr int time_accuracy_ns = 30;
 
 /// To the nearest millisecond.
 std::int64_t gps_time_ns(std::int64_t unix_ns) {
-  constexpr std::int64_t gps_epoch_ns = 315'964'800 * second;
-  return rounded_to(unix_ns, millisecond) - gps_epoch_ns + leap_seconds * second;
+  return gps_ns_of(rounded_to(unix_ns, millisecond));
 }
 
 std::int64_t time_of_week_ms(std::int64_t unix_ns) {
@@ -75,11 +74,10 @@ Bytes pvt(const Fix& fix) {
 
 Bytes dop(const Fix& fix) {
   Bytes bytes = timed(fix);
-  const double tdop = fix.dilution(0);
+  const double tdop = fix.tdop();
   put_rounded<uint16_t>(bytes, 100 * std::min(std::hypot(fix.pdop(), tdop), 99.99),
                         100 * fix.pdop(), 100 * tdop, 100 * fix.vdop(), 100 * fix.hdop(),
-                        100 * fix.dilution(fix.position_accuracy.y),
-                        100 * fix.dilution(fix.position_accuracy.x));
+                        100 * fix.ndop(), 100 * fix.edop());
   return bytes;
 }
 
@@ -113,7 +111,7 @@ Bytes gps_time(const Fix& fix) {
   Bytes bytes = timed(fix);
   put<int32_t>(bytes, fix.unix_ns - rounded_to(fix.unix_ns, millisecond));
   put<std::int16_t>(bytes, gps_time_ns(fix.unix_ns) / week_ns);
-  put<uint8_t>(bytes, leap_seconds, all_is_valid);
+  put<uint8_t>(bytes, leap_seconds_at(fix.unix_ns), all_is_valid);
   put<uint32_t>(bytes, time_accuracy_ns);
   return bytes;
 }
@@ -141,6 +139,47 @@ Bytes relative_position(const Fix& fix) {
   return bytes;
 }
 
+int system_of(const Fix::Signal& signal) { return signal.is_galileo ? 2 : 0; }
+
+Bytes satellites(const Fix& fix) {
+  constexpr int searching = 1;
+  constexpr int carrier_is_locked = 7;
+  constexpr int is_healthy_with_ephemeris = 0x1910;
+  Bytes bytes = timed(fix);
+  put<uint8_t>(bytes, /* version */ 1, fix.signals.size(), 0, 0);
+  for (const Fix::Signal& own : fix.signals) {
+    put_rounded<uint8_t>(bytes, system_of(own), own.number, own.strength);
+    put_rounded<std::int8_t>(bytes, own.elevation / radians_per_degree);
+    put<std::int16_t>(bytes, Fix::in_steps(own.azimuth, 1), /* residual */ 0);
+    put<uint32_t>(bytes, (own.strength > 0 ? carrier_is_locked : searching) |
+                             (own.is_used ? 8 : 0) | is_healthy_with_ephemeris);
+  }
+  return bytes;
+}
+
+Bytes raw_measurements(const Fix& fix) {
+  constexpr int all_is_valid = 0x07;
+  constexpr double longest_lock_ms = 64'500;
+  const std::int64_t gps_ns = gps_ns_of(fix.raw_unix_ns);
+  const auto is_tracked = [](const Fix::Signal& own) { return own.strength > 0; };
+  Bytes bytes;
+  put<double>(bytes, seconds(wrapped(gps_ns, week_ns)));
+  put<uint16_t>(bytes, gps_ns / week_ns);
+  put<uint8_t>(bytes, leap_seconds_at(fix.raw_unix_ns),
+               std::ranges::count_if(fix.signals, is_tracked),
+               /* the leap seconds are known */ 1, /* version */ 1, 0, 0);
+  for (const Fix::Signal& own : fix.signals) {
+    if (!is_tracked(own)) continue;
+    put<double>(bytes, own.pseudorange, own.phase);
+    put<float>(bytes, own.doppler);
+    put<uint8_t>(bytes, system_of(own), own.number, /* L1 C/A or E1 C */ 0, 0);
+    put_rounded<uint16_t>(bytes, std::fmin(1e3 * own.lock_s, longest_lock_ms));
+    // The deviations are typical ones: 0.32 m, 0.004 cycles and 0.128 Hz.
+    put_rounded<uint8_t>(bytes, own.strength, 5, 1, 6, all_is_valid, 0);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::optional<Bytes> navigation_report(Type type, const Fix& fix) {
@@ -164,8 +203,9 @@ std::optional<Bytes> navigation_report(Type type, const Fix& fix) {
       put<uint8_t>(bytes, /* satellites */ 0, /* the newest chip that it can name */ 4, 0, 0);
       return bytes;
     case nav_sat:
-      put<uint8_t>(bytes, /* version */ 1, /* satellites */ 0, 0, 0);
-      return bytes;
+      return satellites(fix);
+    case rxm_rawx:
+      return fix.is_raw ? std::optional(raw_measurements(fix)) : std::nullopt;
     case nav_svin:  // no survey is under way
       bytes.insert(bytes.begin(), 4, 0);
       bytes.resize(40);

@@ -22,12 +22,14 @@ struct Periodic {
   bool is_on;
 };
 
-constexpr std::array<Periodic, 10> periodic{{{nav_status, 0x2091001B, true},
+constexpr std::array<Periodic, 12> periodic{{{nav_status, 0x2091001B, true},
                                              {nav_dop, 0x20910039, true},
                                              {nav_pvt, 0x20910007, true},
                                              {nav_hpposllh, 0x20910034, true},
                                              {nav_timegps, 0x20910048, true},
                                              {nav_relposned, 0x2091008E, false},
+                                             {nav_sat, 0x20910016, false},
+                                             {rxm_rawx, 0x209102A5, false},
                                              {mon_hw, 0x209101B5, false},
                                              {mon_hw2, 0x209101BA, false},
                                              {mon_rf, 0x2091035A, false},
@@ -41,7 +43,7 @@ std::size_t value_bytes(uint32_t key) {
 
 }  // namespace
 
-Responder::Responder(int baud, std::int64_t period_ns, bool has_two_antennas,
+Responder::Responder(int baud, std::int64_t period_ns, const Fix& typical,
                      std::function<bool(int)> supports_baud)
     : supports_baud_(std::move(supports_baud)),
       period_ms_(saturated<uint16_t>(1e3 * seconds(period_ns))),
@@ -50,17 +52,21 @@ Responder::Responder(int baud, std::int64_t period_ns, bool has_two_antennas,
   put<uint16_t>(values_[period_key], period_ms_);
   put<uint16_t>(older_settings_[{cfg_rate, 0}], period_ms_, /* cycles */ 1, /* GPS time */ 1);
   for (const Periodic& message : periodic) put<uint8_t>(values_[message.rate_key], message.is_on);
-  rate_of(nav_relposned) = has_two_antennas ? 1 : 0;
+  rate_of(nav_relposned) = typical.has_two_antennas ? 1 : 0;
+  rate_of(nav_sat) = typical.has_sky ? 1 : 0;
+  rate_of(rxm_rawx) = typical.is_raw ? 1 : 0;
 }
 
 void Responder::be_brief() {
   for (const Type type : {nav_status, nav_hpposllh, nav_timegps}) rate_of(type) = 0;
+  if (rate_of(nav_sat) > 0) rate_of(nav_sat) = saturated<uint8_t>(std::ceil(1e3 / period_ms_));
 }
 
 Bytes Responder::epoch(const Fix& fix) {
   latest_ = fix;
   Bytes bytes;
   for (const Periodic& message : periodic) {
+    if (message.type == nav_sat && !fix.has_sky) continue;
     if (const uint8_t rate = rate_of(message.type); rate > 0 && epochs_ % rate == 0)
       append(bytes, report(message.type, {}).value_or(Bytes{}));
   }

@@ -18,14 +18,15 @@ class Responder {
     int other_period_ms = 0;  // that the driver has just asked for in vain
   };
 
-  Responder(int baud, std::int64_t period_ns, bool has_two_antennas,
+  /// `typical` shows what the receiver has.
+  Responder(int baud, std::int64_t period_ns, const Fix& typical,
             std::function<bool(int)> supports_baud);
 
   /// Takes a sound frame.
   Answer answer(ByteSpan request);
   /// The messages that are turned on, for the next solution.
   Bytes epoch(const Fix& fix);
-  /// Leaves on only those that carry the solution, and any heading.
+  /// Leaves on only those that carry the solution, a heading or raw data, and slows NAV-SAT.
   void be_brief();
 
  private:

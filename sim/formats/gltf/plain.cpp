@@ -26,8 +26,9 @@ void check_nesting(const json& value, int levels_left = 100) {
 }
 
 void check_extensions(const json& document) {
-  constexpr std::array<std::string_view, 6> known{"EXT_mesh_gpu_instancing",
+  constexpr std::array<std::string_view, 7> known{"EXT_mesh_gpu_instancing",
                                                   "KHR_draco_mesh_compression",
+                                                  "KHR_materials_emissive_strength",
                                                   "KHR_materials_pbrSpecularGlossiness",
                                                   "KHR_materials_unlit",
                                                   "KHR_mesh_quantization",
@@ -55,6 +56,9 @@ void widen_attributes(Asset& asset) {
       for (const auto& [name, index] : primitive["attributes"].items()) {
         if (name == "POSITION" || name == "NORMAL") asset.widen(accessor_at(asset, index), 3);
         if (name.starts_with("TEXCOORD_")) asset.widen(accessor_at(asset, index), 2);
+        if (name != "COLOR_0") continue;
+        json& colours = accessor_at(asset, index);
+        asset.widen(colours, colours.at("type") == "VEC3" ? 3 : 4);
       }
     }
   }
@@ -113,14 +117,36 @@ void expand_instances(Asset& asset) {
 }
 
 TexturePlacement placement_in(const json& material) {
-  json texture =
-      part_of(material, "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture");
-  if (texture.empty()) texture = part_of(material, "/pbrMetallicRoughness/baseColorTexture");
+  json texture;
+  for (const char* path : {"/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture",
+                           "/pbrMetallicRoughness/baseColorTexture", "/emissiveTexture",
+                           "/pbrMetallicRoughness/metallicRoughnessTexture"}) {
+    if (texture.empty()) texture = part_of(material, path);
+  }
   const json given = part_of(texture, "/extensions/KHR_texture_transform");
   const TexturePlacement usual;
   return {given.value("texCoord", texture.value("texCoord", usual.set)),
           given.value("offset", usual.offset), given.value("rotation", usual.rotation),
           given.value("scale", usual.scale)};
+}
+
+MaterialFacts facts_of(const json& material) {
+  const json extensions = part_of(material, "/extensions");
+  const bool is_matte = extensions.contains("KHR_materials_unlit") ||
+                        extensions.contains("KHR_materials_pbrSpecularGlossiness");
+  const auto factor = [&](const char* key) {
+    return std::clamp(part_of(material, "/pbrMetallicRoughness").value(key, 1.0F), 0.0F, 1.0F);
+  };
+  const std::string mode = material.value("alphaMode", "OPAQUE");
+  return {
+      placement_in(material), is_matte ? 0 : factor("metallicFactor"),
+      is_matte ? 1 : factor("roughnessFactor"),
+      std::clamp(
+          part_of(extensions, "/KHR_materials_emissive_strength").value("emissiveStrength", 1.0F),
+          0.0F, 1e9F),
+      mode == "MASK"    ? material.value("alphaCutoff", 0.5F)
+      : mode == "BLEND" ? 0.5F
+                        : 0};
 }
 
 }  // namespace
@@ -148,8 +174,8 @@ std::optional<Plain> make_plain(std::string_view bytes, const std::filesystem::p
   }
   Plain plain;
   for (json& material : asset.document["materials"]) {
-    material["name"] = std::to_string(plain.placements.size());
-    plain.placements.emplace(material["name"], placement_in(material));
+    material["name"] = std::to_string(plain.materials.size());
+    plain.materials.emplace(material["name"], facts_of(material));
   }
   std::erase_if(asset.document.get_ref<json::object_t&>(),
                 [](const auto& entry) { return entry.second.is_null(); });

@@ -20,11 +20,20 @@ struct TexturePlacement {
   std::array<double, 2> moved(double u, double v) const;
 };
 
+/// The defaults are those of a mesh without a material, which is matte.
+struct MaterialFacts {
+  TexturePlacement placement;  // of its first texture, which the others follow
+  float metallic = 0;
+  float roughness = 1;
+  float emissive_strength = 1;
+  float alpha_cutoff = 0;
+};
+
 struct Plain {
   /// It has a node for each instance, attributes of floats, and its images' names decoded.
   std::string glb;
-  /// Those of the base colours, by the name that each material now has.
-  std::map<std::string, TexturePlacement> placements;
+  /// By the name that each now has.
+  std::map<std::string, MaterialFacts> materials;
 };
 
 /// Nothing for a file of glTF 1. Throws InputError with the cause alone.

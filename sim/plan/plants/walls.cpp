@@ -12,22 +12,22 @@
 namespace hilsense {
 namespace {
 
-using Corners = std::array<Vec3, 3>;
+using Triangle = std::array<Vec3, 3>;
 using GroundPoint = boost::geometry::model::point<double, 2, boost::geometry::cs::cartesian>;
 using GroundBox = boost::geometry::model::box<GroundPoint>;
 
-std::pair<double, double> span_along(Vec3 axis, const Corners& corners) {
+std::pair<double, double> span_along(Vec3 axis, const Triangle& corners) {
   return std::minmax({dot(axis, corners[0]), dot(axis, corners[1]), dot(axis, corners[2])});
 }
 
 /// By the separating axis theorem, for a box that is centred on the origin.
-bool box_meets(Vec3 half, const Corners& corners) {
+bool box_meets(Vec3 half, const Triangle& corners) {
   const auto separates = [&](Vec3 axis) {
     const double reach = dot(half, Vec3{std::abs(axis.x), std::abs(axis.y), std::abs(axis.z)});
     const auto [low, high] = span_along(axis, corners);
     return low > reach || high < -reach;
   };
-  const Corners edges{corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]};
+  const Triangle edges{corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]};
   for (const Vec3 side : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}}) {
     const auto separates_across = [&](Vec3 edge) { return separates(cross(side, edge)); };
     if (separates(side) || std::ranges::any_of(edges, separates_across)) return false;
@@ -40,7 +40,7 @@ bool box_meets(Vec3 half, const Corners& corners) {
 struct Walls::Index {
   using Entry = std::pair<GroundBox, std::size_t>;
 
-  std::vector<Corners> triangles;
+  std::vector<Triangle> triangles;
   boost::geometry::index::rtree<Entry, boost::geometry::index::linear<16>> tree;
 };
 
@@ -50,7 +50,7 @@ Walls::Walls(const Scene& scene, const Geometry& geometry, Tables tables, Vec3 b
   std::vector<Index::Entry> entries;
   for (const Body& body : std::span(tables[scene.bodies].first, scene.still)) {
     if (std::abs(body.centre.z - height) > body.radius + half_size_.z) continue;
-    for_each_triangle(body, geometry, [&](std::size_t /*number*/, const Corners& corners) {
+    for_each_triangle(body, geometry, [&](std::size_t /*number*/, const Triangle& corners) {
       const auto [bottom, top] = span_along({0, 0, 1}, corners);
       if (bottom > height + half_size_.z || top < height - half_size_.z) return;
       const auto [west, east] = span_along({1, 0, 0}, corners);
@@ -70,7 +70,7 @@ bool Walls::touch(Vec3 centre, double yaw) const {
                          {centre.x + reach, centre.y + reach}};
   const Rotation box_from_world = Rotation::about_up(-yaw);
   const auto meets = [&](const Index::Entry& entry) {
-    Corners corners = index_->triangles[entry.second];
+    Triangle corners = index_->triangles[entry.second];
     for (Vec3& corner : corners) corner = box_from_world * (corner - centre);
     return box_meets(half_size_, corners);
   };

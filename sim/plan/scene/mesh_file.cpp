@@ -7,28 +7,41 @@
 
 #include "sim/base/errors.h"
 #include "sim/base/text/files.h"
-#include "sim/base/text/locate.h"
 #include "sim/base/text/strings.h"
-#include "sim/formats/gltf/plain.h"
-#include "sim/plan/scene/surface.h"
+#include "sim/plan/scene/mesh_materials.h"
 
 namespace hilsense {
 namespace {
 
 constexpr std::size_t most_file_bytes = 2'000'000'000;
 
-using Placements = decltype(gltf::Plain::placements);
+/// Vertex normals that are all those of their faces would only cost time.
+bool is_faceted(const Surface& surface) {
+  for (std::size_t i = 0; i < surface.normals.size(); ++i) {
+    const Vec3* corners = &surface.corners[3 * i];
+    const Vec3 face = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    for (const Float3 normal : surface.normals[i]) {
+      if (norm(cross(face, widened(normal))) > 2e-3 * norm(face)) return false;
+    }
+  }
+  return true;
+}
+
+/// Makes the last triangle's entry `value`, and those before it that have none `missing`.
+template <class Value>
+void note(std::vector<Value>& list, const Surface& surface, bool is_given, const Value& value,
+          const Value& missing = {}) {
+  if (!is_given && list.empty()) return;
+  list.resize(surface.corners.size() / 3, missing);
+  if (is_given) list.back() = value;
+}
 
 /// Gathers a file's triangles into one surface for each material.
 class MeshReader {
  public:
-  MeshReader(const aiScene& scene, std::filesystem::path path, UpAxis up, PictureFiles& pictures,
-             Placements placements)
-      : scene_(scene),
-        path_(std::move(path)),
-        up_(up),
-        pictures_(pictures),
-        placements_(std::move(placements)) {
+  /// The normals of an STL file are its faces' own, or else are wrong.
+  MeshReader(const aiScene& scene, UpAxis up, bool takes_normals, MeshMaterials materials)
+      : scene_(scene), up_(up), takes_normals_(takes_normals), materials_(std::move(materials)) {
     result_.surfaces.resize(scene.mNumMaterials);
   }
 
@@ -37,8 +50,9 @@ class MeshReader {
     if (!submesh.empty() && std::ranges::count(names_, submesh) == 0)
       throw InputError("it has no submesh " + in_quotes(submesh) + suggestion(submesh, names_));
     for (unsigned i = 0; i < scene_.mNumMaterials; ++i) {
-      if (!result_.surfaces[i].corners.empty())
-        read_look(*scene_.mMaterials[i], result_.surfaces[i]);
+      Surface& surface = result_.surfaces[i];
+      if (is_faceted(surface)) surface.normals = {};
+      if (!surface.corners.empty()) materials_.coat(surface, i, result_.warnings);
     }
     std::erase_if(result_.surfaces, [](const Surface& surface) { return surface.corners.empty(); });
     if (result_.surfaces.empty()) throw InputError("it holds no triangles");
@@ -61,80 +75,56 @@ class MeshReader {
       add_node(*child, transform, wanted);
   }
 
-  /// Gazebo's models keep theirs in a folder beside that of the mesh, or in a model beside theirs.
-  std::filesystem::path texture_file(const std::string& name) const {
-    const std::filesystem::path named =
-        locate(path_.parent_path(), replaced(name, "model://", "../../"));
-    const std::filesystem::path kept =
-        locate(path_.parent_path(), "../materials/textures/" + named.filename().string());
-    std::error_code problem;
-    return !exists(named, problem) && exists(kept, problem) ? kept : named;
+  Vec3 upright(const aiVector3t<double>& p) const {
+    return up_ == UpAxis::y ? Vec3{p.x, -p.z, p.y} : Vec3{p.x, p.y, p.z};
   }
 
   void add_mesh(const aiMesh& mesh, const Transform& transform) {
     Surface& surface = result_.surfaces.at(mesh.mMaterialIndex);
-    const gltf::TexturePlacement& placement =
-        placements_[scene_.mMaterials[mesh.mMaterialIndex]->GetName().C_Str()];
+    const gltf::TexturePlacement& placement = materials_.facts_of(mesh.mMaterialIndex).placement;
     const unsigned set = mesh.HasTextureCoords(placement.set) ? placement.set : 0;
+    const bool has_normals = takes_normals_ && mesh.HasNormals();
+    const auto turn_of_normals = aiMatrix3x3t<double>(transform).Inverse().Transpose();
+    const auto precise = [](const aiVector3D& v) { return aiVector3t<double>(v.x, v.y, v.z); };
     if (surface.corners.empty()) surface.corners.reserve(std::size_t{3} * mesh.mNumFaces);
     for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
       if (face.mNumIndices != 3) continue;
       FaceMapping mapping;
+      Corners normals;
+      Corners colours;
       for (int i = 0; i < 3; ++i) {
-        const aiVector3D& own = mesh.mVertices[face.mIndices[i]];
-        const aiVector3t<double> p = transform * aiVector3t<double>(own.x, own.y, own.z);
+        const unsigned vertex = face.mIndices[i];
+        const Vec3 p = upright(transform * precise(mesh.mVertices[vertex]));
         if (!std::isfinite(p.x + p.y + p.z))
           throw InputError(fmt::format("triangle {} has a corner that is not a finite number",
                                        surface.corners.size() / 3 + 1));
-        surface.corners.push_back(up_ == UpAxis::y ? Vec3{p.x, -p.z, p.y} : Vec3{p.x, p.y, p.z});
+        surface.corners.push_back(p);
+        if (has_normals)
+          normals[i] = unit_or_zero(upright(turn_of_normals * precise(mesh.mNormals[vertex])));
+        if (mesh.HasVertexColors(0)) {
+          const aiColor4D& own = mesh.mColors[0][vertex];
+          const auto share = [](float value) { return std::fmin(std::fmax(value, 0.0F), 1.0F); };
+          colours[i] = {share(own.r), share(own.g), share(own.b)};
+        }
         if (!mesh.HasTextureCoords(set)) continue;
-        const aiVector3D& place = mesh.mTextureCoords[set][face.mIndices[i]];
+        const aiVector3D& place = mesh.mTextureCoords[set][vertex];
         const auto [u, v] = placement.moved(place.x, 1 - place.y);
         mapping.u[i] = static_cast<float>(u);
         mapping.v[i] = static_cast<float>(v);
         if (!std::isfinite(mapping.u[i] + mapping.v[i]))
           throw InputError("a texture coordinate is not a finite number");
       }
-      if (!mesh.HasTextureCoords(set) && surface.mappings.empty()) continue;
-      surface.mappings.resize(surface.corners.size() / 3);
-      surface.mappings.back() = mapping;
+      note(surface.mappings, surface, mesh.HasTextureCoords(set), mapping);
+      note(surface.normals, surface, has_normals, normals);
+      note(surface.colours, surface, mesh.HasVertexColors(0), colours,
+           {{{1, 1, 1}, {1, 1, 1}, {1, 1, 1}}});
     }
-  }
-
-  void read_look(const aiMaterial& material, Surface& surface) {
-    aiColor4D colour;
-    if (material.Get(AI_MATKEY_COLOR_DIFFUSE, colour) == AI_SUCCESS)
-      surface.colour = Float3{colour.r, colour.g, colour.b};
-    aiString name;
-    if (surface.mappings.empty() ||
-        material.GetTexture(aiTextureType_DIFFUSE, 0, &name) != AI_SUCCESS)
-      return;
-    try {
-      surface.texture = picture_named(name.C_Str());
-      // Only glTF multiplies a texture by the colour; in the others it replaces it.
-      if (!lower_case(path_.extension().string()).starts_with(".gl"))
-        surface.colour = Float3{1, 1, 1};
-    } catch (const InputError& problem) {
-      result_.warnings.push_back(fmt::format("its texture {} is left out: {}",
-                                             in_quotes(name.C_Str()), printable(problem.what())));
-    }
-  }
-
-  std::shared_ptr<const Picture> picture_named(const char* name) {
-    const aiTexture* inside = scene_.GetEmbeddedTexture(name);
-    if (inside == nullptr) return pictures_.load(texture_file(name));
-    std::shared_ptr<const Picture>& picture = embedded_[inside];
-    if (!picture)
-      picture = decode_picture({reinterpret_cast<const char*>(inside->pcData), inside->mWidth});
-    return picture;
   }
 
   const aiScene& scene_;
-  std::filesystem::path path_;
   UpAxis up_;
-  PictureFiles& pictures_;
-  Placements placements_;
-  std::map<const aiTexture*, std::shared_ptr<const Picture>> embedded_;
+  bool takes_normals_;
+  MeshMaterials materials_;
   std::vector<std::string> names_;  // among which a submesh was sought
   LoadedMesh result_;
 };
@@ -172,9 +162,10 @@ LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up
     if (scene == nullptr)
       throw InputError("it is not a valid mesh: " + printable(importer.GetErrorString()));
     const UpAxis axis = up.value_or(usual_up(extension, bytes));
+    MeshMaterials materials(*scene, path, pictures,
+                            plain ? plain->materials : gltf::Plain().materials);
     LoadedMesh mesh =
-        MeshReader(*scene, path, axis, pictures, plain ? plain->placements : Placements())
-            .read(submesh);
+        MeshReader(*scene, axis, extension != ".stl", std::move(materials)).read(submesh);
     mesh.assumptions = extension == ".dae" && !up
                            ? "up and units as it says"
                            : fmt::format("{} up", axis == UpAxis::y ? 'y' : 'z');

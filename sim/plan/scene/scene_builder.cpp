@@ -21,6 +21,28 @@ double greatest_stretch(const Mat3& matrix) {
 
 float padded_radius(double radius) { return static_cast<float>(1.002 * radius + 0.01); }
 
+/// It turns normals as the matrix turns surfaces, and is the inverse's transpose but for a factor.
+Mat3 cofactors_of(const Mat3& m) { return {cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)}; }
+
+FaceMapping with_gradients(FaceMapping mapping, const std::array<Vec3, 3>& corners) {
+  const Vec3 first = corners[1] - corners[0];
+  const Vec3 second = corners[2] - corners[0];
+  const Vec3 normal = cross(first, second);
+  const auto gradient = [&](const std::array<float, 3>& values) {
+    return narrowed(1 / dot(normal, normal) *
+                    ((values[1] - values[0]) * cross(second, normal) +
+                     (values[2] - values[0]) * cross(normal, first)));
+  };
+  mapping.u_gradient = gradient(mapping.u);
+  mapping.v_gradient = gradient(mapping.v);
+  return mapping;
+}
+
+template <class Value>
+Value entry_or_none(const std::vector<Value>& list, std::size_t i) {
+  return list.empty() ? Value{} : list[i];
+}
+
 }  // namespace
 
 void SceneBuilder::add(Thing thing, const std::string& platform, const Trajectory& trajectory) {
@@ -56,23 +78,16 @@ bool SceneBuilder::is_instance(const Thing& thing, const Group& group) const {
          std::abs(determinant_of(matrix)) > 1e-9 * std::pow(greatest_stretch(matrix), 3);
 }
 
-std::uint32_t SceneBuilder::add_materials(const Thing& thing) {
-  const auto first = static_cast<std::uint32_t>(materials_.size());
-  for (std::size_t i = 0; i < thing.materials.size(); ++i) {
-    Material& material = materials_.emplace_back(thing.materials[i]);
-    const std::shared_ptr<const Picture>& texture = thing.textures[i];
-    if (!texture) continue;
-    const auto [stored, is_new] = textures_.try_emplace(texture);
-    if (is_new) stored->second = tables_.add(texture->texels);
-    material.texture = stored->second;
-    material.texture_width = texture->width;
-  }
-  return first;
+void SceneBuilder::coat(Body& body, std::span<const Thing> things) {
+  body.first_material = materials_.add({});
+  for (const Thing& thing : things) materials_.add(thing.coatings);
+  body.has_cut_outs = std::ranges::any_of(materials_.from(body.first_material),
+                                          [](const Material& own) { return own.alpha_cutoff > 0; });
 }
 
 // Corners are kept relative to the mesh's own centre, so a scene is as exact far from the origin as
 // it is near it.
-Body SceneBuilder::merged(std::span<const Thing> things, bool needs_mappings, Geometry& geometry) {
+Body SceneBuilder::merged(std::span<const Thing> things, FaceParts parts, Geometry& geometry) {
   Extent extent;
   std::size_t triangles = 0;
   for (const Thing& thing : things) {
@@ -85,10 +100,13 @@ Body SceneBuilder::merged(std::span<const Thing> things, bool needs_mappings, Ge
   Mesh mesh;
   std::vector<Face> faces;
   std::vector<FaceMapping> mappings;
+  std::vector<Corners> normals;
+  std::vector<Corners> colours;
   mesh.reserve(3 * triangles);
   faces.reserve(triangles);
   double radius = 0;
   for (std::uint32_t material = 0; const Thing& thing : things) {
+    const Mat3 turn_of_normals = cofactors_of(thing.placement.matrix);
     for (const Surface& surface : thing.model->mesh.surfaces) {
       for (std::size_t i = 0; i < surface.corners.size() / 3; ++i) {
         std::array<Vec3, 3> corners;
@@ -101,8 +119,12 @@ Body SceneBuilder::merged(std::span<const Thing> things, bool needs_mappings, Ge
           radius = std::max(radius, norm(corner - body.centre));
         }
         faces.push_back({narrowed(unit(normal)), material});
-        if (needs_mappings)
-          mappings.push_back(surface.mappings.empty() ? FaceMapping{} : surface.mappings[i]);
+        if (parts.mappings)
+          mappings.push_back(with_gradients(entry_or_none(surface.mappings, i), corners));
+        if (parts.colours) colours.push_back(entry_or_none(surface.colours, i));
+        if (!parts.normals) continue;
+        for (Float3& own : normals.emplace_back(entry_or_none(surface.normals, i)))
+          own = unit_or_zero(turn_of_normals * widened(own));
       }
       ++material;
     }
@@ -112,6 +134,8 @@ Body SceneBuilder::merged(std::span<const Thing> things, bool needs_mappings, Ge
       narrowed(0.5 * (extent.high - extent.low) + (1e-4 * radius + 1e-4) * Vec3{1, 1, 1});
   body.faces = tables_.add(faces);
   body.mappings = tables_.add(mappings);
+  body.normals = tables_.add(normals);
+  body.colours = tables_.add(colours);
   if (!mesh.empty()) geometry.meshes.push_back(std::move(mesh));
   return body;
 }
@@ -119,21 +143,23 @@ Body SceneBuilder::merged(std::span<const Thing> things, bool needs_mappings, Ge
 Body SceneBuilder::instance(const Thing& thing, Geometry& geometry) {
   const auto [prototype, is_first] = prototypes_.try_emplace(thing.model.get());
   if (is_first) {
-    const bool is_mapped =
-        std::ranges::any_of(thing.model->mesh.surfaces,
-                            [](const Surface& surface) { return !surface.mappings.empty(); });
-    prototype->second = merged(std::array{Thing{thing.model, {}, {}, {}}}, is_mapped, geometry);
+    FaceParts parts;
+    for (const Surface& surface : thing.model->mesh.surfaces) {
+      parts = {parts.mappings || !surface.mappings.empty(),
+               parts.normals || !surface.normals.empty(),
+               parts.colours || !surface.colours.empty()};
+    }
+    prototype->second = merged(std::array{Thing{thing.model, {}, {}}}, parts, geometry);
   }
-  const Mat3 columns = thing.placement.matrix.transposed();
-  const double per_volume = 1 / determinant_of(columns);
+  const Mat3 adjugate = cofactors_of(thing.placement.matrix.transposed());
+  const double per_volume = 1 / determinant_of(thing.placement.matrix);
   Body body = prototype->second;
-  body.first_material = add_materials(thing);
+  coat(body, {&thing, 1});
   body.centre = thing.placement(body.centre);
   body.radius = padded_radius(greatest_stretch(thing.placement.matrix) * body.radius);
   body.is_instance = true;
-  body.mesh_axes = {narrowed(per_volume * cross(columns.y, columns.z)),
-                    narrowed(per_volume * cross(columns.z, columns.x)),
-                    narrowed(per_volume * cross(columns.x, columns.y))};
+  body.mesh_axes = {narrowed(per_volume * adjugate.x), narrowed(per_volume * adjugate.y),
+                    narrowed(per_volume * adjugate.z)};
   return body;
 }
 
@@ -147,13 +173,17 @@ std::vector<Body> SceneBuilder::bodies_of(Group& group, Geometry& geometry) {
       rest.push_back(std::move(thing));
     }
   }
-  const auto first_material = static_cast<std::uint32_t>(materials_.size());
-  for (const Thing& thing : rest) add_materials(thing);
   if (!rest.empty()) {
-    const bool has_textures = std::any_of(materials_.begin() + first_material, materials_.end(),
-                                          [](const Material& own) { return own.texture.size > 0; });
-    Body& body = bodies.emplace_back(merged(rest, has_textures, geometry));
-    body.first_material = first_material;
+    FaceParts parts;
+    for (const Thing& thing : rest) {
+      for (const Coating& coating : thing.coatings) {
+        parts = {parts.mappings || coating.pictures != Coating().pictures,
+                 parts.normals || coating.material.has_vertex_normals,
+                 parts.colours || coating.material.has_vertex_colours};
+      }
+    }
+    Body& body = bodies.emplace_back(merged(rest, parts, geometry));
+    coat(body, rest);
     body.radius = padded_radius(body.radius);
   }
   std::erase_if(bodies, [](const Body& body) { return body.faces.size == 0; });
@@ -194,8 +224,11 @@ Scene SceneBuilder::finish(Geometry& geometry) {
       for (; body.member < group.trajectory.fleet.members; ++body.member) bodies.push_back(body);
     }
   }
+  scene.has_detail = std::ranges::any_of(materials_.from(0), [](const Material& own) {
+    return own.coloured_maps > 0 || own.alpha_cutoff > 0;
+  });
   scene.bodies = tables_.add(bodies);
-  scene.materials = tables_.add(materials_);
+  scene.materials = materials_.finish();
   return scene;
 }
 

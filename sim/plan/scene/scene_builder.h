@@ -3,7 +3,7 @@
 #include <map>
 
 #include "kernels/rays/geometry.h"
-#include "kernels/table_builder.h"
+#include "sim/plan/scene/material_store.h"
 #include "sim/plan/scene/scene_model.h"
 
 namespace hilsense {
@@ -16,12 +16,11 @@ class SceneBuilder {
   /// One entry of the scene.
   struct Thing {
     std::shared_ptr<const SceneModel> model;
-    Stretch placement;                // in its platform's frame
-    std::vector<Material> materials;  // of each surface
-    std::vector<std::shared_ptr<const Picture>> textures;
+    Stretch placement;              // in its platform's frame
+    std::vector<Coating> coatings;  // of each surface
   };
 
-  explicit SceneBuilder(TableBuilder& tables) : tables_(tables) {}
+  explicit SceneBuilder(TableBuilder& tables) : tables_(tables), materials_(tables) {}
 
   /// An empty name is the world itself.
   void add(Thing thing, const std::string& platform, const Trajectory& trajectory);
@@ -38,16 +37,22 @@ class SceneBuilder {
     std::vector<Thing> things;
   };
 
+  /// What a mesh's faces carry beside their normals.
+  struct FaceParts {
+    bool mappings = false;
+    bool normals = false;
+    bool colours = false;
+  };
+
   bool is_instance(const Thing& thing, const Group& group) const;
-  std::uint32_t add_materials(const Thing& thing);
-  Body merged(std::span<const Thing> things, bool needs_mappings, Geometry& geometry);
+  void coat(Body& body, std::span<const Thing> things);
+  Body merged(std::span<const Thing> things, FaceParts parts, Geometry& geometry);
   Body instance(const Thing& thing, Geometry& geometry);
   std::vector<Body> bodies_of(Group& group, Geometry& geometry);
   void add_still_tree(std::span<const Body> bodies, Scene& scene);
 
   TableBuilder& tables_;
-  std::vector<Material> materials_;
-  std::map<std::shared_ptr<const Picture>, Table<Texel>> textures_;
+  MaterialStore materials_;
   std::map<std::string, Group> groups_;
   std::map<const SceneModel*, std::size_t> uses_;
   std::map<const SceneModel*, Body> prototypes_;

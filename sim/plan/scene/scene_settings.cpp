@@ -6,21 +6,15 @@
 #include <fmt/core.h>
 
 #include "sim/formats/config/common_settings.h"
+#include "sim/plan/scene/coating_settings.h"
 #include "sim/plan/scene/scene_builder.h"
 
 namespace hilsense {
 namespace {
 
 constexpr Range lengths{0, 1e6, true};
-constexpr Range shares{0, 1};
 constexpr std::size_t most_movers = 20'000;
 constexpr std::size_t most_copied_triangles = 50'000'000;
-
-Float3 read_colour(Section& section, const Setting& setting, Float3 fallback_srgb) {
-  const Float3 given = narrowed(section.per_axis(setting));
-  const Float3 srgb = section.has(setting.key) ? given : fallback_srgb;
-  return {linear_from_srgb(srgb.x), linear_from_srgb(srgb.y), linear_from_srgb(srgb.z)};
-}
 
 using SharedModel = std::shared_ptr<const SceneModel>;
 
@@ -98,42 +92,16 @@ class Item {
   }
 
   void add_to(SceneBuilder& builder, const PlatformFinder& find_platform) {
-    Material material;
-    material.reflectivity = static_cast<float>(
-        section_.number({"reflectivity", "Reflectivity for lidars", "", shares}, 0.5));
-    material.radar_reflectivity = static_cast<float>(
-        section_.number({"radar_reflectivity",
-                         "Radar cross-section per square metre of surface, seen head-on",
-                         "",
-                         {0, 1e6}},
-                        1));
-    material.label = static_cast<std::uint32_t>(
-        section_.whole_number({"label",
-                               "Class label in label images and lidar points; the sky has label 0",
-                               "",
-                               {0, 255}},
-                              1));
-    const Float3 colour = read_colour(
-        section_,
-        {"colour", "Colour as sRGB red, green and blue; if absent, the mesh's own colour, or grey",
-         "", shares},
-        {0.7F, 0.7F, 0.7F});
-    const std::shared_ptr<const Picture> texture = read_texture(material);
+    const CoatingSettings coating(section_, files_.pictures);
     const auto platform = section_.text(
         {"platform",
          "The platform that the object moves with; each member of a fleet gets a copy"});
     const Trajectory trajectory =
         (platform ? find_platform(section_, *platform) : std::nullopt).value_or(Trajectory{});
     if (!model_) return;
-    SceneBuilder::Thing thing{model_, placement_, {}, {}};
-    for (const Surface& surface : model_->mesh.surfaces) {
-      if (texture && surface.mappings.empty())
-        section_.error("texture", "the mesh has no texture coordinates");
-      const Float3 own = texture ? Float3{1, 1, 1} : surface.colour.value_or(colour);
-      material.colour = section_.has("colour") ? colour : own;
-      thing.materials.push_back(material);
-      thing.textures.push_back(texture ? texture : surface.texture);
-    }
+    SceneBuilder::Thing thing{model_, placement_, {}};
+    for (const Surface& surface : model_->mesh.surfaces)
+      thing.coatings.push_back(coating.on(surface));
     builder.add(std::move(thing), platform.value_or(""), trajectory);
   }
 
@@ -153,21 +121,6 @@ class Item {
       for (const std::string& warning : model_->mesh.warnings) section_.warn("mesh", warning);
       origin_ = fmt::format("{}: {}; ", file->string(), model_->mesh.assumptions);
     });
-  }
-
-  std::shared_ptr<const Picture> read_texture(Material& material) {
-    const auto file =
-        section_.file({"texture", "An image file to use as the texture, replacing the mesh's own"});
-    material.texture_repeats =
-        static_cast<float>(section_.number({"texture_repeat",
-                                            "How many times the texture repeats in each direction",
-                                            "",
-                                            {0, 1e6, true}},
-                                           1));
-    section_.only_with("texture_repeat", section_.has("texture"), "'texture'");
-    std::shared_ptr<const Picture> picture;
-    if (file) section_.guard("texture", [&] { picture = files_.pictures.load(*file); });
-    return picture;
   }
 
   void place() {
@@ -247,29 +200,6 @@ Scene read_scene(Section& world, const PlatformFinder& find_platform, TableBuild
     return builder.finish(geometry);
   }
   return {};
-}
-
-Daylight read_daylight(Section& world) {
-  Section sun = world.child({"sun", "The light source for cameras"});
-  const double azimuth =
-      sun.number({"azimuth", "Azimuth of the sun, counter-clockwise from east", "rad"}, -2.2);
-  const double elevation = sun.number(
-      {"elevation", "Elevation of the sun above the horizon", "rad", {-pi / 2, pi / 2}}, 0.9);
-  const double ambient =
-      sun.number({"ambient", "Ambient light: the fraction of the light that reaches every surface",
-                  "", shares},
-                 0.3);
-  const Float3 sky = read_colour(
-      world, {"sky", "Sky colour as sRGB red, green and blue; if absent, pale blue", "", shares},
-      {0.62F, 0.78F, 0.95F});
-  // Visibility is the distance over which 5% of the light gets through.
-  const auto visibility = world.optional_number(
-      {"visibility",
-       "Visibility in fog, for lidars and cameras: the distance at which 5% of the light remains",
-       "m", lengths});
-  return {direction_toward(static_cast<float>(azimuth), static_cast<float>(elevation)),
-          static_cast<float>(ambient), sky,
-          visibility ? static_cast<float>(std::log(20) / *visibility) : 0};
 }
 
 }  // namespace hilsense

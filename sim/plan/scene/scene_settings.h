@@ -4,7 +4,7 @@
 
 #include "kernels/rays/geometry.h"
 #include "kernels/table_builder.h"
-#include "models/rays/shading.h"
+#include "models/rays/scene.h"
 #include "sim/formats/config/section.h"
 
 namespace hilsense {
@@ -15,8 +15,5 @@ using PlatformFinder = std::function<std::optional<Trajectory>(Section&, const s
 /// The world's `scene`.
 Scene read_scene(Section& world, const PlatformFinder& find_platform, TableBuilder& tables,
                  Geometry& geometry);
-
-/// The world's `sun`, `sky` and `visibility`.
-Daylight read_daylight(Section& world);
 
 }  // namespace hilsense

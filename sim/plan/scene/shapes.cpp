@@ -17,8 +17,10 @@ void add_quad(Surface& surface, const std::array<Vec3, 4>& corners,
   surface.mappings.push_back({{left, right, left}, {bottom, top, top}});
 }
 
-/// Turns an outline of (radius, 0, height) points, from the bottom up, about z.
-Surface turned(const std::vector<Vec3>& outline) {
+/// Turns an outline of (radius, 0, height) points, from the bottom up, about z. `normal_at(band,
+/// corner)` may be zero, for a flat band.
+template <class NormalAt>
+Surface turned(const std::vector<Vec3>& outline, NormalAt normal_at) {
   Surface surface;
   const auto at = [&](std::size_t point, int side) {
     return Rotation::about_up(two_pi * (side % sides_of_a_circle) / sides_of_a_circle) *
@@ -32,6 +34,11 @@ Surface turned(const std::vector<Vec3>& outline) {
     for (int side = 0; side < sides_of_a_circle; ++side) {
       add_quad(surface, {at(i, side), at(i, side + 1), at(i + 1, side + 1), at(i + 1, side)},
                {u(side), v(i + 1), u(side + 1), v(i)});
+      for (const Vec3* own : {&surface.corners.end()[-6], &surface.corners.end()[-3]}) {
+        surface.normals.push_back({unit_or_zero(normal_at(i, own[0])),
+                                   unit_or_zero(normal_at(i, own[1])),
+                                   unit_or_zero(normal_at(i, own[2]))});
+      }
     }
   }
   return surface;
@@ -62,12 +69,15 @@ Surface sphere_surface(double radius) {
   for (int i = 1; i < rings; ++i)
     outline.push_back(radius * Vec3{std::sin(pi * i / rings), 0, -std::cos(pi * i / rings)});
   outline.push_back({0, 0, radius});
-  return turned(outline);
+  return turned(outline, [](std::size_t /*band*/, Vec3 corner) { return corner; });
 }
 
 Surface cylinder_surface(double radius, double height) {
   return turned(
-      {{0, 0, -height / 2}, {radius, 0, -height / 2}, {radius, 0, height / 2}, {0, 0, height / 2}});
+      {{0, 0, -height / 2}, {radius, 0, -height / 2}, {radius, 0, height / 2}, {0, 0, height / 2}},
+      [](std::size_t band, Vec3 corner) {
+        return band == 1 ? Vec3{corner.x, corner.y, 0} : Vec3{};
+      });
 }
 
 Surface ground_surface(double edge) {

@@ -13,17 +13,43 @@
 namespace hilsense {
 
 struct Picture {
+  Picture() = default;
+  Picture(std::vector<Texel> rows, std::int32_t row_length);
+
+  std::int32_t height() const { return static_cast<std::int32_t>(texels.size()) / width; }
+  /// Averaged in linear light, with each colour weighted by its alpha.
+  Picture halved(bool is_srgb) const;
+
   std::vector<Texel> texels;
   std::int32_t width = 0;
+  float least_alpha = 1;
 };
 
-/// Triangles that look alike.
-struct Surface {
-  std::vector<Vec3> corners;            // three for each triangle
-  std::vector<FaceMapping> mappings{};  // one for each, or none
-  std::optional<Float3> colour{};       // linear
-  std::shared_ptr<const Picture> texture{};
+/// A material whose pictures are not yet in the tables.
+struct Coating {
+  static constexpr float usual_cutoff = 0.5F;
+
+  void take_from_base(Material::Map map) {
+    pictures.at(map) = pictures[Material::base];
+    material.maps.at(map) = material.maps[Material::base];
+  }
+
+  Material material;
+  std::array<std::shared_ptr<const Picture>, Material::all_maps> pictures;
+  float opacity = 1;  // a factor on the alpha
 };
+
+/// Triangles that look alike. Each list after the first has one for each triangle, or none.
+struct Surface {
+  std::vector<Vec3> corners;  // three for each triangle
+  std::vector<FaceMapping> mappings{};
+  std::vector<Corners> normals{};  // zero where there is none
+  std::vector<Corners> colours{};
+  Coating coating{};
+  bool has_colour = false;
+};
+
+inline Float3 unit_or_zero(Vec3 v) { return std::isnormal(norm(v)) ? narrowed(unit(v)) : Float3{}; }
 
 struct LoadedMesh {
   std::vector<Surface> surfaces;

@@ -12,7 +12,10 @@ FrameFormat install(const Model& model, const Setup& setup, Program& program) {
   program.model_offset = setup.tables.add(std::vector{model}).offset;
   program.traces = RayModel<Model> || Traces<Model>;
   if constexpr (RayModel<Model>) {
-    program.rays = RayWork::of(model.layout, model.scene);
+    AutoExposure auto_exposure;
+    if constexpr (AveragesPaths<Model>) auto_exposure = model.auto_exposure;
+    if (auto_exposure.exists()) program.state_bytes = sizeof(AutoExposure::State);
+    program.rays = RayWork::of(model.layout, model.scene, auto_exposure);
     program.frame_bytes = RayWork::count_bytes + program.rays.record_bytes();
     return format_of(model, setup.tables.tables());
   } else {
@@ -29,6 +32,12 @@ FrameFormat compile(Section& sensor, const Setup& setup, Program& program) {
   if constexpr (std::is_same_v<Model, Imu>) {
     if (model.averaging_s > 0) return install(MeanImu{model}, setup, program);
   }
+  if constexpr (std::is_same_v<Model, SampledCamera>) {
+    if (model.is_plain()) return install<Camera>(model, setup, program);
+  }
+  if constexpr (std::is_same_v<Model, SatelliteGnss>) {
+    if (model.arrays == SatelliteArrays::none) return install(model.receiver, setup, program);
+  }
   return install(model, setup, program);
 }
 
@@ -38,11 +47,15 @@ SensorType type_of() {
           compile<Model>, true};
 }
 
+template <class Model, class... Others>
+constexpr bool is_any_of = (std::is_same_v<Model, Others> || ...);
+
+/// A type with two models is read by one of them, and `compile` chooses.
 std::vector<SensorType>& known_types() {
   static std::vector<SensorType> types = [] {
     std::vector<SensorType> list;
     AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
-      if constexpr (!std::is_same_v<Model, VariableProbe> && !std::is_same_v<Model, MeanImu>)
+      if constexpr (!is_any_of<Model, VariableProbe, MeanImu, Camera, Gnss>)
         list.push_back(type_of<Model>());
     });
     return list;

@@ -18,7 +18,7 @@ struct FieldLister {
     constexpr bool is_float = std::is_same_v<Number, float>;
     constexpr bool is_double = std::is_same_v<Number, double>;
     static_assert(is_float || is_double || std::is_same_v<Number, std::int64_t>);
-    static_assert(Axes >= 1 && Axes <= 4);
+    static_assert(Axes >= 1 && Axes <= 32);
     using Kind = ArrayLayout::Number;
     arrays.push_back({name, unit,
                       is_float    ? Kind::float32

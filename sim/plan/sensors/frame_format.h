@@ -29,8 +29,9 @@ struct ArrayLayout {
 
   bool is_truth() const { return role == FieldRole::truth; }
 
-  /// "accel_x"
+  /// "accel_x", or "azimuth_0" where there are more than four.
   std::string column_name(std::uint32_t axis) const {
+    if (axes > 4) return name + "_" + std::to_string(axis);
     return axes == 1 ? name : name + "_" + std::string_view("xyzw").at(axis);
   }
 };

@@ -1,13 +1,11 @@
-#include "models/gnss.h"
-
 #include "sim/plan/sensors/error_terms.h"
-#include "sim/plan/sensors/setup.h"
+#include "sim/plan/sensors/field_lister.h"
+#include "sim/plan/sensors/satellite_settings.h"
 
 namespace hilsense {
 namespace {
 
 void read_second_antenna(Section antenna, const Setup& setup, Gnss& gnss) {
-  constexpr std::size_t heading_array = 9;
   gnss.baseline = antenna.vector(
       {"position", "Its position from the first antenna, in the sensor's frame", "m", {-1e3, 1e3}});
   gnss.baseline_deviation = antenna.number(
@@ -17,21 +15,34 @@ void read_second_antenna(Section antenna, const Setup& setup, Gnss& gnss) {
   if (antenna.has("position") && norm(gnss.baseline) < 0.01)
     antenna.error("position", "it must be at least 1 cm from the first antenna");
   setup.figures.baseline = gnss.baseline;
-  setup.readings.push_back(
-      {"heading", "rad", {.form = Access::Form::floats, .axes = 1}, heading_array});
+}
+
+std::vector<Reading> gnss_readings(const SatelliteGnss& gnss, TableBuilder& tables) {
+  Access access{
+      .axes = 3, .earth = tables.add(std::vector{gnss.receiver.earth}), .satellites = gnss.arrays};
+  std::vector<Reading> readings{{"position", "m", access}, {"velocity", "m/s", access}};
+  readings[0].access.form = Access::Form::position;
+  readings[1].access.form = Access::Form::velocity;
+  FieldLister lister;
+  if (gnss.arrays == SatelliteArrays::none) {
+    gnss.receiver.fields({}, lister);
+  } else {
+    gnss.fields({}, lister);
+  }
+  for (const Reading& reading : readings_of(lister.arrays)) {
+    if (reading.name == "heading") readings.push_back(reading);
+  }
+  return readings;
 }
 
 }  // namespace
 
 template <>
-Gnss read_model<Gnss>(Section& sensor, const Setup& setup) {
+SatelliteGnss read_model<SatelliteGnss>(Section& sensor, const Setup& setup) {
   constexpr std::int64_t first_fix_type = 3;
-  Gnss gnss;
+  SatelliteGnss model;
+  Gnss& gnss = model.receiver;
   gnss.earth = setup.world.earth();
-  const Table<Earth> earth = setup.tables.add(std::vector{gnss.earth});
-  setup.readings = {
-      {"position", "m", {.form = Access::Form::position, .axes = 3, .earth = earth}},
-      {"velocity", "m/s", {.form = Access::Form::velocity, .axes = 3, .earth = earth}}};
   Section position = sensor.child({"position", "Position errors: east, north, up"});
   gnss.position_errors = read_noise_terms<3>(position, {"position", "m"}, setup);
   Section velocity = sensor.child({"velocity", "Velocity errors: east, north, up"});
@@ -39,14 +50,17 @@ Gnss read_model<Gnss>(Section& sensor, const Setup& setup) {
   gnss.fix_type = first_fix_type + static_cast<std::int64_t>(
                                        *sensor.choice({"fix", "The fix type to report"},
                                                       {"3d", "dgps", "rtk_float", "rtk_fixed"}, 0));
-  gnss.satellites = static_cast<std::int64_t>(
-      sensor.whole_number({"satellites", "The number of satellites to report", "", {4, 200}}, 12));
+  gnss.satellites = static_cast<std::int64_t>(sensor.whole_number(
+      {"satellites", "The number of satellites to report, without `constellations`", "", {4, 200}},
+      12));
   gnss.first_fix_ns = sensor.duration_ns(
       {"time_to_first_fix", "The receiver reports no fix before this time", "s", {0, 1e6}}, 0);
   read_second_antenna(sensor.child({"second_antenna", "A second antenna, which gives a heading"}),
                       setup, gnss);
   gnss.reports_bias = read_true_bias(sensor);
-  return gnss;
+  read_satellites(sensor, setup, model);
+  setup.readings = gnss_readings(model, setup.tables);
+  return model;
 }
 
 }  // namespace hilsense

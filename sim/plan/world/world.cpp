@@ -161,6 +161,7 @@ FieldAt World::modelled_field() {
 
 Scene World::load_scene(const PlatformFinder& find_platform, TableBuilder& tables,
                         Geometry& geometry) {
+  lamps_ = tables.add(read_lamps(section_, find_platform));
   return scene_ = read_scene(section_, find_platform, tables, geometry);
 }
 
@@ -172,6 +173,11 @@ Scene World::scene() {
 Daylight World::daylight() {
   light_used_ = fog_used_ = true;
   return daylight_;
+}
+
+Table<Lamp> World::lamps() {
+  lamps_used_ = true;
+  return lamps_;
 }
 
 float World::fog_extinction() {
@@ -191,6 +197,8 @@ void World::warn_of_unused_entries() {
   check("sun", light_used_);
   check("sky", light_used_);
   check("visibility", fog_used_);
+  if (section_.has("lamps") && !lamps_used_)
+    section_.warn("lamps", "only a camera with 'lighting: shadows' or 'bounce' sees their light");
 }
 
 }  // namespace hilsense

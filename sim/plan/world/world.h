@@ -7,7 +7,7 @@
 #include "models/earth/geodesy.h"
 #include "models/earth/wind.h"
 #include "sim/formats/config/section.h"
-#include "sim/plan/scene/scene_settings.h"
+#include "sim/plan/scene/light_settings.h"
 #include "sim/plan/world/magnetic_model.h"
 #include "sim/plan/world/origin.h"
 
@@ -33,6 +33,7 @@ class World {
   FieldAt magnetic_field(bool is_on_map);
   Scene scene();
   Daylight daylight();
+  Table<Lamp> lamps();
   float fog_extinction();
   /// UTC of time zero in nanoseconds since 1970; nothing if it follows the wall clock.
   std::optional<std::int64_t> start_time_unix_ns() const { return start_time_unix_ns_; }
@@ -54,6 +55,8 @@ class World {
   FieldAt modelled_field_;
   Scene scene_;
   Daylight daylight_;
+  Table<Lamp> lamps_;
+  bool lamps_used_ = false;
   bool scene_used_ = false;
   bool light_used_ = false;
   bool fog_used_ = false;

@@ -21,8 +21,11 @@ void run_export(const ExportJob& job, const SensorGroup& sensors, const FrameWri
 
 void export_csv(const ExportJob& job) {
   std::map<const SensorPlan*, std::vector<FrameWriter>> writers;
-  for (const SensorPlan& sensor : job.plan.sensors)
+  for (const SensorPlan& sensor : job.plan.sensors) {
     writers[&sensor] = writers_for(sensor, job.folder, job.depth);
+    if (FrameWriter rinex = rinex_writer(job.plan, sensor, job.folder, job.duration_ns))
+      writers[&sensor].push_back(std::move(rinex));
+  }
   try {
     run_export(job, all_sensors(job.plan), [&](const RawFrame& frame) {
       for (const FrameWriter& write : writers.at(&frame.sensor)) write(frame);

@@ -92,6 +92,11 @@ FrameWriter image_writer(const SensorPlan& sensor, OutputFolder& folder, DepthFo
   image.ParseFromString(sensor.constants);
   if (image.encoding() == "32FC1" && depth == DepthFormat::pfm)
     return file_for_each_frame(sensor, folder, "pfm", std::bind_front(depth_to_pfm, image));
+  if (image.encoding() == "yuv422_yuy2") {
+    return file_for_each_frame(sensor, folder, "yuyv", [](std::span<const std::byte> pixels) {
+      return std::string(reinterpret_cast<const char*>(pixels.data()), pixels.size());
+    });
+  }
   return file_for_each_frame(sensor, folder, "png", std::bind_front(image_to_png, image));
 }
 

@@ -25,20 +25,6 @@ void append_cell(std::string& row, const RawFrame& frame, const ArrayLayout& arr
   });
 }
 
-/// Calls `write(time_ns, instance, cell)`, which gives the bytes that it added.
-template <class Write>
-void for_each_cell(const RawFrame& frame, OutputFolder& folder, Write write) {
-  const Program& program = frame.sensor.program;
-  for (std::uint32_t sample = 0; sample < program.block; ++sample) {
-    const std::int64_t time_ns =
-        program.placement.clock.time_ns(frame.index * program.block + sample);
-    for (std::uint32_t instance = 0; instance < program.count; ++instance) {
-      const std::size_t cell = std::size_t{sample} * program.count + instance;
-      if (frame.is_valid(cell)) folder.added(write(time_ns, instance, cell));
-    }
-  }
-}
-
 /// NAME.csv: a row for each sample of each instance.
 FrameWriter csv_writer(const SensorPlan& sensor, OutputFolder& folder) {
   std::string& text = folder.text_of(sensor.name + ".csv");

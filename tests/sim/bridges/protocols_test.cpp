@@ -105,7 +105,7 @@ TEST_CASE("The MAVLink parser finds every frame in noise, however the stream is 
 
 TEST_CASE("Any UBX configuration message is acknowledged or refused") {
   std::mt19937 random(2);
-  ubx::Responder responder(9600, second, false, [](int baud) { return baud == 9600; });
+  ubx::Responder responder(9600, second, {}, [](int baud) { return baud == 9600; });
   const ubx::Type type = GENERATE(ubx::cfg_prt, ubx::cfg_msg, ubx::cfg_rate, ubx::cfg_tp5,
                                   ubx::cfg_valset, ubx::cfg_valget);
   for (std::size_t i = 0; i < 1000; ++i) {

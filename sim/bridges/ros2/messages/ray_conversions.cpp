@@ -132,15 +132,15 @@ void radar(const Context& context) {
 
 void send_camera_info(const Context& context, const v1::Image& image) {
   constexpr std::uint32_t none = 0;
-  const bool is_fisheye = image.lens() == "equidistant";
+  const bool is_fisheye = image.lens() == "equidistant" || image.lens() == "double_sphere";
   std::vector<double> distortion(image.distortion().begin(), image.distortion().end());
-  distortion.resize(is_fisheye ? 4 : 5);
+  if (!is_fisheye) distortion.resize(5);
   const double fx = image.fx();
   const double fy = image.fy();
   const double cx = image.cx();
   const double cy = image.cy();
   Cdr& cdr = context.begin().add(image.height(), image.width());
-  cdr.add(is_fisheye ? "equidistant" : "plumb_bob").sequence(distortion);
+  cdr.add(is_fisheye ? image.lens() : "plumb_bob").sequence(distortion);
   cdr.add(std::array<double, 9>{fx, 0, cx, 0, fy, cy, 0, 0, 1});
   cdr.add(std::array<double, 9>{1, 0, 0, 0, 1, 0, 0, 0, 1});  // no rectification
   const double shift = 0 - fx * context.info.figures().stereo_baseline();

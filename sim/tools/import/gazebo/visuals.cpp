@@ -125,8 +125,8 @@ void Visuals::paint(Shape& shape, const Model& model) {
       importer_.drop(shape.visual->element, std::string("its texture: ") + problem.what());
     }
   }
-  const bool has_own =
-      std::ranges::any_of(surfaces, [](const Surface& one) { return !!one.texture; });
+  const bool has_own = std::ranges::any_of(
+      surfaces, [](const Surface& one) { return !!one.coating.pictures[Material::base]; });
   if (look.colour && !has_own) shape.entry.set("colour", *look.colour);
 }
 
