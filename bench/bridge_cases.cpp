@@ -151,8 +151,7 @@ void nmea(Scorecard& card, const Settings& settings) {
 }
 
 void ubx(Scorecard& card, const Settings& settings) {
-  const std::int64_t epoch_bytes =
-      std::ssize(bridges::ubx::Responder(0, second, false, {}).epoch({}));
+  const std::int64_t epoch_bytes = std::ssize(bridges::ubx::Responder(0, second, {}, {}).epoch({}));
   gnss(card, settings, "ubx",
        [&](std::uint8_t, std::int64_t length) { return length == epoch_bytes; });
 }

@@ -23,6 +23,7 @@ std::vector<Case> pacing_cases();
 std::vector<Case> scale_cases();
 std::vector<Case> loading_cases();
 std::vector<Case> ray_cases();
+std::vector<Case> scene_cases();
 std::vector<Case> arrival_cases();
 std::vector<Case> delivery_cases();
 std::vector<Case> loop_cases();
@@ -38,10 +39,10 @@ std::vector<Case> autopilot_cases();
 
 inline std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group :
-       {pacing_cases(), arrival_cases(), delivery_cases(), loop_cases(), gpu_cases(), scale_cases(),
-        loading_cases(), ray_cases(), throughput_cases(), cost_cases(), neighbour_cases(),
-        recording_cases(), bridge_cases(), ros2_cases(), ecu_cases(), autopilot_cases()})
+  for (const auto& group : {pacing_cases(), arrival_cases(), delivery_cases(), loop_cases(),
+                            gpu_cases(), scale_cases(), loading_cases(), ray_cases(), scene_cases(),
+                            throughput_cases(), cost_cases(), neighbour_cases(), recording_cases(),
+                            bridge_cases(), ros2_cases(), ecu_cases(), autopilot_cases()})
     cases.insert(cases.end(), group.begin(), group.end());
   return cases;
 }

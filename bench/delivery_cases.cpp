@@ -8,8 +8,14 @@
 #include "bench/cases.h"
 #include "hilsense/v1/imu.pb.h"
 #include "kernels/host/host_clock.h"
+#include "sim/base/embedded.h"
 #include "sim/base/os/stop_signal.h"
+#include "sim/base/text/files.h"
 #include "sim/base/text/strings.h"
+
+namespace hilsense {
+std::span<const EmbeddedFile> embedded_street();
+}
 
 namespace hilsense::bench {
 namespace {
@@ -151,6 +157,9 @@ void street(Scorecard& card, const Settings& settings) {
   Cores cores = allowed_cores();
   cores.resize(std::min<std::size_t>(cores.size(), 2));
   const OnCores two(cores);
+  std::filesystem::create_directory(scratch() / "street");
+  for (const EmbeddedFile& mesh : embedded_street())
+    write_file(scratch() / fmt::format("street/{}.glb", mesh.name), mesh.content);
   const Trial trial{{"street"}, {"--backend=cpu"}};
   const Verdict verdict = trial.over(Transport::shared).run(settings.duration_ns);
   require_real_time(card, verdict);

@@ -115,26 +115,6 @@ void power(Scorecard& card, const Settings& settings) {
   }
 }
 
-/// Samples or rays a second, without the copy to the host.
-double rate_of(const Plan& plan, const SensorPlan& sensor, const Backend& backend, int runs) {
-  WindowPlanner planner({&sensor}, 1, std::nullopt);
-  const std::unique_ptr<Executor> executor = backend.make_executor(planner.workload(plan));
-  std::int64_t best_ns = never;
-  for (int run = 0; run < runs; ++run) {
-    const Window window = planner.take();
-    const std::int64_t began_ns = host_now_ns();
-    executor->submit(0, {window.jobs}, {});
-    while (executor->collect(0) == nullptr) {
-    }
-    best_ns = std::min(best_ns, host_now_ns() - began_ns);
-  }
-  const Program& program = sensor.program;
-  const CellLayout& cells = program.rays.layout;
-  return (program.rays.exists() ? static_cast<double>(cells.rays())
-                                : 1.0 * program.count * program.block) /
-         seconds(best_ns);
-}
-
 void kernels(Scorecard& card, const Settings& /*settings*/) {
   town();
   const Backend backend = cuda_backend();

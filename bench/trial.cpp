@@ -11,6 +11,7 @@
 #include "sim/base/os/scratch_folder.h"
 #include "sim/base/os/stop_signal.h"
 #include "sim/base/text/files.h"
+#include "sim/engine/windows.h"
 #include "sim/publish/topology.h"
 #include "sim/tools/timing/floor.h"
 #include "sim/transport/zmq/retry.h"
@@ -126,6 +127,25 @@ std::filesystem::path town() {
     throw std::runtime_error("making the town needs python3");
   }
   return path;
+}
+
+double rate_of(const Plan& plan, const SensorPlan& sensor, const Backend& backend, int runs) {
+  WindowPlanner planner({&sensor}, 1, std::nullopt);
+  const std::unique_ptr<Executor> executor = backend.make_executor(planner.workload(plan));
+  std::int64_t best_ns = never;
+  for (int run = 0; run < runs; ++run) {
+    const Window window = planner.take();
+    const std::int64_t began_ns = host_now_ns();
+    executor->submit(0, {window.jobs}, {});
+    while (executor->collect(0) == nullptr) {
+    }
+    best_ns = std::min(best_ns, host_now_ns() - began_ns);
+  }
+  const Program& program = sensor.program;
+  const CellLayout& cells = program.rays.layout;
+  return (program.rays.exists() ? static_cast<double>(cells.rays())
+                                : 1.0 * program.count * program.block) /
+         seconds(best_ns);
 }
 
 Histogram stock_arrival(const std::string& endpoint, const std::string& topic, std::int64_t frames,

@@ -11,6 +11,7 @@
 #include "sim/base/text/format.h"
 #include "sim/client/subscriber.h"
 #include "sim/engine/backend.h"
+#include "sim/plan/plan.h"
 #include "sim/tools/timing/verdict.h"
 
 namespace hilsense::bench {
@@ -56,6 +57,9 @@ Backend cuda_backend();
 
 /// The reference town, which workloads name as town.stl. Making it takes Python and a few seconds.
 std::filesystem::path town();
+
+/// Samples or rays a second in the best of some runs, without the copy to the host.
+double rate_of(const Plan& plan, const SensorPlan& sensor, const Backend& backend, int runs);
 
 /// A blocking ZeroMQ socket that takes that many frames of one topic. If it `takes_wake` messages
 /// too, it polls after each.
