@@ -2,10 +2,12 @@
 
 #include "sim/base/text/files.h"
 #include "sim/base/text/strings.h"
+#include "sim/base/warnings.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/report_files.h"
 #include "sim/cli/shared_options.h"
+#include "sim/formats/config/common_settings.h"
 #include "sim/formats/config/quantity.h"
 #include "sim/plan/load.h"
 #include "sim/plan/presets.h"
@@ -69,7 +71,8 @@ Node at_rest(Node document, const std::string& name) {
 AllanAnalysis simulate_at_rest(const Arguments& arguments) {
   constexpr double usual_duration_s = 3 * 3600;
   constexpr double usual_samples = 1e7;
-  for (const char* option : {"rate", "compare"}) {
+  for (const char* option :
+       {"rate", "compare", "time-column", "time-unit", "date-order", "skip-lines", "separator"}) {
     if (arguments.has(option))
       throw InputError(std::string("--") + option + " is for a log, and this is a rate file");
   }
@@ -86,24 +89,62 @@ AllanAnalysis simulate_at_rest(const Arguments& arguments) {
                         [&](std::int64_t time_ns) { progress.reached(time_ns); });
 }
 
-AllanAnalysis read_log(const Arguments& arguments, std::string text) {
+TableOptions table_options(const Arguments& arguments) {
+  constexpr std::array<std::string_view, 5> separators{"comma", "semicolon", "tab", "space", "bar"};
+  constexpr std::array<std::string_view, 2> marks{"point", "comma"};
+  constexpr std::array<std::string_view, 3> orders{"ymd", "dmy", "mdy"};
+  TableOptions options{{}, {arguments.text("time-column"), arguments.text("time-unit")}};
+  if (const auto i = arguments.choice("separator", separators))
+    options.dialect.separator = ",;\t |"[*i];
+  if (const auto i = arguments.choice("decimal", marks)) options.dialect.decimal = ".,"[*i];
+  if (const auto i = arguments.choice("date-order", orders))
+    options.time.date_order = static_cast<DateOrder>(*i);
+  if (const auto lines = arguments.whole_number("skip-lines", 0, 1'000'000'000))
+    options.dialect.skip_lines = static_cast<int>(*lines);
+  return options;
+}
+
+/// The table reader names the rate file's keys, which are options here.
+std::string with_options(std::string message) {
+  for (const std::string key : table_keys)
+    message = replaced(std::move(message), "'" + key + "'", "--" + replaced(key, "_", "-"));
+  return message;
+}
+
+/// The series refers to `table`.
+TimeSeries read_series(const Arguments& arguments, const std::string& text,
+                       std::optional<Rate> rate, std::optional<TableFile>& table) {
+  const TableOptions options = table_options(arguments);
+  const WarningHandler warn(
+      [](const std::string& warning) { tell("warning: " + with_options(warning)); });
+  try {
+    TimeSeries log =
+        TimeSeries::of(table.emplace(arguments.operands[0], text, options.dialect), options.time,
+                       {rate ? std::optional(rate->hz()) : std::nullopt});
+    if (!options.time.column) log.warn_of_axis();
+    return log;
+  } catch (const InputError& problem) {
+    throw InputError(with_options(problem.what()));
+  }
+}
+
+AllanAnalysis read_log(const Arguments& arguments, const std::string& text) {
   if (arguments.has("duration"))
     throw InputError("--duration is for a rate file, and this is a log");
-  constexpr std::array<std::string_view, 2> marks{"point", "comma"};
-  const auto decimal = arguments.choice("decimal", marks);
-  TableFile table(arguments.operands[0], std::move(text), {0, decimal ? ".,"[*decimal] : '\0'});
   const std::optional<Rate> rate = arguments.parsed("rate", parse_rate);
+  std::optional<TableFile> table;
+  const TimeSeries log = read_series(arguments, text, rate, table);
   const auto compared = arguments.text("compare");
-  if (!compared) return analyse_log(table, rate, nullptr);
+  if (!compared) return analyse_log(log, rate, nullptr);
   const Plan plan = plan_from(read_rate_file(arguments, *compared));
-  return analyse_log(table, rate, &choose_sensor(plan, arguments.text("sensor")));
+  return analyse_log(log, rate, &choose_sensor(plan, arguments.text("sensor")));
 }
 
 int allan(const Arguments& arguments) {
   check_report_paths(arguments, {"json", "html"});
-  std::string text = read_text(arguments.operands[0], TableFile::most_bytes);
+  const std::string text = read_text(arguments.operands[0], TableFile::most_bytes);
   const AllanAnalysis analysis =
-      is_rate_file(text) ? simulate_at_rest(arguments) : read_log(arguments, std::move(text));
+      is_rate_file(text) ? simulate_at_rest(arguments) : read_log(arguments, text);
   write_reports(arguments, allan_text(analysis),
                 {{"json", [&] { return allan_json(analysis); }},
                  {"html", [&] { return allan_html(analysis); }}});
@@ -117,6 +158,11 @@ Command allan_command() {
       {"sensor", "NAME", "Which sensor of the rate file"},
       {"duration", "T", "How long to simulate; by default 3h, or ten million samples"},
       {"rate", "R", "Rows a second, for a log without times"},
+      {"time-column", "NAME", "The log's column of times, by name or number, or none"},
+      {"time-unit", "UNIT", "The unit of its times, such as us"},
+      {"date-order", "ORDER", "ymd, dmy or mdy, for dates that leave it open"},
+      {"skip-lines", "N", "The number of lines above its titles"},
+      {"separator", "NAME", "comma, semicolon, tab, space or bar, for a log that leaves it open"},
       {"decimal", "MARK", "point or comma, for a log that leaves it open"},
       {"compare", "F", "A rate file whose configured curve to show beside a log's"},
       {"html", "F", "Write a page with the plots"},

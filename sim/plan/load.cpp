@@ -7,7 +7,6 @@
 #include "sim/base/text/format.h"
 #include "sim/base/text/strings.h"
 #include "sim/base/warnings.h"
-#include "sim/formats/paths/track.h"
 #include "sim/plan/faults/fault_settings.h"
 #include "sim/plan/live_history.h"
 #include "sim/plan/names.h"
@@ -32,17 +31,18 @@ void find_watched_platforms(const Node* node, std::set<std::string, std::less<>>
   for (const Node& child : node->children) find_watched_platforms(&child, names);
 }
 
-std::vector<Section> read_platforms(Section& root, World& world, Plan& plan) {
+std::vector<Section> read_platforms(Section& root, Surroundings& surroundings) {
+  Plan& plan = surroundings.plan;
   std::vector<Section> platforms =
       root.named({"platforms", "Rigid bodies that carry sensors, by name"});
-  TrackFiles files;
   const std::set<std::string> moved = platforms_of_plants(root);
   std::set<std::string, std::less<>> watched(moved.begin(), moved.end());
   for (const char* key : {"expect", "bridges"}) find_watched_platforms(root.find(key), watched);
   for (Section& platform : platforms) {
     check_name(platform);
     Platform& read = plan.platforms[platform.name()] =
-        read_platform(platform, world, files, plan.tables, moved.contains(platform.name()));
+        read_platform(platform, surroundings.world, surroundings.files, plan.tables,
+                      moved.contains(platform.name()));
     if (auto ros = read_ros_platform(platform)) plan.ros_platforms.push_back(std::move(*ros));
     if (!read.truth_rate && watched.contains(platform.name())) read.truth_rate = Rate{100, 1};
     read.trajectory.platform = static_cast<std::uint32_t>(plan.platforms.size());
@@ -200,8 +200,8 @@ Plan read_plan(const Node& document, Reader& reader, PlanUse use,
       plan, World(root.child({"world", "The environment that all sensors share"}), plan.seed,
                   plan.tables)};
   imply_variables(root);
-  std::vector<Section> variables = read_variables(root, plan);
-  std::vector<Section> platforms = read_platforms(root, surroundings.world, plan);
+  std::vector<Section> variables = read_variables(root, surroundings.files, plan);
+  std::vector<Section> platforms = read_platforms(root, surroundings);
   read_plants(root, surroundings);
   load_scene(root, surroundings);
 

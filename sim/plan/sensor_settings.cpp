@@ -157,7 +157,8 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
                     sensor.figures,
                     platform == plan.platforms.end() ? nullptr : &platform->second,
                     program.noise_key,
-                    sensor.fault_target.value_or(0)};
+                    sensor.fault_target.value_or(0),
+                    &surroundings.files};
   const FrameFormat format = sensor.type->compile(section, setup, program);
   sensor.arrays = format.arrays;
   sensor.constants = format.constants;

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "sim/formats/tables/file_cache.h"
 #include "sim/plan/plan.h"
 #include "sim/plan/world/world.h"
 
@@ -15,6 +16,7 @@ struct Surroundings {
   Plan& plan;
   World world;
 
+  FileCache files{};
   std::set<std::string> used_platforms{};
   bool has_live_bodies = false;
   std::size_t preset_values = 0;  // that the sensors so far have inherited

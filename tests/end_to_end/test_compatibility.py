@@ -9,13 +9,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from bags import write_bag
 from can_peer import DBC
 from fmus import build_spring
 from google.protobuf import descriptor_pb2, json_format, message_factory
 from harness import ANY_PORT, DESCRIBE, END, hilsense
 
 SAMPLES = Path(__file__).with_name("version_1")
-RATE_FILES = ["every_key.yaml", "other_keys.yaml", "dipole.yaml", "loop.yaml", "light_and_sky.yaml"]
+RATE_FILES = [
+    "every_key.yaml",
+    "other_keys.yaml",
+    "dipole.yaml",
+    "loop.yaml",
+    "light_and_sky.yaml",
+    "logs.yaml",
+]
 Field = descriptor_pb2.FieldDescriptorProto
 
 
@@ -56,6 +64,7 @@ def test_the_sample_rate_files_still_load_and_mean_the_same(tmp_path):
     folder = shutil.copytree(SAMPLES, tmp_path / "samples")
     (folder / "car.dbc").write_text(DBC)
     build_spring(folder, 3).rename(folder / "spring.fmu")
+    write_bag(folder / "bag", {"/odom": "Odometry"}, range(3))
     for owner in ("rig", "client"):
         hilsense("keygen", folder / owner)
     checks = [hilsense("check", folder / name) for name in RATE_FILES]

@@ -57,6 +57,35 @@ def test_kalibr_gives_the_mount_from_the_inverse_transform(tmp_path):
     assert mount == {"position": [1, 2, 0], "rpy": ["0 deg", "0 deg", "90 deg"]}
 
 
+def test_the_sensor_files_of_a_euroc_dataset(tmp_path):
+    def write(name, transform, text):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "sensor.yaml").write_text(
+            f"comment: a\nT_BS: {{cols: 4, rows: 4, data: [{transform}, 0, 0, 0, 1]}}\n{text}"
+        )
+        return tmp_path / name / "sensor.yaml"
+
+    # T_BS takes points from the sensor's frame to the body's. Both of these face left.
+    imu = write(
+        "imu0",
+        "0, -1, 0, 1, 1, 0, 0, 2, 0, 0, 1, 3",
+        "sensor_type: imu\n" + KALIBR.replace("rostopic: /imu0\nupdate_rate", "rate_hz"),
+    )
+    camera = write(
+        "cam1",
+        "1, 0, 0, 1, 0, 0, 1, 2, 0, -1, 0, 3",
+        "sensor_type: camera\nrate_hz: 20\nresolution: [752, 480]\ncamera_model: pinhole\n"
+        "intrinsics: [458, 457, 367, 248]\ndistortion_model: radial-tangential\n"
+        "distortion_coefficients: [-0.28, 0.07, 0.001, 0.002]\n",
+    )
+    sensors, result = imported(imu, camera)
+    assert {name: sensor["rate"] for name, sensor in sensors.items()} == {"imu0": 200, "cam1": 20}
+    for sensor in sensors.values():
+        assert sensor["mount"] == {"position": [1, 2, 3], "rpy": ["0 deg", "0 deg", "90 deg"]}
+    assert sensors["cam1"]["distortion"] == {"k1": -0.28, "k2": 0.07, "p1": 0.001, "p2": 0.002}
+    assert sensors["cam1"]["lens"] == "radtan" and result.stderr == ""
+
+
 def test_sdf_noise_is_that_of_a_sample(tmp_path):
     (tmp_path / "m.sdf").write_text(SDF)
     sensors, result = imported(tmp_path / "m.sdf", "--platform=rover")

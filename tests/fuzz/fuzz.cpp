@@ -16,10 +16,14 @@
 #include "sim/engine/window_encoder.h"
 #include "sim/formats/config/quantity.h"
 #include "sim/formats/fmu/model_description.h"
-#include "sim/formats/paths/track.h"
+#include "sim/formats/paths/held_readings.h"
+#include "sim/formats/paths/repair.h"
+#include "sim/formats/paths/track_formats.h"
 #include "sim/formats/rinex/rinex.h"
-#include "sim/formats/tables/xml_file.h"
+#include "sim/formats/tables/even_rows.h"
+#include "sim/formats/tables/time_series.h"
 #include "sim/plan/load.h"
+#include "sim/plan/sensors/beam_table.h"
 #include "sim/plan/world/orbits.h"
 #include "sim/run/control/controller.h"
 #include "sim/tools/record/playlist.h"
@@ -61,19 +65,58 @@ void navigation(const std::string& bytes) {
   });
 }
 
+/// As it is timed, and at a steady speed.
+void follow_first(const TrackReader& read) {
+  for (const std::optional<double> speed : {std::optional<double>(), std::optional(1.0)}) {
+    may_refuse([&] {
+      Track track = read(speed ? TrackName("1") : std::nullopt);
+      if (track.points.size() < 2) return;
+      mark_readings(track);
+      fill_altitudes(track, 0);
+      for (const Track::Point& point : track.points) {
+        if (!(norm(point.position) < 1e9)) return;
+      }
+      settle_times(track, std::nullopt, speed);
+      require(track.points.size() >= 2);
+      require(std::ranges::is_sorted(track.points, {}, &Track::Point::time_ns));
+      for (const Track::Point& point : track.points)
+        require(std::isfinite(point.position.x) && std::isfinite(point.attitude.w));
+    });
+  }
+}
+
 void trajectories(const std::string& bytes) {
   may_refuse([&] {
-    std::string text = decode_text(bytes, "path");
-    if (XmlFile::is_xml(text)) {
-      open_gpx("path", text, {})({});
-      return;
-    }
-    for (const Track::Point& point : open_pose_table("path", std::move(text), {})({}).points)
-      require(std::isfinite(point.position.x) && std::isfinite(point.attitude.w));
+    if (is_nmea(bytes)) return follow_first(open_nmea("path", bytes));
+    const std::string text = decode_text(bytes, "path");
+    if (!XmlFile::is_xml(text))
+      return follow_first(open_pose_table(TableFile("path", text, {}), {}));
+    const XmlFile file("path", text);
+    follow_first(local_name(file.root()) == "kml" ? open_kml(file) : open_gpx(file));
+  });
+}
+
+/// As a signal's recording, and as a lidar's beams.
+void tables(const std::string& bytes) {
+  may_refuse([&] {
+    const std::string text = decode_text(bytes, "log");
+    may_refuse([&] { require(!read_beam_file(text, "beams").lasers.empty()); });
+    const TableFile table("log", text, {});
+    const TimeSeries series = TimeSeries::of(table, {}, {});
+    series.warn_of_axis();
+    require(std::ranges::is_sorted(series.times_ns));
+    const EvenRows rows = series.time_column ? EvenRows::following(series.times_ns, "log")
+                                             : EvenRows::at_rate(series.rows.size(), 1);
+    require(std::isfinite(rows.rate_hz()) && rows.rate_hz() > 0);
+    require(rows.resampled(series.values(series.columns[0])).size() == rows.size());
   });
 }
 
 void recordings(const std::string& bytes) {
+  may_refuse([&] {
+    follow_first(
+        open_bag("bag", {mcap::Source::of_bytes(std::as_bytes(std::span(bytes)), "bag")}, {}));
+  });
   may_refuse([&] {
     const recording::Recording recorded(
         mcap::Source::of_bytes(std::as_bytes(std::span(bytes)), "in.mcap"));
@@ -198,10 +241,15 @@ sensors:
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const std::map<std::string, void (*)(const std::string&)> targets{
-      {"quantities", quantities},  {"trajectories", trajectories},
-      {"rinex", navigation},       {"mcap", recordings},
-      {"mavlink", mavlink},        {"dbc", buses},
-      {"fmu", model_descriptions}, {"control", control}};
+      {"quantities", quantities},
+      {"trajectories", trajectories},
+      {"rinex", navigation},
+      {"tables", tables},
+      {"mcap", recordings},
+      {"mavlink", mavlink},
+      {"dbc", buses},
+      {"fmu", model_descriptions},
+      {"control", control}};
   static const char* const name = std::getenv("HILSENSE_FUZZ");
   static const auto target = targets.at(name != nullptr ? name : "");
   google::protobuf::SetLogHandler(nullptr);

@@ -1,16 +1,24 @@
 // Groups of settings that recur across the rate file.
 #pragma once
 
+#include <array>
+
 #include "models/motion/motion.h"
 #include "sim/formats/config/section.h"
-#include "sim/formats/tables/table_file.h"
+#include "sim/formats/tables/table_options.h"
 
 namespace hilsense {
 
 /// `position` and `rpy`.
 Pose read_pose(Section& section, const std::string& frame);
 
-/// `separator` and `decimal`, for a CSV file that leaves them open.
-TableFile::Dialect read_dialect(Section& section);
+/// A unit of the same dimension as `si_unit`.
+std::optional<std::string> read_unit(Section& section, const std::string& key,
+                                     const std::string& help, const char* si_unit);
+
+/// The keys for what a table leaves open, which are `table_keys`.
+TableOptions read_table_options(Section& section);
+inline constexpr std::array table_keys{"separator",   "decimal",   "skip_lines",
+                                       "time_column", "time_unit", "date_order"};
 
 }  // namespace hilsense

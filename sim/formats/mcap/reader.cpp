@@ -29,6 +29,7 @@ Reader::Reader(Source source) : source_(std::move(source)) {
     const OpenChunk chunk = open(place, usual_chunk_limit);
     try {
       for_each_record(chunk.records, [this](Opcode opcode, Decoder body) {
+        if (opcode == Opcode::schema) take_schema(body);
         if (opcode == Opcode::channel) take_channel(body);
       });
     } catch (const Malformed& problem) {
@@ -40,6 +41,13 @@ Reader::Reader(Source source) : source_(std::move(source)) {
 std::string Reader::metadata(const std::string& name, const std::string& key) const {
   const auto found = metadata_.find({name, key});
   return found == metadata_.end() ? "" : found->second;
+}
+
+std::pair<std::string, std::string> Reader::type_of(std::uint16_t channel) const {
+  const auto found = encodings_.find(channel);
+  if (found == encodings_.end()) return {};
+  const auto schema = schema_names_.find(found->second.first);
+  return {schema == schema_names_.end() ? "" : schema->second, found->second.second};
 }
 
 InputError Reader::error_at(std::uint64_t offset, std::string_view cause) const {
@@ -83,6 +91,9 @@ bool Reader::take_record(Opcode opcode, std::uint64_t offset, std::uint64_t leng
     case Opcode::header:
       profile_ = Decoder(body(length)).string();
       return true;
+    case Opcode::schema:
+      take_schema(Decoder(body(most_record_bytes)));
+      return true;
     case Opcode::channel:
       take_channel(Decoder(body(length)));
       return true;
@@ -107,13 +118,19 @@ bool Reader::take_record(Opcode opcode, std::uint64_t offset, std::uint64_t leng
   }
 }
 
+void Reader::take_schema(Decoder body) {
+  const auto id = body.number<std::uint16_t>();
+  schema_names_[id] = body.string().substr(0, most_topic_bytes);
+}
+
 void Reader::take_channel(Decoder body) {
   const auto id = body.number<std::uint16_t>();
-  body.number<std::uint16_t>();  // its schema
+  const auto schema = body.number<std::uint16_t>();
   const std::string_view topic = body.string();
   if (topic.size() > most_topic_bytes)
     throw Malformed(fmt::format("a topic may have {} bytes at most", most_topic_bytes));
   topics_[id] = topic;
+  encodings_[id] = {schema, std::string(body.string().substr(0, most_topic_bytes))};
 }
 
 void Reader::take_metadata(Decoder body) {
@@ -146,6 +163,7 @@ bool Reader::take_summary() try {
   for_each_record(summary, [&](Opcode opcode, Decoder body) {
     if (opcode == Opcode::metadata_index)
       closing = {body.number<std::uint64_t>(), body.number<std::uint64_t>()};
+    if (opcode == Opcode::schema) take_schema(body);
     if (opcode == Opcode::channel) take_channel(body);
     if (opcode != Opcode::chunk_index) return;
     const auto next = [&] { return body.number<std::uint64_t>(); };

@@ -37,6 +37,8 @@ class Reader {
   const std::string& profile() const { return profile_; }
   /// The topic of each channel.
   const std::map<std::uint16_t, std::string>& topics() const { return topics_; }
+  /// The name of a channel's schema, and how its messages are encoded. Empty where it is unknown.
+  std::pair<std::string, std::string> type_of(std::uint16_t channel) const;
   /// From the metadata records ahead of the first chunk, and the last one in the index; empty if
   /// there is no such value.
   std::string metadata(const std::string& name, const std::string& key) const;
@@ -52,6 +54,7 @@ class Reader {
   void walk();
   /// False once there is no need to walk on.
   bool take_record(Opcode opcode, std::uint64_t offset, std::uint64_t length);
+  void take_schema(Decoder body);
   void take_channel(Decoder body);
   void take_metadata(Decoder body);
   bool take_summary();
@@ -61,6 +64,8 @@ class Reader {
   Source source_;
   std::string profile_;
   std::map<std::uint16_t, std::string> topics_;
+  std::map<std::uint16_t, std::pair<std::uint16_t, std::string>> encodings_;  // with the schema
+  std::map<std::uint16_t, std::string> schema_names_;
   std::map<std::pair<std::string, std::string>, std::string> metadata_;
   std::vector<ChunkPlace> chunks_;
   bool is_finished_ = false;

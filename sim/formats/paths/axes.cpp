@@ -11,11 +11,15 @@ using Axes = TrackOptions::Axes;
 Vec3 travel_shares(const Track& track) {
   Vec3 travel;
   double distance = 0;
-  for (std::size_t i = 1; i < track.points.size(); ++i) {
-    Vec3 step = track.points[i].position - track.points[i - 1].position;
+  const Track::Point* last = nullptr;
+  for (const Track::Point& point : track.points) {
+    if (point.position_is == Track::Reading::absent) continue;
+    Vec3 step = point.position - (last != nullptr ? last : &point)->position;
+    last = &point;
     if (track.is_on_map)
-      step = {step.x * std::cos(track.points[i].position.y * radians_per_degree), step.y, 0};
-    travel += track.points[i].attitude.inverse() * step;
+      step = {step.x * std::cos(point.position.y * radians_per_degree), step.y, 0};
+    if (std::isnan(step.z)) step.z = 0;
+    travel += point.attitude.inverse() * step;
     distance += norm(step);
   }
   return distance > 0 ? 1 / distance * travel : Vec3{1, 0, 0};
@@ -34,8 +38,18 @@ std::optional<Rotation> rotation_of(const Mat3& matrix, double tolerance) {
   return Rotation{{q.x(), q.y(), q.z()}, q.w()};
 }
 
+std::optional<Rotation> unit_quaternion(const Rotation& q) {
+  const double length = std::sqrt(dot(q.xyz, q.xyz) + q.w * q.w);
+  if (!(std::abs(length - 1) <= unit_tolerance)) return std::nullopt;
+  return Rotation{1 / length * q.xyz, q.w / length};
+}
+
 void convert_axes(Track& track, Axes axes) {
-  if (axes == Axes::enu) return;
+  if (axes == Axes::enu) {
+    if (!track.is_on_map || track.has_attitude)
+      track.assumptions.emplace_back("axes east, north, up");
+    return;
+  }
   const bool is_ned = axes == Axes::ned;
   const Rotation world =
       is_ned ? Rotation{{std::sqrt(0.5), std::sqrt(0.5), 0}, 0} : body_from_camera;

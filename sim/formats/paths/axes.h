@@ -8,6 +8,11 @@ namespace hilsense {
 /// Nothing if the matrix is further than `tolerance` from a rotation.
 std::optional<Rotation> rotation_of(const Mat3& matrix, double tolerance);
 
+inline constexpr double unit_tolerance = 0.02;  // allows for figures rounded to two places
+
+/// Nothing if its length is not 1.
+std::optional<Rotation> unit_quaternion(const Rotation& q);
+
 /// A forward, left, up frame from the camera's right, down, forward.
 inline constexpr Rotation body_from_camera{{-0.5, 0.5, -0.5}, 0.5};
 

@@ -1,13 +1,10 @@
-#include <algorithm>
 #include <cmath>
-#include <memory>
 
 #include <fmt/core.h>
 
 #include "sim/base/text/strings.h"
 #include "sim/base/text/utc.h"
-#include "sim/formats/paths/track.h"
-#include "sim/formats/tables/xml_file.h"
+#include "sim/formats/paths/track_formats.h"
 
 namespace hilsense {
 namespace {
@@ -38,60 +35,26 @@ Track::Point read_point(const XmlFile& file, pugi::xml_node element) {
   return point;
 }
 
-class GpxFile {
- public:
-  GpxFile(const std::string& name, const std::string& text) : file_(name, text) {
-    const pugi::xml_node root = file_.root();
-    if (local_name(root) != "gpx") throw file_.error(root, "it is XML, but not GPX");
-    for (const char* kind : {"trk", "rte"}) {
-      if (tracks_.empty()) tracks_ = children_named(root, kind);
-      std::erase_if(tracks_, [](pugi::xml_node track) { return points_of(track).empty(); });
-    }
-    if (tracks_.empty()) throw file_.error(root, "it holds no track or route with points");
-    for (std::size_t i = 0; i < tracks_.size(); ++i) {
-      by_name_.emplace(std::to_string(i + 1), tracks_[i]);
-      by_name_.emplace(child_text(tracks_[i], "name"), tracks_[i]);
-    }
-  }
-
-  Track read(const TrackName& wanted) const {
-    const pugi::xml_node chosen = choose(wanted);
-    Track track{.source = file_.name(), .is_on_map = true, .assumptions = {"GPX"}};
-    for (const pugi::xml_node element : points_of(chosen))
-      track.points.push_back(read_point(file_, element));
-    if (const std::size_t segments = children_named(chosen, "trkseg").size(); segments > 1)
-      track.assumptions.push_back(fmt::format("{} segments joined", segments));
-    return track;
-  }
-
- private:
-  pugi::xml_node choose(const TrackName& wanted) const {
-    if (!wanted && tracks_.size() == 1) return tracks_[0];
-    if (wanted && by_name_.contains(*wanted)) return by_name_.at(*wanted);
-    std::vector<std::string> names(std::min(tracks_.size(), most_tracks_listed));
-    for (std::size_t i = 0; i < names.size(); ++i)
-      names[i] = fmt::format("{} {}", i + 1, in_quotes(child_text(tracks_[i], "name")));
-    throw file_.error(
-        tracks_.back(),
-        fmt::format("it holds {} track(s); set 'track' to the number or the name of one: {}",
-                    tracks_.size(), joined(names, ", ")));
-  }
-
-  XmlFile file_;
-  Elements tracks_;
-  std::map<std::string, pugi::xml_node> by_name_;  // and by number
-};
-
 }  // namespace
 
-TrackReader open_gpx(const std::string& name, const std::string& text,
-                     const TrackOptions& options) {
-  const auto file = std::make_shared<const GpxFile>(name, text);
-  if (options.axes || options.columns || options.time_unit || options.length_unit ||
-      options.angle_unit) {
-    throw InputError(name + ": GPX fixes its own axes, columns and units, so they cannot be set");
+TrackReader open_gpx(const XmlFile& file) {
+  const pugi::xml_node root = file.root();
+  if (local_name(root) != "gpx") throw file.error(root, "it is XML, but neither GPX nor KML");
+  std::vector<NamedTrack> tracks;
+  for (const char* kind : {"trk", "rte"}) {
+    if (!tracks.empty()) break;
+    for (const pugi::xml_node element : children_named(root, kind)) {
+      Track track{.source = file.name(), .is_on_map = true, .assumptions = {"GPX"}};
+      for (const pugi::xml_node point : points_of(element))
+        track.points.push_back(read_point(file, point));
+      if (const std::size_t segments = children_named(element, "trkseg").size(); segments > 1)
+        track.assumptions.push_back(fmt::format("{} segments joined", segments));
+      if (!track.points.empty())
+        tracks.push_back({std::string(child_text(element, "name")), std::move(track)});
+    }
   }
-  return std::bind_front(&GpxFile::read, file);
+  if (tracks.empty()) throw file.error(root, "it holds no track or route with points");
+  return choice_among(file.name(), std::move(tracks));
 }
 
 }  // namespace hilsense

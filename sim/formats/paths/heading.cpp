@@ -1,7 +1,7 @@
 #include "sim/formats/paths/heading.h"
 
-#include "sim/formats/paths/holes.h"
 #include "sim/formats/paths/on_map.h"
+#include "sim/formats/tables/holes.h"
 
 namespace hilsense {
 namespace {

@@ -6,6 +6,7 @@
 #include "sim/formats/paths/gaps.h"
 #include "sim/formats/paths/heading.h"
 #include "sim/formats/paths/on_map.h"
+#include "sim/formats/paths/position_noise.h"
 #include "sim/formats/paths/spline_fit.h"
 
 namespace hilsense {
@@ -22,6 +23,7 @@ Samples<Size> samples_of(const std::vector<Track::Point>& points, std::int64_t z
   Samples<Size> samples;
   samples.reserve(points.size());
   for (const Track::Point& point : points) {
+    if ((Size == 4 ? point.attitude_is : point.position_is) == Track::Reading::absent) continue;
     Sample<Size> sample{seconds(point.time_ns - zero_ns), to_array(point.*part)};
     // A quaternion and its negative are one attitude, and files switch between them at will.
     if (Size == 4 && !samples.empty() && inner(sample.value, samples.back().value) < 0)
@@ -87,32 +89,40 @@ void report_fit(Path& path, const Samples<3>& samples, const Track& track) {
       fmt::format("residual {:.3f} mm RMS and {:.3f} mm at most",
                   1e3 * std::sqrt(squares / static_cast<double>(samples.size())), 1e3 * worst));
   if (gaps == 0) return;
+  const auto after = std::ranges::lower_bound(
+      track.points, samples[longest].time_s, {}, [&](const Track::Point& point) {
+        return seconds(point.time_ns - track.points.front().time_ns);
+      });
   path.findings.push_back(fmt::format("{} gap(s) bridged, the longest of {:.3g} s before line {}",
-                                      gaps, step_s(longest), track.points[longest].line));
+                                      gaps, step_s(longest), after->line));
 }
 
 /// 11 Hz keeps 87% of a motion at 8 Hz. Fixes on the map are metres off, which at one a second
 /// would pass for hard braking unless the band ends below half their rate.
-double default_bandwidth_hz(const Track& track, const Samples<3>& positions) {
+template <int Size>
+double widest_bandwidth_hz(const Track& track, const Samples<Size>& samples) {
   constexpr double usual_hz = 11;
-  return track.is_on_map ? std::clamp(0.4 / median_step_s(positions), 0.4, usual_hz) : usual_hz;
+  return track.is_on_map ? std::clamp(0.4 / median_step_s(samples), 0.4, usual_hz) : usual_hz;
 }
 
 /// Gives the bandwidth that it used.
 double follow(Path& path, const Track& track, const PathOptions& options, bool with_attitude) {
   const std::int64_t zero_ns = track.points.front().time_ns;
   const Samples<3> positions = samples_of<3>(track.points, zero_ns, &Track::Point::position);
+  const Samples<3> bridged = options.earth ? with_gaps_bridged_over(*options.earth, positions)
+                                           : with_gaps_bridged(positions);
   const double bandwidth_hz =
-      options.bandwidth_hz ? *options.bandwidth_hz : default_bandwidth_hz(track, positions);
+      options.bandwidth_hz
+          ? *options.bandwidth_hz
+          : bandwidth_for_noise(positions, bridged, widest_bandwidth_hz(track, positions));
   path.findings.push_back(fmt::format("smoothed at {:.3g} Hz", bandwidth_hz));
-  path.positions = smooth(options.earth ? with_gaps_bridged_over(*options.earth, positions)
-                                        : with_gaps_bridged(positions),
-                          bandwidth_hz);
+  path.positions = smooth(bridged, bandwidth_hz);
   report_fit(path, positions, track);
-  if (with_attitude)
-    path.attitudes =
-        smooth(with_gaps_bridged(samples_of<4>(track.points, zero_ns, &Track::Point::attitude)),
-               bandwidth_hz);
+  if (with_attitude) {
+    Samples<4> attitudes = samples_of<4>(track.points, zero_ns, &Track::Point::attitude);
+    const double attitude_hz = options.bandwidth_hz.value_or(widest_bandwidth_hz(track, attitudes));
+    path.attitudes = smooth(with_gaps_bridged(std::move(attitudes)), attitude_hz);
+  }
   return bandwidth_hz;
 }
 

@@ -1,14 +1,17 @@
-// TUM, EuRoC, KITTI and spreadsheet files: tables with a pose in each row.
+// TUM, EuRoC, KITTI and loggers' files: tables with a pose in each row.
 #include <algorithm>
 #include <memory>
+#include <numeric>
 
 #include <fmt/core.h>
 
 #include "sim/base/text/strings.h"
+#include "sim/base/warnings.h"
+#include "sim/formats/paths/attitude_columns.h"
 #include "sim/formats/paths/axes.h"
-#include "sim/formats/paths/pose_columns.h"
-#include "sim/formats/tables/time_column.h"
-#include "sim/formats/tables/units.h"
+#include "sim/formats/paths/coordinates.h"
+#include "sim/formats/paths/repair.h"
+#include "sim/formats/paths/track_formats.h"
 
 namespace hilsense {
 namespace {
@@ -16,127 +19,146 @@ namespace {
 using Axes = TrackOptions::Axes;
 using Role = PoseColumns::Role;
 
-constexpr double unit_tolerance = 0.02;  // allows for figures rounded to two places
-
-/// Reads one role's column in SI, or gives a fixed value where there is no such column.
+/// Reads one column in metres, or gives a fixed value where there is no such column.
 struct Cell {
   std::optional<std::size_t> index;
   double scale = 0;
 
-  double in(const TableFile& table) const { return index ? scale * table.number(*index) : scale; }
+  double in(const TableFile& table, std::size_t row) const {
+    return index ? scale * table.number(row, *index) : scale;
+  }
 };
-
-/// Moves to the first row, which may tell the format.
-TableFile& at_first_row(TableFile& table) {
-  if (!table.next_row()) throw InputError(table.name() + ": it holds no rows of numbers");
-  return table;
-}
 
 class PoseReader {
  public:
-  PoseReader(const std::string& name, std::string text, const TrackOptions& options)
-      : table_(name, std::move(text), options.dialect),
-        start_(table_.place()),
-        options_(options),
-        columns_(at_first_row(table_), options) {
+  PoseReader(const TableFile& table, const TrackOptions& options)
+      : table_(table), options_(options), columns_(table, options), axes_(options.axes) {
+    if (!axes_ && columns_.is_ned) axes_ = Axes::ned;
+    assumptions_ = {columns_.description, table.assumptions()};
+    if (columns_.is_on_map()) take_coordinates();
     choose_position_cells();
-    for (const Role role : {Role::qx, Role::qy, Role::qz, Role::qw})
-      quaternion_.push_back(cell(role, "", ""));
+    if (columns_.time) take_times();
     if (columns_.has(Role::track)) index_tracks();
   }
 
-  Track read(const TrackName& wanted) {
-    Track track{.source = table_.name(),
-                .is_on_map = columns_.is_on_map(),
-                .assumptions = {columns_.description, table_.assumptions()}};
-    track.has_attitude = columns_.has(Role::matrix) || columns_.has(Role::qw) || has_angles();
-    if (columns_.has(Role::time)) {
-      const PoseColumns::Column& column = columns_.by_role.at(Role::time);
-      time_.emplace(table_, column.index,
-                    options_.time_unit || column.unit.empty() ? options_.time_unit : column.unit);
-    }
-    std::vector<Vec3> angles;
-    const auto add_row = [&] {
-      track.points.push_back(read_point());
-      if (has_angles())
-        angles.push_back({angle(Role::roll), angle(Role::pitch), angle(yaw_role())});
-    };
-    if (!wanted && rows_by_track_.size() < 2) {
-      track.points.reserve(table_.most_rows());
-      for (table_.go_to(start_); table_.next_row();) add_row();
-    } else {
-      for (const TableFile::Place row : rows_of(wanted)) {
-        table_.go_to(row);
-        table_.next_row();
-        add_row();
-      }
-    }
-    if (time_) track.assumptions.push_back(time_->assumption());
-    const Axes axes = choose_axes(track);
-    if (has_angles()) set_attitudes(track, angles, axes);
-    convert_axes(track, axes);
+  Track read(const TrackName& wanted) const {
+    Track track{
+        .source = table_.name(), .is_on_map = columns_.is_on_map(), .assumptions = assumptions_};
+    const std::vector<std::size_t> rows = rows_of(wanted);
+    track.points.reserve(rows.size());
+    for (const std::size_t row : rows) track.points.push_back(point_in(row));
+    if (!track.is_on_map) fill_altitudes(track, 0);
+    convert_axes(track, read_attitudes(table_, columns_, rows, axes_, options_.angle_unit, track));
+    if (!axes_ && !columns_.format && columns_.height() == Role::z &&
+        !columns_[Role::z].names_direction)
+      warn_if_underground(track);
     return track;
   }
 
  private:
-  bool has_angles() const { return !columns_.has(Role::qw) && columns_.has(yaw_role()); }
-  Role yaw_role() const { return columns_.has(Role::yaw) ? Role::yaw : Role::heading; }
-  double angle(Role role) const {
-    return columns_.has(role) ? table_.number(columns_.by_role.at(role).index) : 0;
+  /// From the usual one of a few legs, which passes over noise and wild fixes.
+  double rough_distance() const {
+    constexpr double metres_per_degree = 111e3;
+    constexpr std::size_t most_legs = 32;
+    if (columns_.has(Role::track)) return 0;
+    std::vector<double> legs;
+    std::optional<Vec3> last;
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      const Track::Point point = point_in(row);
+      if (point.position_is == Track::Reading::absent) continue;
+      const Vec3 step = point.position - last.value_or(point.position);
+      const double east =
+          coordinates_ ? step.x * std::cos(point.position.y * radians_per_degree) : step.x;
+      if (last) legs.push_back(std::hypot(east, step.y) * (coordinates_ ? metres_per_degree : 1));
+      last = point.position;
+      row += table_.rows() / most_legs;
+    }
+    std::ranges::sort(legs);
+    return legs.empty() ? 0 : legs[legs.size() / 2] * static_cast<double>(legs.size());
   }
 
-  /// The size of a column's unit: the user's, or else its title's. Nothing if neither gives one.
-  std::optional<double> scale_of(Role role, const std::optional<std::string>& stated,
-                                 const std::string& si_unit) const {
-    const PoseColumns::Column& column = columns_.by_role.at(role);
-    if (!stated && column.unit.empty()) return std::nullopt;
-    if (const auto found = try_conversion(stated.value_or(column.unit), si_unit))
-      return static_cast<double>(found->scale);
-    throw InputError(fmt::format("{}: column {} must be in {} or another unit of its kind",
-                                 table_.name(), in_quotes(column.title), si_unit));
+  void take_times() {
+    const char* format_unit = columns_.format == TrackOptions::Format::euroc ? "ns"
+                              : columns_.format                              ? "s"
+                                                                             : "";
+    const Times times =
+        read_times(table_, *columns_.time, options_.table.time, {format_unit, rough_distance()});
+    times_ns_.reserve(table_.rows());
+    for (const long double time_ns : times.ns)
+      times_ns_.push_back(std::isnan(time_ns) ? Track::no_time : std::llround(time_ns));
+    assumptions_.push_back(times.assumption);
   }
 
-  Cell cell(Role role, const std::optional<std::string>& stated, const std::string& si_unit) const {
-    if (!columns_.has(role)) return {};
-    return {columns_.by_role.at(role).index,
-            si_unit.empty() ? 1 : scale_of(role, stated, si_unit).value_or(1)};
+  void take_coordinates() {
+    coordinates_.emplace(table_, columns_, options_.coordinates);
+    if (const std::string said = coordinates_->assumption(); !said.empty())
+      assumptions_.push_back(said);
+  }
+
+  /// Beside degrees x 1e7, MAVLink and u-blox give millimetres, and others centimetres or metres.
+  double height_scale_beside_integers(const PoseColumns::Column& column) const {
+    constexpr double above_any_road = 9000;
+    bool is_metres = true;
+    for (std::size_t row = 0; row < table_.rows(); ++row) {
+      const double value = table_.number(row, column.index);
+      if (value != std::floor(value) && !std::isnan(value)) return 1;
+      is_metres = is_metres && !(std::abs(value) > above_any_road);
+    }
+    raise_warning(fmt::format("{}: column {} is taken to be in {}; set 'length_unit'",
+                              table_.name(), in_quotes(column.title),
+                              is_metres ? "metres" : "millimetres"));
+    return is_metres ? 1 : 1e-3;
+  }
+
+  Cell length(Role role) const {
+    const std::optional<double> scale = columns_.scale_of(role, options_.length_unit, "m");
+    if (!scale && coordinates_ && coordinates_->unit() == TrackOptions::Coordinates::deg_e7)
+      return {columns_[role].index, height_scale_beside_integers(columns_[role])};
+    return {columns_[role].index, scale.value_or(1)};
   }
 
   void choose_position_cells() {
-    const auto length = [this](Role role) { return cell(role, options_.length_unit, "m"); };
-    const auto degrees = [this](Role role) {
-      return Cell{
-          columns_.by_role.at(role).index,
-          scale_of(role, std::nullopt, "rad").value_or(radians_per_degree) / radians_per_degree};
-    };
     if (columns_.has(Role::matrix)) {
-      const std::size_t first = columns_.by_role.at(Role::matrix).index;
-      const double scale = scale_of(Role::matrix, options_.length_unit, "m").value_or(1);
-      position_ = {{{first + 3, scale}, {first + 7, scale}, {first + 11, scale}}};
-    } else if (columns_.is_on_map()) {
-      const Role height = columns_.has(Role::altitude) ? Role::altitude : Role::z;
-      position_ = {degrees(Role::longitude), degrees(Role::latitude),
-                   columns_.has(height) ? length(height) : Cell{{}, std::nan("")}};
-    } else {
-      const Role height = columns_.has(Role::down) ? Role::down
-                          : columns_.has(Role::z)  ? Role::z
-                                                   : Role::altitude;
-      position_ = {length(Role::x), length(Role::y), length(height)};
-      if (stated_axes() != Axes::ned) return;
-      // Titles that name a direction mean it, whatever the axes.
-      if (columns_.is_compass_named) std::swap(position_[0], position_[1]);
-      if (height == Role::altitude || columns_.has_up) position_[2].scale *= -1;
+      const Cell first = length(Role::matrix);
+      for (std::size_t i = 0; i < 3; ++i) position_[i] = {*first.index + 4 * i + 3, first.scale};
+      return;
     }
+    const std::optional<Role> height = columns_.height();
+    position_[2] = height ? length(*height) : Cell{{}, coordinates_ ? NAN : 0};
+    if (coordinates_) return;
+    position_[0] = length(Role::x);
+    position_[1] = length(Role::y);
+    if (axes_ != Axes::ned) return;
+    // Titles that name a direction mean it, whatever the axes.
+    if (columns_[Role::y].names_direction) std::swap(position_[0], position_[1]);
+    if (height == Role::altitude || (height == Role::z && columns_[Role::z].names_direction))
+      position_[2].scale *= -1;
   }
 
+  /// To a navigator, "track" is the direction of travel, which changes all the time.
   void index_tracks() {
-    const std::size_t column = columns_.by_role.at(Role::track).index;
-    table_.go_to(start_);
-    for (TableFile::Place row = start_; table_.next_row(); row = table_.place())
-      rows_by_track_[table_.cell(column)].push_back(row);
+    const PoseColumns::Column& column = columns_[Role::track];
+    for (std::size_t row = 0; row < table_.rows(); ++row)
+      rows_by_track_[table_.cell(row, column.index)].push_back(row);
+    const auto is_direction = [](const auto& entry) {
+      const std::optional<double> value = to_number(entry.first);
+      return entry.first.empty() || (value && std::abs(*value) <= 360);
+    };
+    const bool has_fractions = std::ranges::any_of(
+        rows_by_track_, [](const auto& entry) { return entry.first.find('.') != npos; });
+    is_one_track_ =
+        rows_by_track_.size() < 2 ||
+        (coordinates_ && column.doubt == 0 && std::ranges::all_of(rows_by_track_, is_direction) &&
+         (has_fractions || rows_by_track_.size() > most_tracks_listed) &&
+         std::ranges::adjacent_find(times_ns_, std::greater_equal{}) == times_ns_.end());
   }
 
-  const std::vector<TableFile::Place>& rows_of(const TrackName& wanted) const {
+  std::vector<std::size_t> rows_of(const TrackName& wanted) const {
+    if (!wanted && is_one_track_) {
+      std::vector<std::size_t> all(table_.rows());
+      std::iota(all.begin(), all.end(), 0);
+      return all;
+    }
     if (!columns_.has(Role::track))
       throw InputError(table_.name() + ": 'track' has no effect without a column of that title");
     if (wanted && rows_by_track_.contains(*wanted)) return rows_by_track_.at(*wanted);
@@ -148,102 +170,51 @@ class PoseReader {
                                  table_.name(), joined(names, ", ")));
   }
 
-  Track::Point read_point() {
-    Track::Point point{time_ ? time_->time_ns() : Track::no_time,
-                       {position_[0].in(table_), position_[1].in(table_), position_[2].in(table_)}};
-    point.line = table_.line();
-    if (columns_.has(Role::matrix)) point.attitude = read_matrix();
-    if (columns_.has(Role::qw)) point.attitude = read_quaternion();
+  Track::Point point_in(std::size_t row) const {
+    const std::array<double, 2> place =
+        coordinates_ ? coordinates_->in(row)
+                     : std::array{position_[0].in(table_, row), position_[1].in(table_, row)};
+    Track::Point point{times_ns_.empty() ? Track::no_time : times_ns_[row],
+                       {place[0], place[1], position_[2].in(table_, row)}};
+    point.line = table_.line(row);
+    if (std::isnan(place[0]) || std::isnan(place[1])) {
+      point.position_is = Track::Reading::absent;
+      point.position.x = point.position.y = 0;
+    }
     return point;
   }
 
-  Rotation read_quaternion() const {
-    const Rotation q{
-        {quaternion_[0].in(table_), quaternion_[1].in(table_), quaternion_[2].in(table_)},
-        quaternion_[3].in(table_)};
-    const double length = std::sqrt(dot(q.xyz, q.xyz) + q.w * q.w);
-    if (!(std::abs(length - 1) <= unit_tolerance))
-      throw table_.error(fmt::format("its quaternion has length {:.4g}, not 1", length));
-    return {1 / length * q.xyz, q.w / length};
-  }
-
-  Rotation read_matrix() const {
-    const auto row = [&](std::size_t i) {
-      const std::size_t first = columns_.by_role.at(Role::matrix).index + 4 * i;
-      return Vec3{table_.number(first), table_.number(first + 1), table_.number(first + 2)};
-    };
-    if (const auto rotation = rotation_of({row(0), row(1), row(2)}, unit_tolerance))
-      return *rotation;
-    throw table_.error("this is not a 3 x 4 pose by rows: its left three columns are no rotation");
-  }
-
-  std::optional<Axes> stated_axes() const {
-    return options_.axes || !columns_.has(Role::down) ? options_.axes : Axes::ned;
-  }
-
-  Axes choose_axes(const Track& track) const {
-    if (const auto stated = stated_axes()) return *stated;
-    return columns_.has(Role::matrix) ? detect_camera_axes(track) : Axes::enu;
-  }
-
-  void set_attitudes(Track& track, const std::vector<Vec3>& angles, Axes axes) const {
-    // A heading turns clockwise from north, which is what yaw does in north, east, down.
-    const bool is_compass = yaw_role() == Role::heading && axes != Axes::ned;
-    const auto apply = [&](Vec3 scales) {
-      for (std::size_t i = 0; i < angles.size(); ++i) {
-        Vec3 rpy = per_axis_product(scales, angles[i]);
-        // With a heading goes the pilot's pitch, which is positive with the nose up.
-        if (is_compass) rpy = {rpy.x, -rpy.y, pi / 2 - rpy.z};
-        track.points[i].attitude = from_roll_pitch_yaw(rpy);
-      }
-    };
-    std::optional<double> yaw_scale = scale_of(yaw_role(), options_.angle_unit, "rad");
-    if (!yaw_scale) {
-      const auto fit_with = [&](double scale) {
-        apply(scale * Vec3{1, 1, 1});
-        return forward_share(track);
-      };
-      yaw_scale = infer_angle_unit(track, fit_with(radians_per_degree), fit_with(1), angles);
+  /// As a flight does whose z points down.
+  void warn_if_underground(const Track& track) const {
+    double lowest = 0;
+    double highest = -HUGE_VAL;
+    for (const Track::Point& point : track.points) {
+      lowest = std::min(lowest, point.position.z);
+      highest = std::max(highest, point.position.z);
     }
-    const auto scale = [&](Role role) {
-      return columns_.has(role) ? scale_of(role, options_.angle_unit, "rad").value_or(*yaw_scale)
-                                : 0;
-    };
-    apply({scale(Role::roll), scale(Role::pitch), *yaw_scale});
+    if (track.is_on_map || lowest > -1 || highest > std::min(1.0, -lowest / 4)) return;
+    raise_warning(
+        fmt::format("{}: its z is taken as up, so it stays below ground, by up to {:.3g} "
+                    "m; set 'axes' to ned if z points down, or else to enu",
+                    table_.name(), -lowest));
   }
 
-  /// The unit in which the body faces where it goes, if just one does.
-  static double infer_angle_unit(Track& track, double fit_in_degrees, double fit_in_radians,
-                                 const std::vector<Vec3>& angles) {
-    if (std::ranges::all_of(angles, is_zero)) return 1;
-    if (std::max(fit_in_degrees, fit_in_radians) < 0.95 ||
-        std::abs(fit_in_degrees - fit_in_radians) < 0.05) {
-      throw track.error(track.points[0],
-                        "its angles may be degrees or radians; set 'angle_unit', or title them as "
-                        "in 'yaw [deg]'");
-    }
-    const bool is_degrees = fit_in_degrees > fit_in_radians;
-    track.assumptions.push_back(fmt::format("angles in {}, in which it faces where it goes",
-                                            is_degrees ? "degrees" : "radians"));
-    return is_degrees ? radians_per_degree : 1;
-  }
-
-  TableFile table_;
-  TableFile::Place start_;
+  const TableFile& table_;
   TrackOptions options_;
   PoseColumns columns_;
+  std::optional<Axes> axes_;  // as the user or the titles state them
+  std::vector<std::string> assumptions_;
+  std::vector<std::int64_t> times_ns_;
+  std::optional<CoordinateReader> coordinates_;
   std::array<Cell, 3> position_;
-  std::vector<Cell> quaternion_;
-  std::optional<TimeColumn> time_;
-  std::map<std::string_view, std::vector<TableFile::Place>> rows_by_track_;
+  std::map<std::string_view, std::vector<std::size_t>> rows_by_track_;
+  bool is_one_track_ = true;
 };
 
 }  // namespace
 
-TrackReader open_pose_table(const std::string& name, std::string text,
-                            const TrackOptions& options) {
-  return std::bind_front(&PoseReader::read,
-                         std::make_shared<PoseReader>(name, std::move(text), options));
+TrackReader open_pose_table(const TableFile& table, const TrackOptions& options) {
+  return std::bind_front(&PoseReader::read, std::make_shared<const PoseReader>(table, options));
 }
 
 }  // namespace hilsense

@@ -1,10 +1,15 @@
 #include "sim/formats/paths/repair.h"
 
 #include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "sim/formats/paths/holes.h"
+#include "sim/formats/paths/held_readings.h"
+#include "sim/formats/tables/holes.h"
+#include "sim/formats/tables/stray_stamps.h"
 
 namespace hilsense {
 namespace {
@@ -15,16 +20,29 @@ constexpr double longest_path_s = 1e8;
 
 bool has_time(const Point& point) { return point.time_ns != Track::no_time; }
 
+bool has_position(const Point& point) { return point.position_is != Track::Reading::absent; }
+
+/// Rows of one instant may also each give a part of its pose.
 void drop_copies(Track& track) {
-  const auto is_copy = [](const Point& a, const Point& b) {
-    return a.time_ns == b.time_ns && is_zero(a.position - b.position);
-  };
-  const std::size_t before = track.points.size();
-  track.points.erase(std::unique(track.points.begin(), track.points.end(), is_copy),
-                     track.points.end());
-  if (track.points.size() < before)
+  std::vector<Point>& points = track.points;
+  std::size_t kept = 0;
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    Point& last = points[kept];
+    const Point& point = points[i];
+    if (last.time_ns != point.time_ns ||
+        (has_position(last) && has_position(point) && !is_zero(last.position - point.position))) {
+      points[++kept] = point;
+      continue;
+    }
+    if (!has_position(last))
+      std::tie(last.position, last.position_is) = std::tie(point.position, point.position_is);
+    if (last.attitude_is == Track::Reading::absent)
+      std::tie(last.attitude, last.attitude_is) = std::tie(point.attitude, point.attitude_is);
+  }
+  if (kept + 1 < points.size())
     track.assumptions.push_back(
-        fmt::format("{} repeated point(s) dropped", before - track.points.size()));
+        fmt::format("{} repeated point(s) dropped", points.size() - kept - 1));
+  points.resize(kept + 1);
 }
 
 /// The distance to each point. A small step is added, so that points at one place still differ.
@@ -35,10 +53,38 @@ std::vector<double> progress_along(const std::vector<Point>& points, double leas
   return progress;
 }
 
+/// Takes away a track's times, and the points at which it dawdles: at a steady speed, the noise of
+/// a stop would be a wild dance.
+void forget_times(Track& track) {
+  std::vector<Point>& points = track.points;
+  std::erase_if(points, [](const Point& point) { return !has_position(point); });
+  std::vector<double> steps;
+  for (std::size_t i = 1; i < points.size(); ++i)
+    steps.push_back(norm(points[i].position - points[i - 1].position));
+  std::ranges::sort(steps);
+  std::vector<double> sums(steps.size());
+  std::partial_sum(steps.begin(), steps.end(), sums.begin());
+  const double least = steps[std::ranges::lower_bound(sums, sums.back() / 4) - sums.begin()] / 4;
+  const Point end = points.back();
+  const auto is_near = [&](const Point& a, const Point& b) {
+    return norm(a.position - b.position) < least;
+  };
+  points.erase(std::unique(points.begin(), points.end(), is_near), points.end());
+  if (points.size() > 1 && is_near(points.back(), end)) points.pop_back();
+  points.push_back(end);
+  for (Point& point : points) {
+    point.time_ns = Track::no_time;
+    point.position_is = Track::Reading::fresh;
+  }
+  track.assumptions.emplace_back("its times are replaced by 'speed'");
+}
+
 void invent_times(Track& track, std::optional<Rate> rate, std::optional<double> speed) {
   if (!rate && !speed)
     throw InputError(track.source +
-                     ": it has no times; set 'times' to a file of them, or 'rate', or 'speed'");
+                     ": it has no times; set 'times' to a file of them, or 'rate', or 'speed', or "
+                     "name their column with "
+                     "'time_column'");
   if (!rate) drop_copies(track);
   const std::vector<double> distances = progress_along(track.points, 0);
   for (std::size_t i = 0; i < track.points.size(); ++i) {
@@ -47,22 +93,30 @@ void invent_times(Track& track, std::optional<Rate> rate, std::optional<double> 
   }
 }
 
+void drop_strays(Track& track) {
+  std::vector<Point>& points = track.points;
+  std::vector<long double> times_ns;
+  times_ns.reserve(points.size());
+  for (const Point& point : points)
+    times_ns.push_back(has_time(point) ? static_cast<long double>(point.time_ns) : NAN);
+  const std::vector<std::size_t> strays =
+      stray_stamps(times_ns, track.source,
+                   "choose with 'track' or 'time_column', or set 'speed' to do without its times",
+                   [&](std::size_t i) { return points[i].line; });
+  if (strays.empty()) return;
+  track.assumptions.push_back(fmt::format("{} point(s) with a stray stamp dropped, from line {}",
+                                          strays.size(), points[strays[0]].line));
+  std::erase_if(points, [&](const Point& point) {
+    return std::ranges::binary_search(strays, static_cast<std::size_t>(&point - points.data()));
+  });
+}
+
 /// A stamp that repeats comes from a clock too coarse for the rows, and is as good as missing.
 void forget_repeated_times(Track& track) {
-  const Point* latest = nullptr;
+  std::int64_t latest_ns = Track::no_time;
   for (Point& point : track.points) {
-    if (!has_time(point)) continue;
-    if (latest != nullptr && point.time_ns < latest->time_ns) {
-      throw track.error(
-          point,
-          fmt::format("time runs backward here, by {:.9g} s; a file must hold one track, in order",
-                      seconds(latest->time_ns - point.time_ns)));
-    }
-    if (latest != nullptr && point.time_ns == latest->time_ns) {
+    if (has_time(point) && std::exchange(latest_ns, point.time_ns) == point.time_ns)
       point.time_ns = Track::no_time;
-    } else {
-      latest = &point;
-    }
   }
 }
 
@@ -109,13 +163,15 @@ void fill_altitudes(Track& track, double fallback) {
 }
 
 void settle_times(Track& track, std::optional<Rate> rate, std::optional<double> speed) {
-  const bool has_stamps = std::ranges::any_of(track.points, has_time);
-  if (!has_stamps) {
-    invent_times(track, rate, speed);
-  } else if (rate || speed) {
-    throw InputError(fmt::format("{}: it has times of its own, so '{}' has no effect", track.source,
-                                 rate ? "rate" : "speed"));
+  if (rate && std::ranges::any_of(track.points, has_time)) {
+    throw InputError(
+        track.source +
+        ": it has times of its own, so 'rate' has no effect without 'time_column: none'");
   }
+  if (speed && std::ranges::any_of(track.points, has_time)) forget_times(track);
+  const bool has_stamps = std::ranges::any_of(track.points, has_time);
+  if (!has_stamps) invent_times(track, rate, speed);
+  drop_strays(track);
   drop_copies(track);
   forget_repeated_times(track);
   fill_times(track);
@@ -125,11 +181,14 @@ void settle_times(Track& track, std::optional<Rate> rate, std::optional<double> 
     throw track.error(last,
                       "the path does not advance from here, since its points are at one place");
   if (duration_s == 0)
-    throw track.error(last,
-                      "time does not advance from here; a spreadsheet may have rounded the stamps");
+    throw track.error(
+        last,
+        "time does not advance from here; a spreadsheet may have rounded the stamps, or "
+        "'time_column' may be needed");
   if (duration_s > longest_path_s)
     throw track.error(
         last, fmt::format("the path lasts over {:g} s; is 'time_unit' needed?", longest_path_s));
+  drop_held_readings(track);
 }
 
 }  // namespace hilsense

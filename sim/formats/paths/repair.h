@@ -10,7 +10,7 @@ namespace hilsense {
 void fill_altitudes(Track& track, double fallback);
 
 /// Makes every time known and later than the one before. A track without any takes them from a
-/// rate or a speed. Throws InputError where time runs backward.
+/// rate, and any track from a speed. Throws InputError where time runs backward for long.
 void settle_times(Track& track, std::optional<Rate> rate, std::optional<double> speed);
 
 }  // namespace hilsense

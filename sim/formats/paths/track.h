@@ -10,24 +10,33 @@
 #include <vector>
 
 #include "models/core/rotation.h"
-#include "sim/formats/tables/table_file.h"
+#include "sim/formats/tables/file_cache.h"
+#include "sim/formats/tables/table_options.h"
 
 namespace hilsense {
 
 struct Track {
   static constexpr std::int64_t no_time = INT64_MIN;
 
+  /// A log may give positions and attitudes at different instants, or repeat the last of each.
+  enum class Reading : std::uint8_t { fresh, repeated, absent };
+  /// What altitudes on the map are measured from.
+  enum class Datum { sea_level, ellipsoid, ground };
+
   struct Point {
     std::int64_t time_ns = no_time;
     Vec3 position;  // on the map: longitude, latitude and altitude, which is NaN if it is missing
     Rotation attitude{};
     int line = 0;
+    Reading position_is = Reading::fresh;
+    Reading attitude_is = Reading::fresh;
   };
 
   std::string source;
   std::vector<Point> points{};
   bool has_attitude = false;
   bool is_on_map = false;
+  Datum datum = Datum::sea_level;
   std::vector<std::string> assumptions{};
 
   InputError error(const Point& point, const std::string& cause) const {
@@ -37,48 +46,35 @@ struct Track {
 
 /// What the user states where a file leaves it open.
 struct TrackOptions {
-  enum class Format { tum, euroc, kitti, gpx, csv };
+  enum class Format { tum, euroc, kitti, gpx, csv, nmea, kml, mcap };
   enum class Axes { enu, ned, camera };
+  enum class Coordinates { deg, rad, deg_e7, ddmm, semicircles };
 
   std::optional<Format> format;
   std::optional<Axes> axes;
-  std::optional<std::string> columns;
-  std::optional<std::string> time_unit;
+  std::map<std::string, std::string> columns;  // a title, a number or "none", by what it holds
   std::optional<std::string> length_unit;
   std::optional<std::string> angle_unit;
+  std::optional<Coordinates> coordinates;
   std::optional<std::filesystem::path> times;
-  TableFile::Dialect dialect;
+  TableOptions table;
+  bool needs_attitude = true;
 
-  bool operator==(const TrackOptions&) const = default;
+  /// Equal for equal options.
+  std::string key() const;
+  /// Whether it states columns or units, which the other formats fix themselves.
+  bool describes_table() const;
 };
 
 /// A track's name or number. A file of only one needs none.
 using TrackName = std::optional<std::string>;
 
-inline constexpr std::size_t most_tracks_listed = 20;  // in a message
-
 /// Gives a track of one file, at a cost that does not grow with the others.
 using TrackReader = std::function<Track(const TrackName& wanted)>;
 
-// `text` has been through `decode_text`.
-TrackReader open_gpx(const std::string& name, const std::string& text, const TrackOptions& options);
-TrackReader open_pose_table(const std::string& name, std::string text, const TrackOptions& options);
-
-/// Keeps each file of several tracks open, so that it is read once for all the platforms in it.
-class TrackFiles {
- public:
-  /// Tells the format from the content. Unless it is on the map, the result is east, north, up,
-  /// with a body that is forward, left, up. Throws InputError with the file and the line.
-  Track load(const std::filesystem::path& path, const TrackOptions& options,
-             const TrackName& wanted);
-
- private:
-  struct OpenFile {
-    TrackOptions options;
-    TrackReader read;
-  };
-
-  std::map<std::filesystem::path, OpenFile> open_;
-};
+/// Tells the format from the content. Unless it is on the map, the result is east, north, up,
+/// with a body that is forward, left, up. Throws InputError with the file and the line.
+Track load_track(FileCache& files, const std::filesystem::path& path, const TrackOptions& options,
+                 const TrackName& wanted);
 
 }  // namespace hilsense

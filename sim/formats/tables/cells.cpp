@@ -9,10 +9,9 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-std::string_view unquoted(std::string_view cell) {
-  cell = trimmed(cell);
-  const bool is_quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
-  return is_quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+bool is_any_of(std::string_view cell, std::initializer_list<std::string_view> words) {
+  constexpr std::size_t longest_word = 9;
+  return cell.size() <= longest_word && std::ranges::count(words, lower_case(cell)) > 0;
 }
 
 }  // namespace
@@ -31,30 +30,46 @@ bool is_comment(std::string_view line) {
          line.starts_with("```");
 }
 
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+std::optional<std::string_view> CellScanner::next() {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  const auto separates = [&](char c) { return separator_ == ' ' ? is_blank(c) : c == separator_; };
+  const std::size_t size = line_.size();
+  while (at_ < size && is_blank(line_[at_]) && (separator_ != '\t' || line_[at_] == ' ')) ++at_;
+  if (at_ > size || (at_ == size && separator_ == ' ')) return std::nullopt;
+  const std::size_t start = at_;
+  // Elsewhere than at a cell's start, a quote stands for inches or seconds of arc.
+  const bool opens_quote = at_ < size && line_[at_] == '"';
+  for (bool in_quote = false; at_ < size && (in_quote || !separates(line_[at_])); ++at_)
+    in_quote ^= opens_quote && line_[at_] == '"';
+  const std::string_view cell = trimmed(line_.substr(start, at_++ - start));
+  const bool is_quoted = opens_quote && cell.size() >= 2 && cell.back() == '"';
+  return is_quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+std::size_t split_cells(std::string_view line, char separator,
+                        std::vector<std::string_view>& cells) {
   cells.clear();
-  bool in_quote = false;
-  std::size_t start = 0;
-  for (std::size_t i = 0; i <= line.size(); ++i) {
-    if (i < line.size()) {
-      if (line[i] == '"') in_quote = !in_quote;
-      if (in_quote || !(line[i] == separator || (separator == ' ' && line[i] == '\t'))) continue;
-    }
-    if (separator != ' ' || i > start) cells.push_back(unquoted(line.substr(start, i - start)));
-    start = i + 1;
-  }
+  for (CellScanner scanner(line, separator); const auto cell = scanner.next();)
+    cells.push_back(*cell);
+  const std::size_t written = cells.size();
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return written;
+}
+
+bool is_missing(std::string_view cell) {
+  return is_any_of(cell, {"", "nan", "-nan", "nan(ind)", "-nan(ind)", "na", "n/a", "null", "none",
+                          "-", "--", "---"});
 }
 
 bool is_figure(std::string_view cell) {
-  const std::string word = lower_case(cell);
-  if (word == "nan" || word == "inf" || word == "-inf") return true;  // to be refused, not skipped
-  return has_digit(word) && word.find_first_not_of("0123456789+-.,e:/tz' ") == npos &&
-         word.find_first_of("0123456789+-.,") == 0;
+  if (!has_digit(cell)) return is_any_of(cell, {"inf", "-inf"});  // to be refused, not skipped
+  return cell.find_first_not_of("0123456789+-.,:/' eEtTzZ") == npos &&
+         cell.find_first_of("0123456789+-.,") == 0;
 }
 
 bool is_mostly_figures(const std::vector<std::string_view>& cells) {
-  const auto filled = cells.size() - static_cast<std::size_t>(std::ranges::count(cells, ""));
+  const auto filled =
+      cells.size() - static_cast<std::size_t>(std::ranges::count_if(cells, is_missing));
   const auto figures = static_cast<std::size_t>(std::ranges::count_if(cells, is_figure));
   return figures > 0 && 2 * figures >= filled;
 }
@@ -79,8 +94,9 @@ char proven_decimal_mark(std::string_view cell) {
   if (last == npos || !is_figure(cell) || cell.find_first_of(":/") != npos) return 0;
   const char mark = cell[last];
   const char other = mark == '.' ? ',' : '.';
-  if (!could_be_grouping(cell, mark)) return mark;
-  return cell.find(mark) != last ? other : '\0';
+  const bool repeats = cell.find(mark) != last;
+  if (could_be_grouping(cell, mark)) return repeats ? other : '\0';
+  return repeats ? '\0' : mark;  // as in the date 31.01.2026
 }
 
 }  // namespace hilsense

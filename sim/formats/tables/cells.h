@@ -1,6 +1,7 @@
 // What one line or cell of a table shows by itself.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,8 +10,25 @@ namespace hilsense {
 bool has_digit(std::string_view text);
 bool is_comment(std::string_view line);
 
-/// Without their quotes. Empty cells at the end are left out.
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+/// Gives a line's cells one by one, without their quotes.
+class CellScanner {
+ public:
+  CellScanner(std::string_view line, char separator) : line_(line), separator_(separator) {}
+
+  std::optional<std::string_view> next();
+
+ private:
+  std::string_view line_;
+  char separator_;
+  std::size_t at_ = 0;
+};
+
+/// Leaves out the empty cells at the end, and gives the count with them.
+std::size_t split_cells(std::string_view line, char separator,
+                        std::vector<std::string_view>& cells);
+
+/// Empty, or a word for that such as NaN.
+bool is_missing(std::string_view cell);
 
 /// A number or a date, in any convention.
 bool is_figure(std::string_view cell);

@@ -1,4 +1,4 @@
-// Choosing a table's columns of values. Both throw InputError.
+// Choosing a table's columns of values.
 #pragma once
 
 #include <optional>
@@ -10,12 +10,20 @@
 
 namespace hilsense {
 
-/// The one among `columns` with that title, or with that number from 1. An exact title wins.
-std::size_t find_column(const std::vector<std::size_t>& columns, const std::string& wanted,
-                        const std::vector<std::string>& titles, const std::string& file);
+/// The column with that title, or with that number from 1. An exact title wins; otherwise letter
+/// case, punctuation and the unit may differ. Throws InputError, naming `key`, unless just one
+/// fits.
+std::size_t find_column(const std::string& wanted, const std::vector<std::string>& titles,
+                        std::size_t width, const std::string& file, const std::string& key);
 
-/// From the unit in a column's title. Nothing if it has none.
+inline std::size_t find_column(const TableFile& table, const std::string& wanted,
+                               const std::string& key) {
+  return find_column(wanted, table.titles(), table.width(), table.name(), key);
+}
+
+/// From the unit in a column's title. Nothing if it has none. For a unit of another dimension it
+/// throws InputError that ends with `remedy`, or gives nothing if that is empty.
 std::optional<Conversion> conversion_of(const TableFile& table, std::size_t column,
-                                        const std::string& wanted_unit);
+                                        const std::string& wanted_unit, const std::string& remedy);
 
 }  // namespace hilsense

@@ -1,233 +1,227 @@
 #include "sim/formats/tables/table_file.h"
 
 #include <algorithm>
-#include <optional>
+#include <charconv>
 
 #include <fmt/core.h>
 
 #include "sim/base/text/files.h"
 #include "sim/base/text/strings.h"
-#include "sim/base/text/utc.h"
+#include "sim/base/warnings.h"
 #include "sim/formats/tables/cells.h"
-#include "sim/formats/tables/units.h"
+#include "sim/formats/tables/time_title.h"
 
 namespace hilsense {
-namespace {}  // namespace
 
-TableFile::TableFile(const std::filesystem::path& path, Dialect dialect)
-    : TableFile(path.string(), read_text(path, most_bytes), dialect) {}
-
-TableFile::TableFile(std::string name, std::string text, Dialect dialect)
-    : name_(std::move(name)), text_(std::move(text)), dialect_(dialect) {
-  if (dialect_.separator == 0) detect_separator();
-  find_header();
-  if (dialect_.decimal == 0) detect_decimal_mark();
+TableFile::TableFile(std::string name, std::string_view text, const Dialect& dialect)
+    : name_(std::move(name)), shape_(find_shape(name_, text, dialect)), decimal_(dialect.decimal) {
+  if (text.size() > UINT32_MAX) throw InputError(name_ + ": it is too large");
+  if (!dialect.titles.empty()) retitle(dialect.titles);
+  leave_out_ending();
+  if (decimal_ == 0) decimal_ = detect_decimal_mark();
+  read_rows();
 }
 
-std::string_view TableFile::next_line() {
-  const std::size_t end = std::min(text_.find('\n', place_.position), text_.size());
-  const std::string_view line =
-      std::string_view(text_).substr(place_.position, end - place_.position);
-  place_.position = end + 1;
-  ++place_.lines_above;
-  return line;
+const TableFile& TableFile::open(FileCache& files, const std::filesystem::path& path,
+                                 const Dialect& dialect) {
+  return files.get<TableFile>(path, dialect.key(), [&] {
+    return TableFile(path.string(),
+                     files.get<std::string>(path, "", [&] { return read_text(path, most_bytes); }),
+                     dialect);
+  });
 }
 
-// The first separator that most of the early lines of figures contain.
-void TableFile::detect_separator() {
-  constexpr int sampled_lines = 200;
-  std::vector<std::string_view> lines;
-  while (place_.position < text_.size() && lines.size() < sampled_lines) {
-    const std::string_view line = next_line();
-    if (!is_comment(line) && has_digit(line)) lines.push_back(line);
-  }
-  const auto splits_most_lines = [&](char separator, auto is_good) {
-    const auto good = std::ranges::count_if(lines, [&](std::string_view line) {
-      split_cells(line, separator, cells_);
-      return is_mostly_figures(cells_) && is_good(line);
-    });
-    return 2 * static_cast<std::size_t>(good) >= lines.size();
-  };
-  const auto has_whole_cells = [&](std::string_view /*line*/) {  // not "1, 2" or "2026-01-05 12:00"
-    return cells_.size() > 1 && std::ranges::none_of(cells_, [](std::string_view cell) {
-             return cell.ends_with(',') || cell.starts_with(',') || cell.find(':') != npos;
-           });
-  };
-  place_ = {};
-  for (const char separator : {';', '\t', '|', ' ', ','}) {
-    dialect_.separator = separator;
-    const auto has_separator = [&](std::string_view line) {
-      if (separator != '\t') return line.find(separator) != npos;
-      return cells_.size() > 1 && std::ranges::none_of(cells_, is_several_figures);
-    };
-    if (separator == ' ' ? splits_most_lines(' ', has_whole_cells)
-                         : splits_most_lines(separator, has_separator)) {
-      return;
-    }
+template <class Take>
+void TableFile::scan(Take take) const {
+  std::vector<std::string_view> cells;
+  for (LineScanner lines = shape_.rows; !lines.at_end();) {
+    const LineScanner start = lines;
+    const std::string_view line = lines.next();
+    if (is_comment(line) || std::ranges::count(shape_.heading, line) > 0) continue;
+    split_cells(line, shape_.separator, cells);
+    if (!cells.empty() && !take(start, cells)) return;
   }
 }
 
-// The rows start at the first line of figures that is as wide as the lines of figures after it.
-// The header is the nearest line above that is as wide, with a line of units allowed in between.
-void TableFile::find_header() {
-  constexpr std::size_t sampled_rows = 20;
-  struct Line {
-    Place start;
-    std::vector<std::string_view> cells;
-    bool is_figures;
-    bool is_comment;
-  };
-  std::vector<Line> lines;
-  std::vector<std::size_t> widths;
-  while (place_.position < text_.size() && widths.size() < sampled_rows) {
-    const Place start = place_;
-    std::string_view line = next_line();
-    const bool commented = is_comment(line);
-    if (commented && !line.starts_with('"'))
-      line.remove_prefix(std::min(line.find_first_not_of("#%/ \t"), line.size()));
-    split_cells(line, dialect_.separator, cells_);
-    if (cells_.empty()) continue;
-    lines.push_back({start, cells_, !commented && is_mostly_figures(cells_), commented});
-    if (lines.back().is_figures) widths.push_back(cells_.size());
+void TableFile::retitle(std::string_view stated) {
+  const std::vector<std::string_view> words = words_of(stated, " ,;\t");
+  if (words.size() > width()) {
+    throw InputError(fmt::format("{}:{}: it has {} columns, and 'columns' names {}", name_,
+                                 shape_.rows.line + 1, width(), words.size()));
   }
-  if (widths.empty()) throw InputError(name_ + ": it holds no rows of numbers");
-  std::ranges::sort(widths);
-  width_ = widths[widths.size() / 2];
-  auto first = std::ranges::find_if(
-      lines, [&](const Line& line) { return line.is_figures && line.cells.size() >= width_; });
-  // Lines of numbers just above are short rows, to be refused, and no title.
-  const auto is_numbers = [](const Line& line) {
-    return line.is_figures && line.cells.size() > 1 && std::ranges::all_of(line.cells, is_figure);
-  };
-  while (first != lines.begin() && is_numbers(first[-1])) --first;
-  place_ = first->start;
-  title_lines_ = static_cast<int>(first - lines.begin());
-  if (first == lines.begin()) return;
+  std::vector<std::string> titles(words.begin(), words.end());
+  titles.resize(width());
+  for (std::size_t i = 0; i < width(); ++i) {
+    const auto ours = TimeTitle::of(titles[i]);
+    const auto theirs = TimeTitle::of(title(i));
+    if (ours && ours->unit.empty() && theirs && !theirs->unit.empty())
+      titles[i] += " [" + theirs->unit + "]";
+  }
+  shape_.titles = std::move(titles);
+  shape_.are_titles_a_comment = false;
+}
 
-  const auto is_units = [](const Line& line) {
-    return std::ranges::all_of(line.cells, [](std::string_view cell) {
-      return cell.empty() || cell == "-" || cell.find_first_of("[(") == 0 || unit_scale(cell);
-    });
-  };
-  const bool has_units =
-      title_lines_ >= 2 && is_units(first[-1]) && first[-2].cells.size() >= width_;
-  const std::vector<std::string_view>& titles = first[has_units ? -2 : -1].cells;
-  if (dialect_.separator == ',' && titles.size() == 1 && width_ == 2 && dialect_.decimal != '.') {
-    next_line();
-    throw error("this is either two columns or one with a decimal comma; state the separator");
+// A footer, or a last row that its logger never finished.
+void TableFile::leave_out_ending() {
+  constexpr int longest_footer = 50;
+  std::string_view& text = shape_.rows.text;
+  const std::string_view whole = text;
+  const auto last_line = [](std::string_view part) { return part.substr(part.rfind('\n') + 1); };
+  std::vector<std::string_view> cells;
+  std::string_view lost;
+  for (std::string_view rest = whole; footer_lines_ <= longest_footer;) {
+    const std::string_view line = last_line(rest);
+    if (rest.size() - line.size() <= shape_.rows.offset) break;
+    rest.remove_suffix(line.size() + 1);
+    const std::size_t above = split_cells(last_line(rest), shape_.separator, cells);
+    const std::size_t filled_above = cells.size();
+    const std::size_t written = split_cells(line, shape_.separator, cells);
+    if (cells.empty() || is_comment(line)) continue;
+    const bool is_cut = line.end() == whole.end() && written < std::min(above, filled_above);
+    if (!is_cut && !shape_.starts_with_text(cells)) break;
+    if (std::ranges::any_of(cells, is_figure)) lost = line;
+    ++footer_lines_;
+    text = rest;
   }
-  if (titles.size() < width_ || (dialect_.separator == ' ' && titles.size() > width_)) return;
-  header_.assign(titles.begin(), titles.end());
-  is_header_a_comment_ = first[has_units ? -2 : -1].is_comment;
-  width_ = header_.size();
-  title_lines_ -= has_units ? 2 : 1;
-  for (std::size_t i = 0; has_units && i < std::min(width_, first[-1].cells.size()); ++i) {
-    const std::string_view unit = first[-1].cells[i];
-    if (unit.empty() || unit == "-") continue;
-    header_[i] +=
-        unit.find_first_of("[(") == 0 ? fmt::format(" {}", unit) : fmt::format(" [{}]", unit);
+  if (footer_lines_ > longest_footer) {
+    text = whole;
+    footer_lines_ = 0;
+  } else if (!lost.empty()) {
+    raise_warning(fmt::format("{}:{}: the table ends before {}, which is not a whole row", name_,
+                              1 + std::count(whole.data(), lost.data(), '\n'), in_quotes(lost)));
   }
 }
 
-void TableFile::detect_decimal_mark() {
-  const Place start = place_;
-  std::optional<InputError> doubt;
-  while (dialect_.decimal == 0 && next_row()) {
-    for (const std::string_view cell : cells_) {
-      if (const char mark = proven_decimal_mark(cell)) dialect_.decimal = mark;
-      const char foreign_mark = dialect_.separator == ';' ? '.' : ',';
-      if (!doubt && is_figure(cell) && cell.find(foreign_mark) != npos && !parse_utc(cell)) {
-        doubt = error(fmt::format(
-            "in {} the '{}' may mark decimals or thousands; state which the decimal mark is",
-            in_quotes(cell), foreign_mark));
+char TableFile::detect_decimal_mark() const {
+  const char usual = shape_.separator == ';' ? ',' : '.';
+  const char foreign = usual == '.' ? ',' : '.';
+  char proven = 0;
+  std::string doubt;
+  scan([&](const LineScanner& start, const std::vector<std::string_view>& cells) {
+    for (const std::string_view cell : cells) {
+      if (const char mark = proven_decimal_mark(cell)) proven = mark;
+      if (doubt.empty() && cell.find(foreign) != npos && is_figure(cell) &&
+          could_be_grouping(cell, foreign)) {
+        doubt = fmt::format("{}:{}: in {} the '{}' may mark decimals or thousands; set 'decimal'",
+                            name_, start.line + 1, in_quotes(cell), foreign);
       }
     }
+    return proven == 0;
+  });
+  if (proven == 0 && !doubt.empty()) throw InputError(doubt);
+  return proven != 0 ? proven : usual;
+}
+
+// With a decimal point and no grouping. Nothing if its marks are not this file's.
+std::optional<std::string> TableFile::plain_digits(std::string_view cell) const {
+  std::string text(cell);
+  const std::string whole = text.substr(0, text.find(decimal_));
+  for (const char mark : {decimal_ == '.' ? ',' : '.', ' ', '\''}) {
+    if (whole.find(mark) == npos) continue;
+    if (!could_be_grouping(whole, mark)) return std::nullopt;
+    text.replace(0, whole.size(), replaced(whole, {&mark, 1}, ""));
+    break;
   }
-  if (dialect_.decimal == 0 && doubt) throw InputError(*doubt);
-  if (dialect_.decimal == 0) dialect_.decimal = dialect_.separator == ';' ? ',' : '.';
-  place_ = start;
+  std::ranges::replace(text, decimal_, '.');
+  return text;
 }
 
-std::size_t TableFile::most_rows() const {
-  const auto lines = static_cast<std::size_t>(std::ranges::count(text_, '\n')) + 1;
-  return std::min(lines, text_.size() / width_);
-}
-
-std::string TableFile::assumptions() const {
-  const char separator = dialect_.separator;
-  return fmt::format(
-      "{} column{} separated by {}, decimal '{}', {} header{}", width_, width_ == 1 ? "" : "s",
-      separator == ' '    ? "spaces"
-      : separator == '\t' ? "tabs"
-                          : in_quotes({&separator, 1}),
-      dialect_.decimal, header_.empty() ? "no" : "a",
-      title_lines_ == 0 ? "" : fmt::format(", {} title line(s) skipped", title_lines_));
-}
-
-bool TableFile::next_row() {
-  while (place_.position < text_.size()) {
-    const std::string_view line = next_line();
-    if (is_comment(line)) continue;
-    split_cells(line, dialect_.separator, cells_);
-    if (cells_.empty() || std::ranges::equal(cells_, header_)) continue;  // joined files repeat it
+void TableFile::read_rows() {
+  const auto value_of = [this](std::string_view cell) -> double {
+    if (cell.empty()) return NAN;
+    if (const auto value = decimal_ == '.' ? to_number(cell) : std::nullopt) return *value;
+    if (is_missing(cell)) return NAN;
+    return is_figure(cell) ? to_number(plain_digits(cell).value_or("")).value_or(INFINITY)
+                           : INFINITY;
+  };
+  tallies_.resize(width());
+  scan([&](const LineScanner& start, const std::vector<std::string_view>& cells) {
+    const std::size_t row = rows();
+    rows_.push_back({static_cast<std::uint32_t>(start.offset),
+                     static_cast<std::uint32_t>(values_.size()), start.line + 1});
     // Where spaces separate, a missing cell shifts the others instead of leaving a gap.
-    if (cells_.size() > width_ || (dialect_.separator == ' ' && cells_.size() < width_)) {
-      throw error(fmt::format("this row has {} cells and the others {}", cells_.size(), width_));
+    if (cells.size() > width() || (shape_.separator == ' ' && cells.size() < width())) {
+      throw error(row, fmt::format("this row has {} cells and the others {}; if the table is not "
+                                   "what it seems, set 'separator' or 'skip_lines'",
+                                   cells.size(), width()));
+    }
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const double value = values_.emplace_back(value_of(cells[i]));
+      if (std::isnan(value)) continue;
+      ++(std::isinf(value) ? tallies_[i].texts : tallies_[i].numbers);
+      tallies_[i].first_filled = std::min(tallies_[i].first_filled, row);
     }
     return true;
-  }
-  return false;
+  });
+  if (rows_.empty()) throw InputError(name_ + ": it holds no rows of numbers");
 }
 
-std::vector<std::size_t> TableFile::columns_of_figures() {
-  constexpr int sampled_rows = 20;
-  const Place start = place_;
-  std::vector<bool> has_figures(width_);
-  for (int row = 0; row < sampled_rows && next_row(); ++row) {
-    for (std::size_t i = 0; i < cells_.size(); ++i)
-      has_figures[i] = has_figures[i] || is_figure(cells_[i]);
-  }
-  place_ = start;
+std::vector<std::size_t> TableFile::columns_of_numbers() const {
   std::vector<std::size_t> columns;
-  for (std::size_t i = 0; i < width_; ++i) {
-    if (has_figures[i]) columns.push_back(i);
+  for (std::size_t i = 0; i < width(); ++i) {
+    const Tally& tally = tallies_[i];
+    // Some oscilloscopes write their settings beside the first rows.
+    const bool is_aside = titles().empty() && tally.texts > 0 && 2 * tally.numbers <= rows();
+    if (4 * tally.numbers > tally.texts && !is_aside) columns.push_back(i);
   }
   return columns;
 }
 
-std::string_view TableFile::cell(std::size_t column) const {
-  return column < cells_.size() ? cells_[column] : "";
+std::string TableFile::column_name(std::size_t column) const {
+  return title(column).empty() ? std::to_string(column + 1) : in_quotes(title(column));
 }
 
-std::string TableFile::plain_digits(std::size_t column) const {
-  std::string text(cell(column));
-  const std::string whole = text.substr(0, text.find(dialect_.decimal));
-  for (const char mark : {dialect_.decimal == '.' ? ',' : '.', ' ', '\''}) {
-    if (whole.find(mark) == npos) continue;
-    if (!could_be_grouping(whole, mark)) {
-      throw error(fmt::format("{} is not a number with the decimal mark '{}', which this file uses",
-                              in_quotes(text), dialect_.decimal));
-    }
-    text.replace(0, whole.size(), replaced(whole, {&mark, 1}, ""));
-    break;
+std::string TableFile::assumptions() const {
+  const auto skipped = [](int lines, const char* kind) {
+    return lines == 0 ? "" : fmt::format(", {} {} line(s) skipped", lines, kind);
+  };
+  const char separator = shape_.separator;
+  return fmt::format("{} column{} separated by {}, decimal '{}', {} header{}{}", width(),
+                     width() == 1 ? "" : "s",
+                     separator == ' '    ? "spaces"
+                     : separator == '\t' ? "tabs"
+                                         : in_quotes({&separator, 1}),
+                     decimal_, titles().empty() ? "no" : "a",
+                     skipped(shape_.preamble_lines, "title"), skipped(footer_lines_, "footer"));
+}
+
+std::string_view TableFile::cell(std::size_t row, std::size_t column) const {
+  CellScanner cells(LineScanner{shape_.rows.text, rows_[row].offset}.next(), shape_.separator);
+  while (column > 0 && cells.next()) --column;
+  return cells.next().value_or("");
+}
+
+long double TableFile::exact_number(std::size_t row, std::size_t column) const {
+  constexpr double exact_when_whole = 0x1p53;
+  const double rough = number(row, column);
+  if (std::isnan(rough) || (rough == std::floor(rough) && std::abs(rough) < exact_when_whole))
+    return rough;
+  const std::string plain = plain_digits(cell(row, column)).value_or("");
+  long double value = rough;
+  std::from_chars(plain.data() + (plain.starts_with('+') ? 1 : 0), plain.data() + plain.size(),
+                  value);
+  return value;
+}
+
+std::optional<std::size_t> TableFile::first_filled(std::size_t column) const {
+  const std::size_t row = tallies_[column].first_filled;
+  return row < rows() ? std::optional(row) : std::nullopt;
+}
+
+InputError TableFile::not_a_number(std::size_t row, std::size_t column) const {
+  const std::string_view text = cell(row, column);
+  if (is_figure(text) && !plain_digits(text)) {
+    return error(row, fmt::format("{} is not a number with the decimal mark '{}', which this file "
+                                  "uses; if it does not, set 'decimal'",
+                                  in_quotes(text), decimal_));
   }
-  std::ranges::replace(text, dialect_.decimal, '.');
-  return text;
+  return error(row, fmt::format("{} in column {} is not a finite number{}", in_quotes(text),
+                                column_name(column),
+                                row == 0 ? "; if the table starts later, set 'skip_lines'" : ""));
 }
 
-double TableFile::number(std::size_t column) const {
-  std::optional<double> value = dialect_.decimal == '.' ? to_number(cell(column)) : std::nullopt;
-  if (!value) value = to_number(plain_digits(column));
-  if (value) return *value;
-  const std::string where =
-      column < header_.size() ? in_quotes(header_[column]) : std::to_string(column + 1);
-  if (cell(column).empty()) throw error(fmt::format("column {} is empty", where));
-  throw error(
-      fmt::format("{} in column {} is not a finite number", in_quotes(cell(column)), where));
-}
-
-InputError TableFile::error(const std::string& cause) const {
-  return InputError(fmt::format("{}:{}: {}", name_, line(), cause));
+InputError TableFile::error(std::size_t row, const std::string& cause) const {
+  return InputError(fmt::format("{}:{}: {}", name_, line(row), cause));
 }
 
 }  // namespace hilsense

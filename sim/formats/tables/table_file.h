@@ -1,83 +1,99 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <cmath>
+#include <cstdint>
+#include <deque>
 
-#include "sim/base/errors.h"
+#include "sim/formats/tables/file_cache.h"
+#include "sim/formats/tables/table_shape.h"
 
 namespace hilsense {
 
-/// Reads rows of figures as programs and spreadsheets save them: separated by commas, semicolons,
-/// tabs, bars or spaces; with a decimal point or comma; with or without titles, a header, comments,
-/// quotes, empty rows and trailing separators. Whatever is ambiguous or broken throws InputError.
+/// Rows of figures as instruments, programs and spreadsheets save them: separated by commas,
+/// semicolons, tabs, bars or spaces; with a decimal point or comma; with or without a preamble,
+/// titles, units, comments, quotes, empty cells and a footer. Whatever is ambiguous or broken
+/// throws InputError, but a broken cell only when it is asked for.
 class TableFile {
  public:
-  /// What the user can state where a file leaves it open. Zero means: detect it.
-  struct Dialect {
-    char separator = 0;  // a space stands for any run of blanks
-    char decimal = 0;
-
-    bool operator==(const Dialect&) const = default;
-  };
-
-  /// Between two lines.
-  struct Place {
-    std::size_t position = 0;
-    int lines_above = 0;
-  };
-
-  /// `text` has been through `decode_text`.
-  TableFile(std::string name, std::string text, Dialect dialect);
-  TableFile(const std::filesystem::path& path, Dialect dialect);
-  TableFile(const TableFile&) = delete;  // its cells point into its text
-  TableFile& operator=(const TableFile&) = delete;
-
   static constexpr std::size_t most_bytes = 2'000'000'000;
 
+  /// `text` has been through `decode_text`, and must outlive the table.
+  TableFile(std::string name, std::string_view text, const Dialect& dialect);
+
+  static const TableFile& open(FileCache& files, const std::filesystem::path& path,
+                               const Dialect& dialect);
+
   const std::string& name() const { return name_; }
-  /// The header's cells, if there is one.
-  const std::vector<std::string>& header() const { return header_; }
-  bool is_header_a_comment() const { return is_header_a_comment_; }
-  /// The cells in a row.
-  std::size_t width() const { return width_; }
-  /// All but those that begin with nothing but text or blanks.
-  std::vector<std::size_t> columns_of_figures();
-  std::size_t most_rows() const;
-  /// How it is being read, for the user to verify.
+  const TableShape& shape() const { return shape_; }
+  /// One for each column, or none.
+  const std::vector<std::string>& titles() const { return shape_.titles; }
+  /// Empty if it has none.
+  std::string title(std::size_t column) const { return titles().empty() ? "" : titles()[column]; }
+  /// Its title in quotes, or its number, for a message.
+  std::string column_name(std::size_t column) const;
+  std::size_t width() const { return shape_.width; }
+  /// At least one.
+  std::size_t rows() const { return rows_.size(); }
+  /// Those that hold numbers, and not text, dates or nothing.
+  std::vector<std::size_t> columns_of_numbers() const;
+  /// How it was read, for the user to verify.
   std::string assumptions() const;
 
-  /// Moves to the next row of figures. The first call moves to the first.
-  bool next_row();
-  int line() const { return place_.lines_above; }
-  /// Where `next_row` goes on from.
-  Place place() const { return place_; }
-  void go_to(Place place) { place_ = place; }
-  /// Empty if the row ends before it.
-  std::string_view cell(std::size_t column) const;
-  double number(std::size_t column) const;
-  /// The cell's digits with a decimal point and no grouping, for callers that parse them exactly.
-  std::string plain_digits(std::size_t column) const;
+  int line(std::size_t row) const { return rows_[row].line; }
+  /// Takes time in proportion to `column`.
+  std::string_view cell(std::size_t row, std::size_t column) const;
+  bool is_text(std::size_t row, std::size_t column) const {
+    return std::isinf(stored(row, column));
+  }
+  /// NaN if it is missing.
+  double number(std::size_t row, std::size_t column) const {
+    const double value = stored(row, column);
+    if (std::isinf(value)) throw not_a_number(row, column);
+    return value;
+  }
+  /// The same with 64 bits, which hold a Unix time to the nanosecond.
+  long double exact_number(std::size_t row, std::size_t column) const;
+  /// The first row in which it is not missing.
+  std::optional<std::size_t> first_filled(std::size_t column) const;
 
-  /// An error that names the file and the current line.
-  InputError error(const std::string& cause) const;
+  /// An error that names the file and the row's line.
+  InputError error(std::size_t row, const std::string& cause) const;
 
  private:
-  std::string_view next_line();
-  void detect_separator();
-  void find_header();
-  void detect_decimal_mark();
+  struct Row {
+    std::uint32_t offset;       // in the text
+    std::uint32_t first_value;  // its last is before the next row's first
+    int line;
+  };
+
+  struct Tally {
+    std::size_t numbers = 0;
+    std::size_t texts = 0;
+    std::size_t first_filled = SIZE_MAX;
+  };
+
+  double stored(std::size_t row, std::size_t column) const {
+    const std::size_t at = rows_[row].first_value + column;
+    return at < (row + 1 < rows() ? rows_[row + 1].first_value : values_.size()) ? values_[at]
+                                                                                 : NAN;
+  }
+  /// Calls `take(line, cells)` for each row until it gives false.
+  template <class Take>
+  void scan(Take take) const;
+  void retitle(std::string_view stated);
+  void leave_out_ending();
+  char detect_decimal_mark() const;
+  std::optional<std::string> plain_digits(std::string_view cell) const;
+  void read_rows();
+  InputError not_a_number(std::size_t row, std::size_t column) const;
 
   std::string name_;
-  std::string text_;
-  Dialect dialect_;
-  Place place_;
-  int title_lines_ = 0;
-  bool is_header_a_comment_ = false;
-  std::size_t width_ = 0;
-  std::vector<std::string> header_;
-  std::vector<std::string_view> cells_;
+  TableShape shape_;
+  char decimal_;
+  int footer_lines_ = 0;
+  std::deque<Row> rows_;
+  std::deque<double> values_;  // NaN for a missing cell, and infinity for text
+  std::vector<Tally> tallies_;
 };
 
 }  // namespace hilsense

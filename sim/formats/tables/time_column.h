@@ -1,39 +1,38 @@
+// Which columns of a table give its times, and what they are.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sim/formats/tables/table_file.h"
+#include "sim/formats/tables/time_unit.h"
 
 namespace hilsense {
 
-/// A table's column of times, read as integers: a double steps by 256 ns at today's Unix time.
-class TimeColumn {
- public:
-  /// The column whose title says that it is a time, if there is one.
-  static std::optional<std::size_t> find(const TableFile& table);
+struct TimeColumn {
+  std::size_t column = 0;
+  std::optional<std::size_t> date{};      // that a time of day belongs to
+  std::optional<std::size_t> fraction{};  // of a second, in a unit of its own
+  bool follows_minutes = false;           // it holds seconds, after columns of hours and of minutes
 
-  /// The unit in a title such as "time_ms" or "t [s]", "" if it has none, and nothing if the title
-  /// is not a time's.
-  static std::optional<std::string> unit_in_title(std::string_view cell);
-
-  /// The unit comes from `unit`, or from the title, or from the size of a Unix time; otherwise it
-  /// is the second.
-  TimeColumn(const TableFile& table, std::size_t column, std::optional<std::string> unit);
-
-  /// The time in the table's current row.
-  std::int64_t time_ns();
-
-  /// Known once a row has been read.
-  std::string assumption() const;
-
- private:
-  const TableFile& table_;
-  std::size_t column_;
-  std::optional<std::string> unit_;
-  std::optional<std::int64_t> unit_ns_;
-  bool is_dates_ = false;
+  bool uses(std::size_t other) const {
+    return other == column || other == date || other == fraction ||
+           (follows_minutes && other < column && other + 2 >= column);
+  }
 };
+
+/// The one that the user names, or else the finest of those whose titles speak of time.
+std::optional<TimeColumn> find_time_column(const TableFile& table, const TimeOptions& options);
+
+struct Times {
+  std::vector<long double> ns;  // of each row; NaN where it is missing
+  std::string assumption;
+};
+
+/// The unit is the user's, or the title's, or else follows from the stamps and the clues. Warns of
+/// a doubtful one, and refuses a toss-up.
+Times read_times(const TableFile& table, const TimeColumn& time, const TimeOptions& options,
+                 TimeClues clues = {});
 
 }  // namespace hilsense

@@ -40,10 +40,16 @@ std::vector<Symbol> make_symbols() {
   };
   add("m", {1, length}, "numck");
   add("metre metres meter meters", {1, length});
-  add("in", {0.0254L, length});
-  add("ft", {0.3048L, length});
+  add("millimetres millimeters", {1e-3L, length});
+  add("centimetres centimeters", {1e-2L, length});
+  add("kilometres kilometers", {1e3L, length});
+  add("in inch inches", {0.0254L, length});
+  add("ft foot feet", {0.3048L, length});
   add("s sec", {1, time}, "num");
   add("secs second seconds", {1, time});
+  add("msecs millis millisecond milliseconds", {1e-3L, time});
+  add("usecs micros microsecond microseconds", {1e-6L, time});
+  add("nsecs nanos nanosec nanosecond nanoseconds", {1e-9L, time});
   add("min minute minutes", {60, time});
   add("h hr hour hours", {3600, time});
   add("d day days", {86400, time});
@@ -84,6 +90,8 @@ std::vector<Symbol> make_symbols() {
   add("degF fahrenheit", {5 / 9.0L, temperature, 459.67L * 5 / 9});
   add("A", {1, {0, 0, 0, 0, 1}}, "numk");
   add("V", {1, {2, 1, -3, 0, -1}}, "numk");
+  add("amp amps ampere amperes", {1, {0, 0, 0, 0, 1}});
+  add("volt volts", {1, {2, 1, -3, 0, -1}}, "m");
   add("ohm", {1, {2, 1, -3, 0, -2}}, "umkM");
   add("Pa", {1, pressure}, "umhkM");
   add("bar", {1e5L, pressure}, "m");

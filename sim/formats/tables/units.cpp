@@ -139,6 +139,10 @@ bool is_unit(std::string_view text) {
   return !trimmed(text).empty() && !likely_readings(text).empty();
 }
 
+bool names_unit(std::string_view text) {
+  return !text.empty() && (unit_scale(text) || (text.size() > 2 && is_unit(text)));
+}
+
 Conversion conversion(std::string_view unit, std::string_view wanted) {
   if (const auto found = try_conversion(unit, wanted)) return *found;
   const std::string expected = wanted.empty()

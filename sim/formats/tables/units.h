@@ -28,6 +28,9 @@ std::optional<Conversion> try_conversion(std::string_view unit, std::string_view
 /// In any letter case.
 bool is_unit(std::string_view text);
 
+/// As a file's heading may spell one: a symbol exactly, or a word such as "Volt" in any case.
+bool names_unit(std::string_view text);
+
 /// The size in SI of `unit` as it is spelled, or nothing if it is not a unit.
 std::optional<long double> unit_scale(std::string_view unit);
 

@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "sim/base/text/files.h"
+
 namespace hilsense {
 namespace {
 
 constexpr Range elevations{-pi / 2, pi / 2};
 constexpr double most_lasers = 4096;
+constexpr std::size_t most_beam_file_bytes = 16'000'000;
 
 std::vector<BeamTable::Laser> evenly_spaced(Section& beams) {
   const std::uint64_t count =
@@ -41,13 +44,15 @@ std::vector<BeamTable::Laser> evenly_spaced(Section& beams) {
 
 }  // namespace
 
-BeamTable read_beams(Section& sensor) {
+BeamTable read_beams(Section& sensor, FileCache& files) {
   Section beams = sensor.child(
       {"beams", "The lasers: evenly spaced, listed in `elevations`, or read from a `file`"});
   BeamTable table{evenly_spaced(beams)};
   const std::vector<double> listed = beams.numbers(
       {"elevations", "List of the lasers' elevations, in firing order", "rad", elevations});
-  const auto file = beams.file({"file", "Velodyne calibration YAML or Ouster metadata JSON"});
+  const auto file = beams.file({"file",
+                                "Velodyne calibration YAML, Ouster metadata JSON, or a CSV file of "
+                                "elevations and azimuths"});
   bool is_listed = beams.prefers("elevations", "file");
   bool is_filed = file.has_value() && !is_listed;
   for (const char* key : {"count", "lowest", "highest", "interleaved"}) {
@@ -60,10 +65,10 @@ BeamTable read_beams(Section& sensor) {
   }
   if (is_filed && file) {
     beams.guard("file", [&] {
-      std::string assumptions;
-      table = load_beam_file(*file, assumptions);
+      table = files.get<BeamTable>(
+          *file, "", [&] { return read_beam_file(read_text(*file, most_beam_file_bytes), *file); });
       beams.note(
-          fmt::format("{}: {} lasers; {}", file->string(), table.lasers.size(), assumptions));
+          fmt::format("{}: {} lasers; {}", file->string(), table.lasers.size(), table.assumptions));
     });
   }
   if (static_cast<double>(table.lasers.size()) > most_lasers) {

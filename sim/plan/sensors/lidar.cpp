@@ -29,7 +29,11 @@ Sweep read_sweep(Section& sensor, const BeamTable& beams, double rate_hz) {
                                   {"counterclockwise", "clockwise"}, std::nullopt);
   const double direction = (spin ? *spin == 1 : beams.is_clockwise) ? -1 : 1;
   const double fov =
-      sensor.number({"fov", "Horizontal field of view", "rad", {0, two_pi, true}}, two_pi);
+      sensor.number({"fov",
+                     "Horizontal field of view; it replaces the azimuth window of `beams.file`",
+                     "rad",
+                     {0, two_pi, true}},
+                    two_pi);
   const bool is_full = fov > two_pi - 1e-9;
   Sweep sweep;
   sweep.turn_rate = direction * two_pi * rate_hz;
@@ -57,6 +61,12 @@ Sweep read_sweep(Section& sensor, const BeamTable& beams, double rate_hz) {
       sensor.error("column_time", "a sweep must hold from 1 to 1,000,000 columns");
     sweep.columns = static_cast<std::uint32_t>(std::clamp(columns, 1.0, most_columns));
     sweep.column_s = *column_s;
+  }
+  if (beams.window && !sensor.has("fov")) {
+    if (!sensor.has("first_azimuth"))
+      sweep.first_azimuth += direction * two_pi * beams.window->start;
+    sweep.columns =
+        std::max(1U, static_cast<std::uint32_t>(std::lround(sweep.columns * beams.window->width)));
   }
   return sweep;
 }
@@ -96,7 +106,7 @@ v1::Sweep describe_sweep(const Sweep& sweep, const std::vector<Lidar::Beam>& rin
 
 /// Gives nothing for a pattern that does not repeat.
 std::shared_ptr<v1::Sweep> read_scan(Section& sensor, Lidar& lidar, const Setup& setup) {
-  const BeamTable table = read_beams(sensor);
+  const BeamTable table = read_beams(sensor, *setup.files);
   const Sweep sweep = read_sweep(sensor, table, setup.rate_hz);
   const std::vector<Lidar::Beam> rings = rings_of(table, sweep);
   const double firing_s = static_cast<double>(rings.size() - 1) * table.firing_interval_s;

@@ -1,6 +1,7 @@
 #include "sim/plan/sensors/recording.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <fstream>
@@ -10,10 +11,11 @@
 #include <fmt/core.h>
 #include <sndfile.h>
 
-#include "models/core/constants.h"
 #include "sim/base/text/strings.h"
+#include "sim/base/warnings.h"
 #include "sim/formats/tables/columns.h"
-#include "sim/formats/tables/time_column.h"
+#include "sim/formats/tables/even_rows.h"
+#include "sim/formats/tables/time_series.h"
 
 namespace hilsense {
 namespace {
@@ -21,23 +23,12 @@ namespace {
 constexpr std::int64_t most_values = 500'000'000;
 
 bool is_wav(const std::filesystem::path& path) {
+  std::error_code problem;
+  if (!std::filesystem::is_regular_file(path, problem))
+    return false;  // a pipe can be read but once
   std::string magic(4, ' ');
   std::ifstream(path, std::ios::binary).read(magic.data(), 4);
   return magic == "RIFF" || magic == "RIFX" || magic == "RF64";
-}
-
-/// All of `columns`, or the one that the user named.
-std::vector<std::size_t> select(std::vector<std::size_t> columns,
-                                const std::optional<std::string>& wanted,
-                                const std::vector<std::string>& titles, const std::string& file) {
-  if (wanted) columns = {find_column(columns, *wanted, titles, file)};
-  return columns;
-}
-
-std::vector<std::size_t> count_to(std::size_t size) {
-  std::vector<std::size_t> indices(size);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
 }
 
 /// libsndfile quietly shortens a file that ends early, and says so only in its log.
@@ -49,7 +40,7 @@ bool is_truncated(SNDFILE* file) {
   });
 }
 
-Recording load_wav(const std::filesystem::path& path, const std::optional<std::string>& column) {
+Recording load_wav(const std::filesystem::path& path) {
   const auto broken = [&](std::string_view cause) {
     return InputError(fmt::format("{}: {}", path.string(), cause));
   };
@@ -68,85 +59,92 @@ Recording load_wav(const std::filesystem::path& path, const std::optional<std::s
   if (!std::ranges::all_of(all, [](float value) { return std::isfinite(value); })) {
     throw broken("it holds a sample that is not a finite number");
   }
-
-  const auto tracks = select(count_to(channels), column, {}, path.string());
-  Recording recording{{}, tracks.size(), info.samplerate, "WAV, full scale as 1", true};
-  recording.values.reserve(all.size() / channels * tracks.size());
-  for (std::size_t row = 0; row < all.size(); row += channels) {
-    for (const std::size_t track : tracks) recording.values.push_back(all[row + track]);
-  }
-  return recording;
+  return {std::move(all), channels, static_cast<double>(info.samplerate), "WAV, full scale as 1",
+          true};
 }
 
-/// The rate of `times_ns`, each of which must lie nearer to its own place than to a neighbour's.
-double even_rate_hz(const std::vector<std::int64_t>& times_ns, const std::vector<int>& lines,
+Recording tracks_of(const Recording& wav, const std::optional<std::string>& column,
                     const std::string& file) {
-  const double span_s = seconds(times_ns.back() - times_ns.front());
-  const double step_s = span_s / static_cast<double>(std::max<std::size_t>(times_ns.size() - 1, 1));
-  if (step_s <= 0) throw InputError(file + ": its times do not advance");
-  std::size_t worst = 1;
-  bool is_even = true;
-  const auto step_error = [&](std::size_t i) {
-    return std::abs(seconds(times_ns[i] - times_ns[i - 1]) - step_s);
-  };
-  for (std::size_t i = 1; i < times_ns.size(); ++i) {
-    const double drift_s = seconds(times_ns[i] - times_ns[0]) - static_cast<double>(i) * step_s;
-    is_even &= std::abs(drift_s) < step_s / 2 && step_error(i) < step_s / 2;
-    if (step_error(i) > step_error(worst)) worst = i;
-  }
-  if (is_even) return 1 / step_s;
-  throw InputError(
-      fmt::format("{}:{}: the rows are not evenly spaced: this one follows after {} s, and the "
-                  "mean step is {:.6g} s",
-                  file, lines[worst], seconds(times_ns[worst] - times_ns[worst - 1]), step_s));
+  if (!column) return wav;
+  Recording one{{}, 1, wav.rate_hz, wav.assumptions, true};
+  one.values.reserve(wav.values.size() / wav.tracks);
+  for (std::size_t i = find_column(*column, {}, wav.tracks, file, "column"); i < wav.values.size();
+       i += wav.tracks)
+    one.values.push_back(wav.values[i]);
+  return one;
 }
 
-Recording load_csv(TableFile& table, const std::optional<std::string>& column,
-                   const std::string& si_unit) {
-  const std::optional<std::size_t> time_at = TimeColumn::find(table);
-  std::vector<std::size_t> tracks = table.columns_of_figures();
-  if (time_at) std::erase(tracks, *time_at);
-  tracks = select(tracks, column, table.header(), table.name());
-  if (tracks.empty()) throw InputError(table.name() + ": it has times but no values");
+/// The median, in nanoseconds.
+double usual_step(std::vector<double> times_ns) {
+  std::adjacent_difference(times_ns.begin(), times_ns.end(), times_ns.begin());
+  const auto middle = times_ns.begin() + std::ssize(times_ns) / 2;
+  std::nth_element(times_ns.begin(), middle, times_ns.end());
+  return *middle;
+}
 
-  Recording recording{{}, tracks.size(), std::nullopt, "CSV, " + table.assumptions()};
-  std::vector<Conversion> conversions(tracks.size());
-  for (std::size_t i = 0; i < tracks.size(); ++i) {
-    const std::optional<Conversion> found = conversion_of(table, tracks[i], si_unit);
-    conversions[i] = found.value_or(Conversion{});
-    recording.has_unit |= found.has_value();
-  }
-
-  for (const Conversion& to : conversions)
-    recording.zeros.push_back(static_cast<double>(to.offset));
-  std::optional<TimeColumn> time;
-  if (time_at) time.emplace(table, *time_at, std::nullopt);
-  std::vector<std::int64_t> times_ns;
-  std::vector<int> lines;
-  while (table.next_row()) {
-    for (std::size_t i = 0; i < tracks.size(); ++i) {
-      recording.values.push_back(
-          static_cast<float>(table.number(tracks[i]) * conversions[i].scale));
-      if (!std::isfinite(recording.values.back())) throw table.error("a value is too large");
+/// By the stamps, unless the user's rate differs from theirs. The preamble's rate comes last.
+EvenRows rows_for(const TimeSeries& series, std::optional<double> rate_hz) {
+  const TableFile& table = series.table;
+  if (series.time_column) {
+    const double step_ns = rate_hz ? usual_step(series.times_ns) : 0;
+    if (!rate_hz || std::abs(step_ns * *rate_hz / 1e9 - 1) < 0.01)
+      return EvenRows::following(series.times_ns, table.name());
+    if (step_ns > 0) {
+      raise_warning(fmt::format("{}: it has times of its own, at {:.6g} Hz, which 'rate' replaces",
+                                table.name(), 1e9 / step_ns));
     }
-    if (!time) continue;
-    times_ns.push_back(time->time_ns());
-    lines.push_back(table.line());
   }
-  if (time) {
-    recording.rate_hz = even_rate_hz(times_ns, lines, table.name());
-    recording.assumptions += ", " + time->assumption();
+  if (!rate_hz) rate_hz = table.shape().stated_rate_hz;
+  if (rate_hz) return EvenRows::at_rate(series.rows.size(), *rate_hz);
+  throw InputError(table.name() +
+                   ": 'rate' is missing, and the file has no column titled 'time'; "
+                   "if another holds its times, set 'time_column'");
+}
+
+Recording load_table(const TimeSeries& series, const RecordingOptions& options) {
+  const TableFile& table = series.table;
+  const EvenRows rows = rows_for(series, options.rate_hz);
+  if (!options.column && !options.table.time.column) series.warn_of_axis();
+  const std::vector<std::size_t> tracks =
+      options.column ? std::vector{series.column_named(*options.column)} : series.columns;
+  if (rows.size() * tracks.size() > most_values)
+    throw InputError(fmt::format("{}: it holds over {} values; choose with 'column'", table.name(),
+                                 most_values));
+  Recording recording{std::vector<float>(rows.size() * tracks.size()), tracks.size(),
+                      rows.rate_hz(), "CSV, " + series.assumptions + rows.assumption()};
+  if (!series.time_column && !options.rate_hz)
+    recording.assumptions += ", the rate from its preamble";
+  recording.logged_hz = rows.logged_hz();
+  for (std::size_t i = 0; i < tracks.size(); ++i) {
+    const std::optional<Conversion> found = conversion_of(
+        table, tracks[i], options.si_unit, options.is_scaled ? "" : "set 'scale' or 'column'");
+    const Conversion to_si = found.value_or(Conversion{});
+    recording.has_unit |= found.has_value();
+    recording.zeros.push_back(static_cast<double>(to_si.offset));
+    std::vector<double> values = series.values(tracks[i]);
+    for (std::size_t row = 0; row < values.size(); ++row) {
+      values[row] = static_cast<double>(values[row] * to_si.scale);
+      if (std::abs(values[row]) > FLT_MAX)
+        throw table.error(series.rows[row], "a value is too large");
+    }
+    values = rows.resampled(std::move(values));
+    for (std::size_t row = 0; row < values.size(); ++row)
+      recording.values[row * tracks.size() + i] = static_cast<float>(values[row]);
   }
   return recording;
 }
 
 }  // namespace
 
-Recording load_recording(const std::filesystem::path& path, TableFile::Dialect dialect,
-                         const std::optional<std::string>& column, const std::string& si_unit) {
-  if (is_wav(path)) return load_wav(path, column);
-  TableFile table(path, dialect);
-  return load_csv(table, column, si_unit);
+Recording load_recording(FileCache& files, const std::filesystem::path& path,
+                         const RecordingOptions& options) {
+  const auto& wav = files.get<std::optional<Recording>>(
+      path, "", [&] { return is_wav(path) ? std::optional(load_wav(path)) : std::nullopt; });
+  if (!wav)
+    return load_table(TimeSeries::open(files, path, options.table, {options.rate_hz}), options);
+  if (options.rate_hz)
+    throw InputError(path.string() + ": it has times of its own, so 'rate' has no effect");
+  return tracks_of(*wav, options.column, path.string());
 }
 
 void rescale(Recording& recording, double scale, bool adds_zeros) {

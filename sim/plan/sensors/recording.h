@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/formats/tables/table_file.h"
+#include "sim/formats/tables/file_cache.h"
+#include "sim/formats/tables/table_options.h"
 
 namespace hilsense {
 
@@ -13,17 +14,26 @@ namespace hilsense {
 struct Recording {
   std::vector<float> values;  // [row][track]
   std::size_t tracks = 0;
-  std::optional<double> rate_hz;  // if the file tells
+  double rate_hz = 0;
   std::string assumptions;
   bool is_audio = false;
   bool has_unit = false;        // a title gives one
   std::vector<double> zeros{};  // what a 0 of each track stands for; `values` leave it out
+  double logged_hz = rate_hz;   // lower if uneven stamps made finer rows necessary
 };
 
-/// Reads a WAV file, in fractions of full scale, or a CSV file, in `si_unit`; which it is follows
-/// from the content. `column` picks one track by its title or its number from 1.
-Recording load_recording(const std::filesystem::path& path, TableFile::Dialect dialect,
-                         const std::optional<std::string>& column, const std::string& si_unit);
+struct RecordingOptions {
+  TableOptions table;
+  std::optional<std::string> column;  // picks one track by its title or its number from 1
+  std::optional<double> rate_hz;      // in place of the file's own
+  std::string si_unit;
+  bool is_scaled = false;  // so that the file's unit may be of another kind, as volts are
+};
+
+/// Reads a WAV file, in fractions of full scale, or a table, in `si_unit`; which it is follows from
+/// the content.
+Recording load_recording(FileCache& files, const std::filesystem::path& path,
+                         const RecordingOptions& options);
 
 /// Multiplies the values, and then adds the zeros unless the values are differences.
 void rescale(Recording& recording, double scale, bool adds_zeros);

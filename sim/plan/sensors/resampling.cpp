@@ -137,7 +137,7 @@ std::vector<double> lags_behind(const EndlessTrack& track, const Interpolator& j
 }
 
 EndlessTrack track_of(const Recording& recording, std::size_t index, const PlayOptions& options) {
-  EndlessTrack track{{}, *recording.rate_hz, options.loops};
+  EndlessTrack track{{}, recording.rate_hz, options.loops};
   track.values.reserve(recording.values.size() / recording.tracks);
   for (std::size_t i = index; i < recording.values.size(); i += recording.tracks)
     track.values.push_back(recording.values[i]);

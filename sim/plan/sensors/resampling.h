@@ -18,7 +18,6 @@ struct PlayOptions {
 /// Allows for the rounding in a rate that comes from a file's stamps.
 inline bool is_faster(double file_hz, double sensor_hz) { return file_hz > 1.0001 * sensor_hz; }
 
-/// The recording must have its rate.
 Playback playback_of(const Recording& recording, const PlayOptions& options, TableBuilder& tables);
 
 }  // namespace hilsense

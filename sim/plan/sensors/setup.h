@@ -52,6 +52,7 @@ struct Setup {
   Platform* platform = nullptr;  // that carries it, if any
   std::uint64_t noise_key = 0;
   std::uint32_t fault_target = 0;  // of the faults ahead of its converter
+  FileCache* files = nullptr;
 };
 
 /// Turns a sensor's settings into its model. Each sensor's file in this folder specialises it.

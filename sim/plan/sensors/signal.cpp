@@ -201,7 +201,8 @@ struct PartReader {
     part.require("file");
     const auto column =
         part.text({"column", "Play only this track, given by column name or by number from 1"});
-    const auto rate = part.rate({"rate", "Rows per second, for a file without timestamps", "Hz"});
+    const auto rate = part.rate(
+        {"rate", "Rows per second, for a table without timestamps or in their place", "Hz"});
     const double scale =
         part.number({"scale", "The physical value of a 1 in the file", difference(unit)}, 1);
     const bool loops =
@@ -211,31 +212,27 @@ struct PartReader {
                      "Straight lines between rows, or band-limited resampling; if absent, `sinc` "
                      "for a WAV file and `linear` for a table"},
                     {"linear", "sinc"}, std::nullopt);
-    const TableFile::Dialect dialect = read_dialect(part);
-    if (!file) return;
+    const RecordingOptions options{read_table_options(part), column,
+                                   rate ? std::optional(rate->hz()) : std::nullopt, unit,
+                                   part.has("scale")};
+    if (!file || (part.has("rate") && !rate)) return;
     part.guard("file", [&] {
-      Recording loaded = load_recording(*file, dialect, column, unit);
-      if (rate && loaded.rate_hz) part.error("rate", "the file has times of its own");
-      if (!part.has("rate") && !loaded.rate_hz) {
-        part.error("", "'rate' is missing, and the file has no column titled 'time'");
-      }
-      if (rate) loaded.rate_hz = rate->hz();
-      if (!loaded.rate_hz) return;
+      Recording loaded = load_recording(*setup.files, *file, options);
       const auto differs = [](double zero) { return zero != 0; };
       rescale(loaded, scale,
               loaded.has_unit && levels.add(std::ranges::any_of(loaded.zeros, differs)));
       const bool is_sinc = interpolation ? *interpolation == 1 : loaded.is_audio;
-      if (!is_sinc && is_faster(*loaded.rate_hz, setup.rate_hz)) {
+      if (!is_sinc && is_faster(loaded.logged_hz, setup.rate_hz)) {
         part.warn("file",
                   fmt::format("it has {:.6g} rows a second, and what it holds above {:.6g} Hz, "
                               "half the rate, folds; 'interpolation: sinc' removes that",
-                              *loaded.rate_hz, setup.rate_hz / 2));
+                              loaded.logged_hz, setup.rate_hz / 2));
       }
       signal.recordings.push_back(
           {playback_of(loaded, {is_sinc, loops, setup.rate_hz, filter}, setup.tables), weight});
       part.note(fmt::format("{}: {}; {} track(s) of {} rows at {:.9g} Hz; {} interpolation",
                             file->string(), loaded.assumptions, loaded.tracks,
-                            loaded.values.size() / loaded.tracks, *loaded.rate_hz,
+                            loaded.values.size() / loaded.tracks, loaded.rate_hz,
                             is_sinc ? "sinc" : "linear"));
     });
   }

@@ -9,7 +9,7 @@
 #include "sim/base/text/strings.h"
 #include "sim/formats/config/quantity.h"
 #include "sim/formats/tables/columns.h"
-#include "sim/formats/tables/time_column.h"
+#include "sim/formats/tables/holes.h"
 
 namespace hilsense {
 namespace {
@@ -59,44 +59,38 @@ Script script_from_points(const Node& points, const std::string& unit, std::uint
   return script;
 }
 
-Script script_from_table(TableFile& table, const std::vector<std::string>& columns,
-                         const std::string& unit, const std::optional<std::string>& time_unit) {
-  const std::optional<std::size_t> time_at = TimeColumn::find(table);
-  if (!time_at && !table.header().empty())
-    throw InputError(table.name() + ": it has no column titled 'time'");
-  std::vector<std::size_t> figures = table.columns_of_figures();
-  std::erase(figures, time_at.value_or(0));
-  std::vector<std::size_t> chosen = columns.empty() ? figures : std::vector<std::size_t>{};
-  for (const std::string& name : columns)
-    chosen.push_back(find_column(figures, name, table.header(), table.name()));
-  if (chosen.empty()) throw InputError(table.name() + ": it has times but no values");
-  std::vector<Conversion> conversions;
-  conversions.reserve(chosen.size());
-  for (const std::size_t column : chosen) {
-    conversions.push_back(unit.empty() ? Conversion{}
-                                       : conversion_of(table, column, unit).value_or(Conversion{}));
-  }
+Script script_from_series(const TimeSeries& series, const std::vector<std::string>& columns,
+                          const std::string& unit, bool is_stepped) {
+  const TableFile& table = series.table;
+  if (!series.time_column)
+    throw InputError(table.name() + ": it has no column titled 'time'; set 'time_column'");
+  std::vector<std::size_t> chosen = columns.empty() ? series.columns : std::vector<std::size_t>{};
+  for (const std::string& name : columns) chosen.push_back(series.column_named(name));
+  const std::size_t rows = series.rows.size();
+  if (rows * chosen.size() > most_script_values)
+    throw InputError(fmt::format("{}: it holds over {} values", table.name(), most_script_values));
 
-  Script script{static_cast<std::uint32_t>(chosen.size()), {}, {}};
-  TimeColumn time(table, time_at.value_or(0), time_unit);
-  while (table.next_row()) {
-    const std::int64_t time_ns = time.time_ns();
-    if (!script.times_ns.empty() && time_ns < script.times_ns.back())
-      throw table.error("its time is before that of the row above it");
-    script.times_ns.push_back(time_ns);
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      script.values.push_back(conversions[i](table.number(chosen[i])));
-      if (!(std::abs(script.values.back()) < 1e30)) throw table.error("a value is too large");
+  Script script{
+      static_cast<std::uint32_t>(chosen.size()), {}, std::vector<double>(rows * chosen.size())};
+  for (const double time_ns : series.times_ns) script.times_ns.push_back(std::llround(time_ns));
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    const Conversion to_unit = unit.empty()
+                                   ? Conversion{}
+                                   : conversion_of(table, chosen[i], unit, "set 'unit' or 'column'")
+                                         .value_or(Conversion{});
+    std::vector<double> values = series.values(chosen[i]);
+    for (std::size_t row = 1; row < rows && is_stepped; ++row) {
+      if (std::isnan(values[row])) values[row] = values[row - 1];
     }
-    if (script.values.size() > most_script_values)
-      throw table.error(fmt::format("it holds over {} values", most_script_values));
+    fill_holes(values, series.times_ns);
+    for (std::size_t row = 0; row < rows; ++row) {
+      const double value = script.values[row * chosen.size() + i] = to_unit(values[row]);
+      if (!(std::abs(value) < 1e30)) throw table.error(series.rows[row], "a value is too large");
+    }
   }
-  if (script.times_ns.empty()) throw InputError(table.name() + ": it has no rows");
-  const std::int64_t first_ns = script.times_ns[0];
-  for (std::int64_t& time_ns : script.times_ns) time_ns -= first_ns;
-  script.assumptions = fmt::format("{}, {}; {} rows over {}, the first at time zero",
-                                   table.assumptions(), time.assumption(), script.times_ns.size(),
-                                   format_duration(script.times_ns.back()));
+  script.assumptions =
+      fmt::format("{}; {} rows over {}, the first at time zero", series.assumptions, rows,
+                  format_duration(script.times_ns.back()));
   return script;
 }
 

@@ -1,12 +1,11 @@
 // The points of a scripted variable. Both readers throw InputError.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "sim/formats/config/node.h"
-#include "sim/formats/tables/table_file.h"
+#include "sim/formats/tables/time_series.h"
 
 namespace hilsense {
 
@@ -23,8 +22,9 @@ std::vector<double> values_in(const Node& node, const std::string& unit, std::ui
 /// [[time, value], ...]
 Script script_from_points(const Node& points, const std::string& unit, std::uint32_t count);
 
-/// From the named columns, or else from all but the time's.
-Script script_from_table(TableFile& table, const std::vector<std::string>& columns,
-                         const std::string& unit, const std::optional<std::string>& time_unit);
+/// From the named columns, or else from all that hold values. An empty cell takes the value that
+/// the script would have without it.
+Script script_from_series(const TimeSeries& series, const std::vector<std::string>& columns,
+                          const std::string& unit, bool is_stepped);
 
 }  // namespace hilsense

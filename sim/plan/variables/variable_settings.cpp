@@ -34,7 +34,7 @@ void read_shape(Section& section, VariablePlan& variable) {
   variable.names = read_instance_names(section, variable.count);
 }
 
-std::optional<Script> read_table(Section& section, VariablePlan& variable) {
+std::optional<Script> read_table(Section& section, FileCache& files, VariablePlan& variable) {
   const auto file = section.file(
       {"file",
        "A CSV file with a column of times, which may be uneven; its first row is time zero"});
@@ -44,16 +44,14 @@ std::optional<Script> read_table(Section& section, VariablePlan& variable) {
        "The file's column, by name or by number from 1, or a list of one for each "
        "element; if absent, all but the time"},
       "", [&](const Node& node) { return printable(columns.emplace_back(node.scalar)); });
-  const auto time_unit = section.text(
-      {"time_unit", "The unit of the file's times; if absent, as its title says, or else seconds"});
-  const TableFile::Dialect dialect = read_dialect(section);
-  for (const char* key : {"column", "time_unit", "separator", "decimal"})
-    section.only_with(key, section.has("file"), "'file'");
+  const TableOptions options = read_table_options(section);
+  section.only_with("column", section.has("file"), "'file'");
+  for (const char* key : table_keys) section.only_with(key, section.has("file"), "'file'");
   std::optional<Script> script;
   if (!file) return script;
   section.guard("file", [&] {
-    TableFile table(*file, dialect);
-    Script read = script_from_table(table, columns, variable.unit, time_unit);
+    const TimeSeries& series = TimeSeries::open(files, *file, options, {.starts_with_time = true});
+    Script read = script_from_series(series, columns, variable.unit, variable.source.is_stepped);
     if (!columns.empty() && !section.has("count") && variable.names.empty())
       variable.count = read.columns;
     if (read.columns != 1 && read.columns != variable.count) {
@@ -66,8 +64,12 @@ std::optional<Script> read_table(Section& section, VariablePlan& variable) {
   return script;
 }
 
-Script read_script(Section& section, VariablePlan& variable) {
-  std::optional<Script> script = read_table(section, variable);
+Script read_script(Section& section, FileCache& files, VariablePlan& variable) {
+  variable.source.is_stepped =
+      section.choice(
+          {"interpolation", "Straight lines between the points, or each held until the next"},
+          {"linear", "hold"}, 0) == 1;
+  std::optional<Script> script = read_table(section, files, variable);
   section.read({"points",
                 "A script, as [[time, value], ...]; a value may be a list of one for each element"},
                "", [&](const Node& node) {
@@ -75,10 +77,6 @@ Script read_script(Section& section, VariablePlan& variable) {
                  return fmt::format("{} points", script->times_ns.size());
                });
   section.prefers("points", "file");
-  variable.source.is_stepped =
-      section.choice(
-          {"interpolation", "Straight lines between the points, or each held until the next"},
-          {"linear", "hold"}, 0) == 1;
   variable.is_live = !section.has("points") && !section.has("file");
   section.only_with("interpolation", !variable.is_live, "'points' or 'file'");
 
@@ -115,7 +113,7 @@ void read_staleness(Section& section, VariablePlan& variable) {
   }
 }
 
-VariablePlan read_variable(Section& section, Plan& plan) {
+VariablePlan read_variable(Section& section, FileCache& files, Plan& plan) {
   VariablePlan variable;
   variable.name = section.name();
   check_name(section);
@@ -123,7 +121,7 @@ VariablePlan read_variable(Section& section, Plan& plan) {
       variable.name.find_first_of("+-0123456789") == 0)
     section.error("", "a variable's name may not hold '[', ']' or '*', or begin like a number");
   read_shape(section, variable);
-  const Script script = read_script(section, variable);
+  const Script script = read_script(section, files, variable);
   read_staleness(section, variable);
   section.custom({"rate",
                   "Sample rate of its topic, `variables/<name>/`, or `none`; if absent, 100 Hz, or "
@@ -145,13 +143,13 @@ VariablePlan read_variable(Section& section, Plan& plan) {
 
 }  // namespace
 
-std::vector<Section> read_variables(Section& root, Plan& plan) {
+std::vector<Section> read_variables(Section& root, FileCache& files, Plan& plan) {
   constexpr std::size_t most_in_all = 10'000'000;
   std::vector<Section> sections =
       root.named({"variables", "Named arrays of numbers, scripted or live, that sensors can read"});
   std::size_t elements = 0;
   for (Section& section : sections) {
-    plan.variables.add(read_variable(section, plan));
+    plan.variables.add(read_variable(section, files, plan));
     elements += plan.variables[plan.variables.size() - 1].count;
     if (plan.variables.size() > most_variables || elements > most_in_all) {
       section.give_up(fmt::format("there are over {} variables, or over {} elements in all",

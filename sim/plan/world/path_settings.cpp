@@ -6,7 +6,6 @@
 #include "sim/formats/config/common_settings.h"
 #include "sim/formats/paths/on_map.h"
 #include "sim/formats/paths/repair.h"
-#include "sim/formats/tables/units.h"
 
 namespace hilsense {
 namespace {
@@ -19,41 +18,50 @@ std::optional<Choice> read_choice(Section& section, const Setting& setting,
   return index ? std::optional(static_cast<Choice>(*index)) : std::nullopt;
 }
 
-std::optional<std::string> read_unit(Section& section, const std::string& key,
-                                     const std::string& help, const char* si_unit) {
-  std::optional<std::string> unit;
-  section.custom({key, help}, "", [&](const Node& node) {
-    conversion(node.scalar, si_unit);
-    return unit.emplace(trimmed(node.scalar));
-  });
-  return unit;
+/// All the titles in one text, or a map from some parts of a pose to their columns.
+void read_columns(Section& section, TrackOptions& options) {
+  section.read(
+      {"columns",
+       "Column names that replace the file's header, such as `time x y - yaw_deg`; or a choice "
+       "among its columns by name or number, such as `{alt: AltGPS, heading: none}`"},
+      "", [&](const Node& node) {
+        if (node.kind != Node::Kind::map)
+          return printable(options.table.dialect.titles = scalar_of(node));
+        for (const Node& entry : node.children) {
+          if (!options.columns.emplace(entry.key, scalar_of(entry)).second)
+            throw InputError("duplicate key " + in_quotes(entry.key));
+        }
+        return printable(to_flow_yaml(node));
+      });
 }
 
 TrackOptions read_track_options(Section& section) {
-  return {
-      read_choice<TrackOptions::Format>(section,
-                                        {"format", "The file's format; detected if absent"},
-                                        {"tum", "euroc", "kitti", "gpx", "csv"}),
-      read_choice<TrackOptions::Axes>(section,
-                                      {"axes",
-                                       "The file's axis convention; by default it is detected for "
-                                       "KITTI, and is otherwise `enu`"},
-                                      {"enu", "ned", "camera"}),
-      section.text(
-          {"columns", "Column names that replace the file's header, such as `time x y - yaw_deg`"}),
-      read_unit(section, "time_unit",
-                "Unit of the file's times; by default it comes from the column name or the values' "
-                "magnitude, or is `s`",
-                "s"),
-      read_unit(
-          section, "length_unit",
-          "Unit of the file's positions; by default it comes from the column names, or is `m`",
-          "m"),
-      read_unit(section, "angle_unit",
-                "Unit of the file's roll, pitch and yaw, needed if the column names give none",
-                "rad"),
-      section.file({"times", "A separate file with one timestamp per row, as KITTI has"}),
-      read_dialect(section)};
+  TrackOptions options;
+  options.format = read_choice<TrackOptions::Format>(
+      section, {"format", "The file's format; detected if absent"},
+      {"tum", "euroc", "kitti", "gpx", "csv", "nmea", "kml", "mcap"});
+  options.axes = read_choice<TrackOptions::Axes>(section,
+                                                 {"axes",
+                                                  "The file's axis convention; by default `enu`, "
+                                                  "unless its titles or its motion show another"},
+                                                 {"enu", "ned", "camera"});
+  options.length_unit = read_unit(
+      section, "length_unit",
+      "Unit of the file's positions; by default it comes from the column names, or is `m`", "m");
+  options.angle_unit = read_unit(
+      section, "angle_unit",
+      "Unit of the file's roll, pitch and yaw, needed if the column names give none", "rad");
+  options.coordinates = read_choice<TrackOptions::Coordinates>(
+      section,
+      {"coordinate_unit",
+       "Unit of the file's latitudes and longitudes; `ddmm` is degrees and minutes "
+       "as in NMEA; detected if absent"},
+      {"deg", "rad", "deg_e7", "ddmm", "semicircles"});
+  options.times =
+      section.file({"times", "A separate file with one timestamp per row, as KITTI has"});
+  options.table = read_table_options(section);
+  read_columns(section, options);
+  return options;
 }
 
 }  // namespace
@@ -104,21 +112,28 @@ void PathSettings::read_waypoints() {
   track_ = std::move(track);
 }
 
-void PathSettings::read_file(TrackFiles& files) {
-  const auto file = section_.file(
-      {"file", "A TUM, EuRoC, KITTI, GPX or CSV file; its first timestamp becomes time zero"});
-  const TrackName track =
+void PathSettings::read_file(FileCache& files) {
+  const auto file =
+      section_.file({"file",
+                     "A CSV, TUM, EuRoC, KITTI, GPX, KML or NMEA file, or a ROS 2 bag; its "
+                     "first timestamp becomes time zero"});
+  TrackName track =
       section_.text({"track", "The track to follow, by name or number, if the file has several"});
-  const TrackOptions options = read_track_options(section_);
+  const TrackName topic =
+      section_.text({"topic", "The topic to follow, if a bag has several of poses or fixes"});
+  if (section_.prefers("topic", "track") && topic) track = topic;
+  TrackOptions options = read_track_options(section_);
+  const Node* attitude = section_.find("attitude");
+  options.needs_attitude = attitude == nullptr || lower_case(trimmed(attitude->scalar)) == "given";
   rate_ = section_.rate({"rate", "Rows per second, for a file without timestamps", "Hz"});
   options_.bandwidth_hz =
       section_.optional_number({"bandwidth",
                                 "Smoothing cutoff, the frequency at which amplitude is halved; if "
-                                "absent, 11 Hz, or less for low-rate latitude and longitude fixes",
+                                "absent, 11 Hz, or less for slow or noisy positions",
                                 "Hz",
                                 {1e-3, 1e4}});
   section_.prefers("rate", "speed");
-  if (file) section_.guard("file", [&] { track_ = files.load(*file, options, track); });
+  if (file) section_.guard("file", [&] { track_ = load_track(files, *file, options, track); });
 }
 
 void PathSettings::put_in_world(Track& track) {
@@ -126,10 +141,16 @@ void PathSettings::put_in_world(Track& track) {
   const auto with_altitude = std::ranges::find_if(
       track.points, [](const Track::Point& point) { return !std::isnan(point.position.z); });
   const Vec3 first = track.points.front().position;
-  if (world_.offer_origin(first.y, first.x,
-                          with_altitude == track.points.end() ? 0 : with_altitude->position.z)) {
+  const bool is_absolute =
+      with_altitude != track.points.end() && track.datum != Track::Datum::ground;
+  if (world_.offer_origin(first.y, first.x, is_absolute ? with_altitude->position.z : 0)) {
     track.assumptions.push_back(
         fmt::format("its first point, {:.8f} {:.8f}, is the world's origin", first.y, first.x));
+  }
+  for (Track::Point& point : track.points) {
+    if (track.datum == Track::Datum::ground) point.position.z += world_.origin().altitude;
+    if (track.datum == Track::Datum::ellipsoid)
+      point.position.z -= world_.origin().geoid_separation;
   }
   fill_altitudes(track, world_.origin().altitude);
   const auto to_world = world_.origin().map_to_world();
@@ -141,10 +162,35 @@ void PathSettings::put_in_world(Track& track) {
   }
 }
 
+void PathSettings::warn_if_implausible(const char* key, const Path& path) {
+  constexpr double fastest = 1500;
+  constexpr double briefest_s = 0.01;
+  const bool is_guessed = !options_.passes_through_points && !options_.bandwidth_hz;
+  if (path.peak_acceleration > (is_guessed ? 50 : 200)) {
+    section_.warn(key, fmt::format("it accelerates by {:.0f} m/s^2 at {:.3f} s; look for a jump, a "
+                                   "wrong unit, or noise that needs a lower 'bandwidth'",
+                                   path.peak_acceleration, path.peak_time_s));
+  }
+  if (options_.passes_through_points || section_.has("time_unit") || section_.has("speed") || rate_)
+    return;
+  const Track::Point& first = track_->points.front();
+  const Track::Point& last = track_->points.back();
+  const double duration_s = seconds(last.time_ns - first.time_ns);
+  const double distance = norm(last.position - first.position);
+  if (duration_s < briefest_s || distance > fastest * duration_s) {
+    section_.warn(
+        key,
+        fmt::format("it covers {:.4g} m in {:.4g} s; 'time_unit' or 'length_unit' may be needed",
+                    distance, duration_s));
+  }
+}
+
 std::optional<Path> PathSettings::fit() {
-  constexpr double implausible_acceleration = 200;
-  const auto speed = section_.optional_number(
-      {"speed", "Travel speed, which sets the times of points that have none", "m/s", {1e-6, 1e5}});
+  const auto speed = section_.optional_number({"speed",
+                                               "Steady travel speed, which sets the times of "
+                                               "waypoints that have none, and replaces a file's",
+                                               "m/s",
+                                               {1e-6, 1e5}});
   options_.attitude = *read_choice<PathOptions::Attitude>(
       section_,
       {"attitude",
@@ -162,6 +208,8 @@ std::optional<Path> PathSettings::fit() {
 
   std::optional<Path> path;
   section_.guard(key, [&] {
+    if (speed && options_.passes_through_points && track_->points.back().time_ns != Track::no_time)
+      throw InputError("they have times of their own, so 'speed' has no effect");
     put_in_world(*track_);
     settle_times(*track_, rate_, speed);
     path = fit_path(*track_, options_);
@@ -169,10 +217,7 @@ std::optional<Path> PathSettings::fit() {
                                path->findings.end());
     section_.note((section_.has("file") ? track_->source + ": " : "") +
                   joined(track_->assumptions, "; "));
-    if (path->peak_acceleration <= implausible_acceleration) return;
-    section_.warn(key, fmt::format("it accelerates by {:.0f} m/s^2 at {:.3f} s; look for a jump, a "
-                                   "wrong unit, or noise that needs a lower 'bandwidth'",
-                                   path->peak_acceleration, path->peak_time_s));
+    warn_if_implausible(key, *path);
   });
   return path;
 }

@@ -13,7 +13,7 @@ class PathSettings {
   PathSettings(Section& trajectory, World& world) : section_(trajectory), world_(world) {}
 
   void read_waypoints();
-  void read_file(TrackFiles& files);
+  void read_file(FileCache& files);
 
   /// Reads the keys that both share. Gives nothing for any other trajectory, or after an error.
   std::optional<Path> fit();
@@ -22,6 +22,7 @@ class PathSettings {
 
  private:
   void put_in_world(Track& track);
+  void warn_if_implausible(const char* key, const Path& path);
 
   Section& section_;
   World& world_;

@@ -103,7 +103,7 @@ std::string hint_at_trajectory(const std::string& given) {
 
 /// Gives the path's own time at which it stops the run, if it does.
 std::optional<double> read_trajectory(Section& platform, Platform& result, World& world,
-                                      TrackFiles& files, TableBuilder& tables) {
+                                      FileCache& files, TableBuilder& tables) {
   Trajectory& trajectory = result.trajectory;
   const Setting setting{"trajectory",
                         "How the platform moves: `still`, `live`, or one of `line`, `circle`, "
@@ -204,7 +204,7 @@ Fleet read_fleet(Section& platform) {
 
 }  // namespace
 
-Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables,
+Platform read_platform(Section& section, World& world, FileCache& files, TableBuilder& tables,
                        bool has_plant) {
   Platform platform;
   if (has_plant && !section.has("trajectory")) read_live(section.defaults(), platform);

@@ -11,7 +11,7 @@
 
 namespace hilsense {
 
-class TrackFiles;
+class FileCache;
 
 /// What becomes of a frame that is taken from stale state.
 enum class OnStale { hold, drop, abort };
@@ -41,7 +41,7 @@ struct Platform {
 };
 
 /// One that `has_plant` is live unless it says otherwise.
-Platform read_platform(Section& section, World& world, TrackFiles& files, TableBuilder& tables,
+Platform read_platform(Section& section, World& world, FileCache& files, TableBuilder& tables,
                        bool has_plant);
 
 /// From `next_number` on. Throws InputError if the states of the live ones would take too much

@@ -6,24 +6,21 @@
 #include <fmt/core.h>
 
 #include "sim/base/text/strings.h"
+#include "sim/base/warnings.h"
 #include "sim/engine/offline.h"
 #include "sim/formats/tables/column_title.h"
-#include "sim/formats/tables/time_column.h"
 #include "sim/formats/tables/units.h"
 
 namespace hilsense {
 namespace {
 
 /// Leaves out what never changes.
-std::vector<AllanCurve> finish(std::vector<AllanCurve> curves,
-                               const std::vector<AllanDeviation>& streams, double rate_hz,
-                               const std::string& source) {
+std::vector<AllanCurve> finish(std::vector<AllanCurve> curves, const std::string& source) {
   constexpr std::size_t fewest_points = 8;
-  for (std::size_t i = 0; i < curves.size(); ++i) {
-    curves[i].points = streams[i].points(rate_hz);
-    if (curves[i].points.size() < fewest_points)
+  for (AllanCurve& curve : curves) {
+    if (curve.points.size() < fewest_points)
       throw InputError(source + ": an Allan deviation needs at least 50 samples");
-    curves[i].fit = fit_allan(curves[i].points);
+    curve.fit = fit_allan(curve.points);
   }
   std::erase_if(curves, [](const AllanCurve& curve) { return !(curve.points[0].deviation > 0); });
   if (curves.empty()) throw InputError(source + ": it has no noise to analyse");
@@ -45,8 +42,7 @@ AllanCurve curve_for(const std::string& cell, double& scale, const SensorPlan* s
   ColumnTitle title(cell);
   if (title.name.starts_with("field") && title.name.size() > 6)
     title.name.erase(0, 5);  // as ROS writes them
-  AllanCurve curve{printable(trimmed(cell.substr(0, cell.find_first_of("[(")))), "",
-                   printable(title.unit)};
+  AllanCurve curve{printable(title.label), "", printable(title.unit)};
   curve.group = curve.name;
   for (const Quantity& quantity : quantities) {
     const auto to_si =
@@ -60,48 +56,50 @@ AllanCurve curve_for(const std::string& cell, double& scale, const SensorPlan* s
     if (!title.unit.empty()) curve.unit = quantity.unit;
     if (sensor == nullptr || !sensor->noise.contains(quantity.array)) break;
     const std::vector<NoiseFigures>& axes = sensor->noise.at(quantity.array);
-    curve.configured =
-        axes[std::min(std::string_view("xyz").find(title.name.back()), axes.size() - 1)];
+    curve.configured = axes[std::min(
+        std::string_view(title.label.ends_with(']') ? "012" : "xyz").find(title.name.back()),
+        axes.size() - 1)];
     break;
   }
   return curve;
 }
 
-/// Watches a log's stamps go by. Jitter is harmless, but a gap or a step back is not.
+/// The stamps of one column's samples. Jitter is harmless, but a gap is not.
 class Steps {
  public:
-  void add(std::int64_t time_ns, const TableFile& table) {
-    if (rows_++ == 0) first_ns_ = last_ns_ = time_ns;
-    if (time_ns < last_ns_) throw table.error("time runs backward here");
+  void add(double time_ns, int line) {
+    if (samples_++ == 0) first_ns_ = last_ns_ = time_ns;
     if (time_ns - last_ns_ > longest_ns_) {
       longest_ns_ = time_ns - last_ns_;
-      longest_line_ = table.line();
+      longest_line_ = line;
     }
     last_ns_ = time_ns;
   }
 
-  double rate_hz(const std::string& file) const {
-    const double span_s = seconds(last_ns_ - first_ns_);
-    if (span_s == 0) throw InputError(file + ": its times do not advance");
-    const double rate_hz = static_cast<double>(rows_ - 1) / span_s;
-    if (seconds(longest_ns_) > std::max(0.01 * span_s, 10 / rate_hz)) {
-      throw InputError(fmt::format(
-          "{}:{}: a gap of {:.6g} s before this row would distort the result; cut the log there",
-          file, longest_line_, seconds(longest_ns_)));
-    }
-    return rate_hz;
+  double rate_hz() const { return 1e9 * (samples_ - 1) / (last_ns_ - first_ns_); }
+  bool has_gap() const {
+    return longest_ns_ > std::max(0.01 * (last_ns_ - first_ns_), 1e10 / rate_hz());
+  }
+
+  void check(const std::string& file) const {
+    if (last_ns_ == first_ns_)
+      throw InputError(file + ": its times do not advance; give --time-column or --rate");
+    if (!has_gap()) return;
+    throw InputError(fmt::format(
+        "{}:{}: a gap of {:.6g} s before this row would distort the result; cut the log there",
+        file, longest_line_, longest_ns_ / 1e9));
   }
 
   std::string longest() const {
-    return fmt::format("the longest step is {:.3g} s, before line {}", seconds(longest_ns_),
+    return fmt::format("the longest step is {:.3g} s, before line {}", longest_ns_ / 1e9,
                        longest_line_);
   }
 
  private:
-  std::int64_t rows_ = 0;
-  std::int64_t first_ns_ = 0;
-  std::int64_t last_ns_ = 0;
-  std::int64_t longest_ns_ = 0;
+  double samples_ = 0;
+  double first_ns_ = 0;
+  double last_ns_ = 0;
+  double longest_ns_ = 0;
   int longest_line_ = 0;
 };
 
@@ -133,46 +131,61 @@ AllanAnalysis analyse_sensor(const Plan& plan, const SensorPlan& sensor, std::in
     }
   });
   const double rate_hz = sensor.schedule.clock.rate().hz();
+  for (std::size_t i = 0; i < curves.size(); ++i) curves[i].points = streams[i].points(rate_hz);
   return {fmt::format("{}, simulated at rest for {:g} s at {:g} Hz", sensor.name,
                       seconds(duration_ns), rate_hz),
-          finish(std::move(curves), streams, rate_hz, sensor.name)};
+          finish(std::move(curves), sensor.name)};
 }
 
-AllanAnalysis analyse_log(TableFile& table, std::optional<Rate> rate,
+AllanAnalysis analyse_log(const TimeSeries& log, std::optional<Rate> rate,
                           const SensorPlan* configured) {
-  std::optional<TimeColumn> time;
-  if (const auto column = TimeColumn::find(table); column && !rate)
-    time.emplace(table, *column, std::nullopt);
-  if (!time && !rate)
-    throw InputError(table.name() + ": it has no column titled 'time', so it needs --rate");
-  std::vector<std::size_t> columns = table.columns_of_figures();
-  const auto title_of = [&](std::size_t column) {
-    return table.header().empty() ? fmt::format("column {}", column + 1) : table.header()[column];
+  constexpr std::size_t fewest_samples = 50;
+  const TableFile& table = log.table;
+  const bool is_stamped = log.time_column && !rate;
+  const std::optional<double> even_hz = rate ? rate->hz() : table.shape().stated_rate_hz;
+  if (!is_stamped && !even_hz)
+    throw InputError(table.name() +
+                     ": it has no column titled 'time', so it needs --rate or --time-column");
+  const auto time_ns = [&](std::size_t i) {
+    return is_stamped ? log.times_ns[i] : 1e9 * static_cast<double>(i) / *even_hz;
   };
-  std::erase_if(columns, [&](std::size_t column) {
-    const std::string name = ColumnTitle(title_of(column)).name;
-    return TimeColumn::unit_in_title(title_of(column)) || name.ends_with("seq") ||
-           name.ends_with("stamp") || name == "index";
-  });
-  std::vector<double> scales(columns.size(), 1);
+  Steps all;
+  for (std::size_t i = 0; i < log.rows.size(); ++i) all.add(time_ns(i), table.line(log.rows[i]));
+  if (is_stamped) all.check(table.name());
+
   std::vector<AllanCurve> curves;
   std::set<std::string> names;  // "Accel (X)" and "Accel (Y)" have one
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    AllanCurve& curve = curves.emplace_back(curve_for(title_of(columns[i]), scales[i], configured));
-    if (!names.insert(curve.name).second) curve.name += fmt::format(" (column {})", columns[i] + 1);
+  for (const std::size_t column : log.columns) {
+    double scale = 1;
+    AllanCurve curve = curve_for(
+        table.title(column).empty() ? fmt::format("column {}", column + 1) : table.title(column),
+        scale, configured);
+    if (!names.insert(curve.name).second) curve.name += fmt::format(" (column {})", column + 1);
+    // A column with empty cells has a rate of its own.
+    const std::vector<double> values = log.values(column);
+    AllanDeviation stream;
+    Steps steps;
+    std::size_t samples = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (std::isnan(values[i])) continue;
+      stream.add(scale * values[i]);
+      steps.add(time_ns(i), table.line(log.rows[i]));
+      ++samples;
+    }
+    if (samples < values.size() &&
+        (samples < fewest_samples || !std::isfinite(steps.rate_hz()) || steps.has_gap())) {
+      raise_warning(fmt::format("{}: column {} is left out, since it is empty for too long",
+                                table.name(), table.column_name(column)));
+      continue;
+    }
+    curve.points =
+        stream.points(is_stamped || samples < values.size() ? steps.rate_hz() : *even_hz);
+    curves.push_back(std::move(curve));
   }
-
-  std::vector<AllanDeviation> streams(columns.size());
-  Steps steps;
-  while (table.next_row()) {
-    if (time) steps.add(time->time_ns(), table);
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      streams[i].add(scales[i] * table.number(columns[i]));
-  }
-  const double rate_hz = rate ? rate->hz() : steps.rate_hz(table.name());
-  return {fmt::format("{}: {}; {:.6g} Hz{}", table.name(), table.assumptions(), rate_hz,
-                      time ? ", " + time->assumption() + "; " + steps.longest() : ""),
-          finish(std::move(curves), streams, rate_hz, table.name())};
+  return {
+      fmt::format("{}: {}; {:.6g} Hz{}", table.name(), log.assumptions,
+                  is_stamped ? all.rate_hz() : *even_hz, is_stamped ? "; " + all.longest() : ""),
+      finish(std::move(curves), table.name())};
 }
 
 }  // namespace hilsense

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/formats/tables/table_file.h"
+#include "sim/formats/tables/time_series.h"
 #include "sim/plan/plan.h"
 #include "sim/tools/allan/fit.h"
 
@@ -31,7 +31,8 @@ AllanAnalysis analyse_sensor(const Plan& plan, const SensorPlan& sensor, std::in
 
 /// `rate` is for a log without times. Columns whose titles match the arrays of `configured` get
 /// its curves beside them.
-AllanAnalysis analyse_log(TableFile& table, std::optional<Rate> rate, const SensorPlan* configured);
+AllanAnalysis analyse_log(const TimeSeries& log, std::optional<Rate> rate,
+                          const SensorPlan* configured);
 
 std::string allan_text(const AllanAnalysis& analysis);
 std::string allan_json(const AllanAnalysis& analysis);

@@ -50,8 +50,7 @@ TEST_CASE("a recording that cannot be played is refused") {
              contains("rig.yaml:1") && contains("log: cannot read it"));
   CHECK_THAT(refusal(wav_file().substr(0, 48)), contains("shorter than its header says"));
   CHECK_THAT(refusal("a\n1\n2\n"), contains("'rate' is missing"));
-  CHECK_THAT(refusal("t,a\n0,1\n1,1\n2,1\n9,1\n"),
-             contains("log:5: the rows are not evenly spaced"));
+  CHECK_THAT(refusal("t [s],a\n0,1\n1,1\n2,1\n9e6,1\n"), contains("are too long to fill"));
   CHECK_THAT(refusal("t,a [m]\n0,1\n1,1\n"), contains("not in a unit like the sensor's"));
 }
 

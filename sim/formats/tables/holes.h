@@ -13,9 +13,10 @@ inline bool fill_holes(std::vector<double>& values, const std::vector<double>& p
   for (std::size_t next = 0; next < values.size(); ++next) {
     if (std::isnan(values[next])) continue;
     for (std::size_t i = last ? *last + 1 : 0; i < next; ++i) {
-      values[i] = last ? std::lerp(values[*last], values[next],
-                                   (places[i] - places[*last]) / (places[next] - places[*last]))
-                       : values[next];
+      const double span = last ? places[next] - places[*last] : 0;
+      values[i] = span > 0
+                      ? std::lerp(values[*last], values[next], (places[i] - places[*last]) / span)
+                      : values[last.value_or(next)];
     }
     last = next;
   }
