@@ -111,33 +111,29 @@ std::string with_options(std::string message) {
   return message;
 }
 
-/// The series refers to `table`.
-TimeSeries read_series(const Arguments& arguments, const std::string& text,
-                       std::optional<Rate> rate, std::optional<TableFile>& table) {
-  const TableOptions options = table_options(arguments);
-  const WarningHandler warn(
-      [](const std::string& warning) { tell("warning: " + with_options(warning)); });
-  try {
-    TimeSeries log =
-        TimeSeries::of(table.emplace(arguments.operands[0], text, options.dialect), options.time,
-                       {rate ? std::optional(rate->hz()) : std::nullopt});
-    if (!options.time.column) log.warn_of_axis();
-    return log;
-  } catch (const InputError& problem) {
-    throw InputError(with_options(problem.what()));
-  }
-}
-
 AllanAnalysis read_log(const Arguments& arguments, const std::string& text) {
   if (arguments.has("duration"))
     throw InputError("--duration is for a rate file, and this is a log");
   const std::optional<Rate> rate = arguments.parsed("rate", parse_rate);
-  std::optional<TableFile> table;
-  const TimeSeries log = read_series(arguments, text, rate, table);
-  const auto compared = arguments.text("compare");
-  if (!compared) return analyse_log(log, rate, nullptr);
-  const Plan plan = plan_from(read_rate_file(arguments, *compared));
-  return analyse_log(log, rate, &choose_sensor(plan, arguments.text("sensor")));
+  const TableOptions options = table_options(arguments);
+  std::optional<Plan> compared;
+  if (const auto file = arguments.text("compare"))
+    compared.emplace(plan_from(read_rate_file(arguments, *file)));
+  const SensorPlan* sensor =
+      compared ? &choose_sensor(*compared, arguments.text("sensor")) : nullptr;
+  const WarningHandler warn(
+      [](const std::string& warning) { tell("warning: " + with_options(warning)); });
+  try {
+    const TableFile table(arguments.operands[0], text, options.dialect);
+    const TimeSeries log =
+        TimeSeries::of(table, options.time,
+                       {.rate_hz = rate ? std::optional(rate->hz()) : std::nullopt,
+                        .ignores_stamps = rate.has_value()});
+    if (!options.time.column) log.warn_of_axis();
+    return analyse_log(log, rate, sensor);
+  } catch (const InputError& problem) {
+    throw InputError(with_options(problem.what()));
+  }
 }
 
 int allan(const Arguments& arguments) {

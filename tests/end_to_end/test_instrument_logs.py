@@ -46,6 +46,7 @@ EXPORTS = {
     "units in brackets": "Time;Channel A\n(ms);(V)\n\n" + rows("{i}0;{v}").replace(".", ","),
     "settings beside the rows": "Record Length,6,,-0.02,3.0,\nSource,CH1,,-0.01,3.5,\n,,,0,2.5,\n"
     ",,,0.01,4,\n,,,0.02,1,\n,,,0.03,3.25,\n",
+    "units in the cells": "t,u\n" + rows("{t},{v} V"),
     "no titles": rows("{t},{v}"),
     "times left empty": LAB_VIEW
     + "X_Value\tLoad\tStrain\tComment\n"
@@ -155,6 +156,11 @@ def test_allan_names_its_own_options(tmp_path):
     assert "but may be in ms (50 Hz); set --time-unit" in hilsense("allan", log).stderr
     result = hilsense("allan", log, "--time-unit=ms")
     assert "; 50 Hz" in result.stdout and result.stderr == ""
+    log.write_text("time,a\n" + "".join(f"{i % 40},{i % 3}\n" for i in range(99)))
+    assert "log:42: time runs backward" in hilsense("allan", log, status=2).stderr
+    assert list(json.loads(hilsense("allan", log, "--rate=5", "--json=-").stdout)["curves"]) == [
+        "a"
+    ]
 
 
 def directions(folder, beams, settings=""):

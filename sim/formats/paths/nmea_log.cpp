@@ -115,7 +115,7 @@ bool is_nmea(std::string_view bytes) {
   for (std::size_t at = 0; (at = start.find('$', at)) != npos; ++at) {
     const Sentence sentence = Sentence::at(start.substr(at));
     const bool is_in_cell = at > 0 && start[at - 1] == '"';
-    if (sentence.gives_position() && !sentence.is_damaged && !is_in_cell) return true;
+    if (sentence.gives_position() && !is_in_cell) return true;
   }
   return false;
 }
@@ -154,7 +154,8 @@ TrackReader open_nmea(const std::string& name, std::string_view bytes) {
                     name, damaged[0], damaged.size()));
   }
   if (points.empty())
-    throw InputError(name + ": it holds no GGA, RMC, GLL or GNS sentence with a fix");
+    throw InputError(name +
+                     ": it holds no GGA, RMC, GLL or GNS sentence with a fix and a right checksum");
   if (without_fix > 0)
     track.assumptions.push_back(fmt::format("{} sentence(s) without a fix left out", without_fix));
   return choice_among(name, {{"", std::move(track)}});

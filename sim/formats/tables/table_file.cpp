@@ -9,7 +9,9 @@
 #include "sim/base/text/strings.h"
 #include "sim/base/warnings.h"
 #include "sim/formats/tables/cells.h"
+#include "sim/formats/tables/column_title.h"
 #include "sim/formats/tables/time_title.h"
+#include "sim/formats/tables/units.h"
 
 namespace hilsense {
 
@@ -126,14 +128,27 @@ std::optional<std::string> TableFile::plain_digits(std::string_view cell) const 
   return text;
 }
 
+double TableFile::value_of(std::string_view cell) const {
+  if (cell.empty()) return NAN;
+  if (const auto value = decimal_ == '.' ? to_number(cell) : std::nullopt) return *value;
+  if (is_missing(cell)) return NAN;
+  return is_figure(cell) ? to_number(plain_digits(cell).value_or("")).value_or(INFINITY) : INFINITY;
+}
+
+// From a column's first cell. A lone point of the compass is a hemisphere, and no unit.
+void TableFile::adopt_unit(std::size_t column, std::string_view cell) {
+  const std::size_t end = cell.find_first_not_of("0123456789+-.,");
+  if (end == npos || titles().empty() || !std::isfinite(value_of(cell.substr(0, end)))) return;
+  const std::string_view unit = trimmed(cell.substr(end));
+  const std::string titled = ColumnTitle(title(column)).unit;
+  if (titled.empty() ? !is_unit(unit) || has_digit(unit.substr(0, 1)) || is_among(unit, "N S E W")
+                     : titled != unit)
+    return;
+  tallies_[column].unit = unit;
+  if (titled.empty()) shape_.titles[column] += fmt::format(" [{}]", unit);
+}
+
 void TableFile::read_rows() {
-  const auto value_of = [this](std::string_view cell) -> double {
-    if (cell.empty()) return NAN;
-    if (const auto value = decimal_ == '.' ? to_number(cell) : std::nullopt) return *value;
-    if (is_missing(cell)) return NAN;
-    return is_figure(cell) ? to_number(plain_digits(cell).value_or("")).value_or(INFINITY)
-                           : INFINITY;
-  };
   tallies_.resize(width());
   scan([&](const LineScanner& start, const std::vector<std::string_view>& cells) {
     const std::size_t row = rows();
@@ -146,10 +161,14 @@ void TableFile::read_rows() {
                                    cells.size(), width()));
     }
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      const double value = values_.emplace_back(value_of(cells[i]));
+      Tally& tally = tallies_[i];
+      double& value = values_.emplace_back(value_of(cells[i]));
       if (std::isnan(value)) continue;
-      ++(std::isinf(value) ? tallies_[i].texts : tallies_[i].numbers);
-      tallies_[i].first_filled = std::min(tallies_[i].first_filled, row);
+      if (std::isinf(value) && tally.first_filled > row) adopt_unit(i, cells[i]);
+      if (!tally.unit.empty() && cells[i].ends_with(tally.unit))
+        value = value_of(trimmed(cells[i].substr(0, cells[i].size() - tally.unit.size())));
+      ++(std::isinf(value) ? tally.texts : tally.numbers);
+      tally.first_filled = std::min(tally.first_filled, row);
     }
     return true;
   });

@@ -70,6 +70,7 @@ class TableFile {
     std::size_t numbers = 0;
     std::size_t texts = 0;
     std::size_t first_filled = SIZE_MAX;
+    std::string_view unit{};  // that its cells end with, as in "146 m"
   };
 
   double stored(std::size_t row, std::size_t column) const {
@@ -84,6 +85,8 @@ class TableFile {
   void leave_out_ending();
   char detect_decimal_mark() const;
   std::optional<std::string> plain_digits(std::string_view cell) const;
+  double value_of(std::string_view cell) const;
+  void adopt_unit(std::size_t column, std::string_view cell);
   void read_rows();
   InputError not_a_number(std::size_t row, std::size_t column) const;
 

@@ -178,7 +178,8 @@ class ShapeFinder {
   /// A short one is a row too if it is all figures, so that it is refused and not skipped.
   bool is_row(const SampledLine& line) const {
     if (line.is_comment || shape_.starts_with_text(line.cells)) return false;
-    if (line.written >= usual_.cells.size()) return line.has('F') || !line.has('T');
+    if (line.written >= usual_.cells.size())
+      return line.has('F') || (!line.has('T') && line.cells[0] != "-");  // or units
     return line.written > 1 && !line.has('T');
   }
 
@@ -242,7 +243,7 @@ class ShapeFinder {
       const double units = share_of_units(line);
       if (fits(line)) {
         const bool is_adjacent = i + 1 == first;
-        const bool is_below_units = nearest == i + 1 && share_of_units(lines_[i + 1]) == 1;
+        const bool is_below_units = nearest == i + 1 && share_of_units(lines_[i + 1]) > 0.6;
         if (is_below_units && line.kinds.find('F') != 0 && !holds_measures(line)) return i;
         if (!holds_figures(line) || (is_adjacent && names_time(line) && !holds_measures(line))) {
           if (names_time(line) && (!nearest || has_passed_units)) return i;

@@ -8,7 +8,6 @@
 #include "sim/base/text/strings.h"
 #include "sim/base/warnings.h"
 #include "sim/formats/tables/column_title.h"
-#include "sim/formats/tables/columns.h"
 #include "sim/formats/tables/stray_stamps.h"
 #include "sim/formats/tables/time_column.h"
 #include "sim/formats/tables/time_title.h"
@@ -48,7 +47,7 @@ bool is_bookkeeping(const TableFile& table, std::size_t column, bool has_time) {
   const ColumnTitle title(table.title(column));
   if (const auto time = TimeTitle::of(table.title(column))) {
     const Rise rise(table, column);
-    return rise.never_falls && (rise.step > 0 || time->is_plain);
+    return (rise.never_falls && rise.step > 0) || (time->is_plain && title.name != "t");
   }
   const bool may_count =
       title.name.empty() || is_among(title.name, "n no nr i number") ||
@@ -101,7 +100,9 @@ TimeSeries TimeSeries::of(const TableFile& table, const TimeOptions& options, co
   series.assumptions = table.assumptions();
   series.rows.resize(table.rows());
   std::iota(series.rows.begin(), series.rows.end(), 0);
-  std::optional<TimeColumn> time = find_time_column(table, options);
+  const bool is_lone_track = hints.rate_hz && table.width() == 1;
+  std::optional<TimeColumn> time =
+      is_lone_track || hints.ignores_stamps ? std::nullopt : find_time_column(table, options);
   std::vector<std::size_t> others;
   for (const std::size_t column : series.columns) {
     if (!(time && time->uses(column)) && !is_bookkeeping(table, column, time.has_value()))
@@ -111,7 +112,7 @@ TimeSeries TimeSeries::of(const TableFile& table, const TimeOptions& options, co
   if (!time && !options.column) time = untitled_time(table, series.columns, hints);
   if (time) {
     std::erase_if(series.columns, [&](std::size_t column) { return time->uses(column); });
-    take_times(series, *time, options);
+    if (!hints.ignores_stamps) take_times(series, *time, options);
   }
   if (series.columns.empty()) throw InputError(table.name() + ": it has times but no values");
   return series;
@@ -119,18 +120,11 @@ TimeSeries TimeSeries::of(const TableFile& table, const TimeOptions& options, co
 
 const TimeSeries& TimeSeries::open(FileCache& files, const std::filesystem::path& path,
                                    const TableOptions& options, const Hints& hints) {
-  const std::string key =
-      fmt::format("{} {} {}", options.key(), hints.rate_hz.value_or(0), hints.starts_with_time);
+  const std::string key = fmt::format("{} {} {} {}", options.key(), hints.rate_hz.value_or(0),
+                                      hints.starts_with_time, hints.ignores_stamps);
   return files.get<TimeSeries>(path, key, [&] {
     return of(TableFile::open(files, path, options.dialect), options.time, hints);
   });
-}
-
-std::size_t TimeSeries::column_named(const std::string& wanted) const {
-  const std::size_t column = find_column(table, wanted, "column");
-  if (column != time_column) return column;
-  throw InputError(fmt::format("{}: column {} holds its times; if it does not, set 'time_column'",
-                               table.name(), table.column_name(column)));
 }
 
 std::vector<double> TimeSeries::values(std::size_t column) const {

@@ -21,6 +21,7 @@ struct TimeSeries {
   struct Hints {
     std::optional<double> rate_hz{};
     bool starts_with_time = false;  // if it has no titles
+    bool ignores_stamps = false;
   };
 
   /// Throws InputError.
@@ -28,8 +29,6 @@ struct TimeSeries {
   static const TimeSeries& open(FileCache& files, const std::filesystem::path& path,
                                 const TableOptions& options, const Hints& hints);
 
-  /// The column that the user names. Throws InputError if that is the time.
-  std::size_t column_named(const std::string& wanted) const;
   /// One for each of `rows`, with NaN where it is missing. Throws InputError if all are.
   std::vector<double> values(std::size_t column) const;
   /// For a user of all the columns, if the first looks like a time or an index.

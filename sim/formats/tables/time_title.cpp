@@ -45,7 +45,7 @@ std::optional<TimeTitle> TimeTitle::of(std::string_view cell) {
   const std::vector<std::string> words = title_words(title.label);
   const std::optional<std::string> suffix = suffix_of_plain(title.name);
   if (!suffix &&
-      !is_among(title.name, "s sec second ms millisecond milliseconds us ns xaxis xvalue") &&
+      !is_among(title.name, "sec second ms millisecond milliseconds us ns xaxis xvalue") &&
       !has_word_among(words,
                       "time timestamp stamp datetime date utc elapsed epoch millis micros secs "
                       "seconds uptime clock gpst tow itow zeit zeitstempel uhrzeit datum temps "

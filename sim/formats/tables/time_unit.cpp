@@ -62,13 +62,15 @@ UnitGuess unit_by_step(const StampFigures& stamps, std::size_t unit) {
 }
 
 UnitGuess unit_by_stamps(const StampFigures& stamps, const std::string& format_unit) {
+  const std::optional<std::size_t> since_1970 = unix_unit(stamps);
   const std::size_t fixed = place_of(format_unit);
-  if (fixed < decimal_units.size() && (stamps.are_whole || fixed == 0)) {
+  const bool is_surely_unix = since_1970 && stamps.step * seconds_in(*since_1970) <= 2.2;
+  if (!is_surely_unix && fixed < decimal_units.size() && (stamps.are_whole || fixed == 0)) {
     const double step_s = stamps.step * seconds_in(fixed);
-    if (step_s >= 5e-5 && step_s <= 60 && stamps.middle * seconds_in(fixed) < 4.2e9)
+    if (step_s >= 2e-4 && step_s <= 60 && stamps.middle * seconds_in(fixed) < 4.2e9)
       return {format_unit};
   }
-  if (const auto unit = unix_unit(stamps)) return {decimal_units[*unit]};
+  if (since_1970) return {decimal_units[*since_1970]};
   if (are_serial_dates(stamps)) return {"days"};
   std::size_t coarsest = 0;
   while (coarsest + 1 < decimal_units.size() && stamps.middle * seconds_in(coarsest) >= 1e11)

@@ -106,7 +106,7 @@ Recording load_table(const TimeSeries& series, const RecordingOptions& options) 
   const EvenRows rows = rows_for(series, options.rate_hz);
   if (!options.column && !options.table.time.column) series.warn_of_axis();
   const std::vector<std::size_t> tracks =
-      options.column ? std::vector{series.column_named(*options.column)} : series.columns;
+      options.column ? std::vector{find_column(table, *options.column, "column")} : series.columns;
   if (rows.size() * tracks.size() > most_values)
     throw InputError(fmt::format("{}: it holds over {} values; choose with 'column'", table.name(),
                                  most_values));

@@ -65,7 +65,7 @@ Script script_from_series(const TimeSeries& series, const std::vector<std::strin
   if (!series.time_column)
     throw InputError(table.name() + ": it has no column titled 'time'; set 'time_column'");
   std::vector<std::size_t> chosen = columns.empty() ? series.columns : std::vector<std::size_t>{};
-  for (const std::string& name : columns) chosen.push_back(series.column_named(name));
+  for (const std::string& name : columns) chosen.push_back(find_column(table, name, "column"));
   const std::size_t rows = series.rows.size();
   if (rows * chosen.size() > most_script_values)
     throw InputError(fmt::format("{}: it holds over {} values", table.name(), most_script_values));

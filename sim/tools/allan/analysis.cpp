@@ -141,7 +141,7 @@ AllanAnalysis analyse_log(const TimeSeries& log, std::optional<Rate> rate,
                           const SensorPlan* configured) {
   constexpr std::size_t fewest_samples = 50;
   const TableFile& table = log.table;
-  const bool is_stamped = log.time_column && !rate;
+  const bool is_stamped = log.time_column.has_value();
   const std::optional<double> even_hz = rate ? rate->hz() : table.shape().stated_rate_hz;
   if (!is_stamped && !even_hz)
     throw InputError(table.name() +

@@ -29,8 +29,8 @@ struct AllanAnalysis {
 AllanAnalysis analyse_sensor(const Plan& plan, const SensorPlan& sensor, std::int64_t duration_ns,
                              const std::function<void(std::int64_t)>& reached);
 
-/// `rate` is for a log without times. Columns whose titles match the arrays of `configured` get
-/// its curves beside them.
+/// `rate` is for a log without times, or whose times were not read. Columns whose titles match the
+/// arrays of `configured` get its curves beside them.
 AllanAnalysis analyse_log(const TimeSeries& log, std::optional<Rate> rate,
                           const SensorPlan* configured);
 
