@@ -47,6 +47,7 @@ EXPORTS = {
     "settings beside the rows": "Record Length,6,,-0.02,3.0,\nSource,CH1,,-0.01,3.5,\n,,,0,2.5,\n"
     ",,,0.01,4,\n,,,0.02,1,\n,,,0.03,3.25,\n",
     "units in the cells": "t,u\n" + rows("{t},{v} V"),
+    "numbers as titles": "time,1000,2000\n" + rows("{t},{v},0"),
     "no titles": rows("{t},{v}"),
     "times left empty": LAB_VIEW
     + "X_Value\tLoad\tStrain\tComment\n"

@@ -104,6 +104,7 @@ def test_times(drive, kind):
     ("header", "row"),
     [
         ("%time,field.pose.position.x,field.pose.position.y", "{ns},0,{y}"),
+        ("rosbagTimestamp,position,x,y,linear,x,y", "{ns},,0,{y},,7,7"),
         ("#timestamp, p_RS_R_x [m], p_RS_R_y [m]", "{ns},0,{y}"),
         ("header.stamp.sec,header.stamp.nanosec,position.x,position.y", "{s},{part},0,{y}"),
     ],
@@ -164,6 +165,7 @@ def test_coordinates(drive, kind):
     ("above", "titles", "cells", "settings"),
     [
         ("", "altitude_msl_m", "304.8", ""),
+        ("", "ALTFT", "1000", ""),
         ("", "altitude(feet)", "1000", ""),
         ("", "height_above_takeoff(feet),altitude_above_seaLevel(feet)", "3,1000", ""),
         ("#s,degrees,degrees,ft Baro,ft msl\n", "AltB,AltMSL", "990,1000", ""),
@@ -258,6 +260,11 @@ def test_a_stray_stamp_is_dropped_and_named(drive, stray):
     drive.run(log).assert_north(warning="log:5: this stamp is out of order, and is dropped")
 
 
+def test_a_garbled_fix_is_dropped_and_named(drive):
+    log = table("t,lat,lon", lambda t: f"{t},{381.4 if t == 4 else latitude(t)},8", range(200))
+    drive.run(log).assert_north(warning="log:6: 1 fix(es) that are not on the Earth")
+
+
 def test_a_log_that_starts_again_is_refused(drive):
     log = table("time,x,y", lambda t: f"{t % 20},0,{2 * t}", range(40))
     assert "log:22: time runs backward here, by 19 s" in drive.refusal(log)
@@ -326,7 +333,7 @@ def kml(*placemarks):
 WHEN = [f"<when>{clock(t, '%Y-%m-%dT%H:%M:%SZ')}</when>" for t in range(9)]
 COORDS = [f"<gx:coord>8 {latitude(t)} 400</gx:coord>" for t in range(9)]
 TRACK = f"<gx:Track>{''.join(WHEN + COORDS)}</gx:Track>"
-ENDS = f"<coordinates>8,47,0\n8,{latitude(9)},0</coordinates>"
+ENDS = f"<coordinates>8,47,0<!-- on -->\n8,{latitude(9)},0</coordinates>"
 LINE = f"<name>plan</name><LineString>{ENDS}</LineString>"
 POINTS = [
     f"<TimeStamp>{WHEN[t]}</TimeStamp><Point><coordinates>8,{latitude(t)}</coordinates></Point>"

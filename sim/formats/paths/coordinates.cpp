@@ -103,7 +103,7 @@ double CoordinateReader::written(std::size_t row, const Axis& axis) const {
                                       table_.column_name(*axis.side_column)));
 }
 
-Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) const {
+Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) {
   const std::string title = lower_case(latitude.title);
   if (title.find("e7") != npos || title.find("e-7") != npos) return Coordinates::deg_e7;
   if (title.find("semicircle") != npos) return Coordinates::semicircles;
@@ -112,6 +112,7 @@ Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) c
   std::array<double, 2> most{};
   std::optional<std::size_t> beyond;
   std::size_t within = 0;
+  std::size_t beyond_rows = 0;
   bool are_whole = true;
   bool have_minutes = true;
   for (std::size_t row = 0; row < table_.rows(); ++row) {
@@ -120,7 +121,7 @@ Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) c
     if (!(size[0] + size[1] > 0)) continue;
     if (size[0] <= 360 && size[1] <= 90) {
       ++within;
-    } else if (!beyond) {
+    } else if (beyond_rows++ == 0) {
       beyond = row;
     }
     for (std::size_t i = 0; i < 2; ++i) {
@@ -135,6 +136,13 @@ Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) c
                     ": its latitudes and longitudes are taken as degrees, but may be "
                     "radians; set 'coordinate_unit'");
     }
+    return Coordinates::deg;
+  }
+  if (100 * beyond_rows <= within) {
+    raise_warning(
+        fmt::format("{}:{}: {} fix(es) that are not on the Earth are left out, the first here",
+                    table_.name(), table_.line(*beyond), beyond_rows));
+    has_wild_fixes_ = true;
     return Coordinates::deg;
   }
   // Smaller integers could be in millionths as well. Fitness devices have their own title.
@@ -152,7 +160,10 @@ Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) c
 }
 
 std::array<double, 2> CoordinateReader::in(std::size_t row) const {
-  return {in_degrees(written(row, axes_[0]), unit_), in_degrees(written(row, axes_[1]), unit_)};
+  const std::array place{in_degrees(written(row, axes_[0]), unit_),
+                         in_degrees(written(row, axes_[1]), unit_)};
+  const bool is_wild = has_wild_fixes_ && (std::abs(place[0]) > 360 || std::abs(place[1]) > 90);
+  return is_wild ? std::array<double, 2>{NAN, NAN} : place;
 }
 
 std::string CoordinateReader::assumption() const {

@@ -28,11 +28,12 @@ class CoordinateReader {
 
   double written(std::size_t row, const Axis& axis) const;
   std::optional<std::size_t> find_side_column(const Axis& axis) const;
-  TrackOptions::Coordinates detect_unit(const PoseColumns::Column& latitude) const;
+  TrackOptions::Coordinates detect_unit(const PoseColumns::Column& latitude);
 
   const TableFile& table_;
   std::array<Axis, 2> axes_;
   TrackOptions::Coordinates unit_;
+  bool has_wild_fixes_ = false;  // a few, as a garbled serial line leaves
 };
 
 }  // namespace hilsense

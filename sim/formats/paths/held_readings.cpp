@@ -27,11 +27,13 @@ void forget_null_fixes(Track& track) {
   const auto is_null = [](const Track::Point& point) {
     return point.position.x == 0 && point.position.y == 0;
   };
-  const auto is_close = [&](const Track::Point& point) {
-    return is_fix(point) && !is_null(point) && std::hypot(point.position.x, point.position.y) < 2;
-  };
-  if (std::ranges::any_of(track.points, is_close) || std::ranges::all_of(track.points, is_null))
-    return;
+  std::size_t near = 0;
+  std::size_t far = 0;
+  for (const Track::Point& point : track.points) {
+    if (is_fix(point) && !is_null(point))
+      ++(std::hypot(point.position.x, point.position.y) < 2 ? near : far);
+  }
+  if (near >= far) return;
   for (Track::Point& point : track.points) {
     if (is_null(point) && is_fix(point)) {
       point.position_is = Reading::absent;

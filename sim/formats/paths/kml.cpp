@@ -97,7 +97,12 @@ class KmlTracks {
 
   void add_line(pugi::xml_node geometry, Track& track) const {
     take_datum(geometry, track);
-    const std::string text = replaced(std::string(child_text(geometry, "coordinates")), ", ", ",");
+    std::string text;
+    for (const pugi::xml_node list : children_named(geometry, "coordinates")) {
+      for (const pugi::xml_node part : list)
+        text.append(part.value()).append(" ");  // between comments
+    }
+    text = replaced(std::move(text), ", ", ",");
     for (const std::string_view place : words_of(text))
       add_point(geometry, words_of(place, ","), track);
   }

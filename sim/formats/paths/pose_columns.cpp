@@ -49,6 +49,23 @@ bool has_titles_of_ned(const std::vector<std::string>& titles) {
          (has("timestamp") && has("q[0]") && (has("position[0]") || has("x")));
 }
 
+/// Some exports of ROS messages put an empty column, such as "position", before each x, y and z.
+std::vector<std::string> with_groups(const TableFile& table) {
+  std::vector<std::string> titles = table.titles();
+  std::string group;
+  for (std::size_t i = 0; i < titles.size(); ++i) {
+    if (is_among(titles[i], "x y z w")) {
+      titles[i] = group + titles[i];
+    } else {
+      const bool is_group =
+          !table.first_filled(i) &&
+          is_among(titles[i], "position translation orientation rotation linear angular");
+      group = is_group ? titles[i] + "." : "";
+    }
+  }
+  return titles;
+}
+
 /// A model radio writes "47.1 8.2" under one title.
 std::optional<std::size_t> column_of_pairs(const TableFile& table) {
   for (std::size_t i = 0; i < table.titles().size(); ++i) {
@@ -65,7 +82,7 @@ std::optional<std::size_t> column_of_pairs(const TableFile& table) {
 PoseColumns::PoseColumns(const TableFile& table, const TrackOptions& options) : table_(table) {
   const bool has_stated_titles = !options.table.dialect.titles.empty();
   if (options.format != Format::csv && !has_stated_titles) format = options.format;
-  if (!format) find_candidates(table.titles());
+  if (!format) find_candidates(with_groups(table));
   // A comment with as many words as there are columns passes for a header.
   const auto is_plain = [](const Column& column) { return column.doubt <= PoseTitle::plain; };
   if (!options.format && options.columns.empty() && std::ranges::none_of(candidates_, is_plain) &&

@@ -71,6 +71,24 @@ bool is_pose_unit(std::string_view word) {
   return !has_digit(word) && (try_conversion(word, "m") || try_conversion(word, "rad"));
 }
 
+/// With "GPSALT" and "ALTFT" taken apart as well.
+TitleWords pose_words(std::string_view label) {
+  TitleWords words;
+  for (std::string word : title_words(label)) {
+    if (word.size() > 3 && word.starts_with("gps")) word.erase(0, 3);
+    for (const std::string stem : {"altitude", "alt", "height"}) {
+      const std::string rest = word.starts_with(stem) ? word.substr(stem.size()) : "";
+      if (rest.empty() ||
+          !(is_pose_unit(rest) || is_among(rest, neutral_words) || is_among(rest, relative_words)))
+        continue;
+      words.push_back(stem);
+      word = rest;
+    }
+    words.push_back(word);
+  }
+  return words;
+}
+
 /// Takes the words that name the part out of `words`.
 std::optional<Part> take_part(TitleWords& words, bool is_indexed) {
   const auto take = [&](std::string_view list) -> std::string {
@@ -127,11 +145,7 @@ std::optional<PoseTitle> plain_pose_title(const ColumnTitle& title) {
 }
 
 std::optional<PoseTitle> worded_pose_title(const ColumnTitle& title) {
-  TitleWords words;
-  for (const std::string& word : title_words(title.label)) {
-    const bool is_glued = word.size() > 3 && word.starts_with("gps");
-    words.push_back(is_glued ? word.substr(3) : word);
-  }
+  TitleWords words = pose_words(title.label);
   if (is_among(title.name, "pn pe pd")) words = {"pos", title.name.substr(1)};
   if (title.name == "hmsl") words = {"height", "msl"};
   if (has_word_among(words, barring_words)) return std::nullopt;
@@ -165,7 +179,7 @@ std::string PoseTitle::unit_in(std::string_view cell, Role role) {
   if (try_conversion(title.unit, si_unit)) return title.unit;
   // As in "[ft msl]" or "yaw_deg". A remark such as "(WGS84)" is no unit.
   const TitleWords remark = title_words(title.unit);
-  const TitleWords words = title_words(title.label);
+  const TitleWords words = pose_words(title.label);
   const auto fits = [&](const std::string& word) {
     return try_conversion(word, si_unit).has_value();
   };

@@ -55,7 +55,7 @@ double bandwidth_for_noise(const Samples<3>& positions, const Samples<3>& bridge
   constexpr double narrowest_hz = 0.4;
   constexpr double tolerated_shake = 0.3;  // m/s^2 RMS
   constexpr double wanted_shake = 0.1;
-  if (positions.size() < fewest_samples || widest_hz <= narrowest_hz) return widest_hz;
+  if (positions.size() < fewest_samples || widest_hz < 1.1 * narrowest_hz) return widest_hz;
   const double step_s = median_step_s(positions);
   const double variance = noise_variance(positions, 6);
   // White noise is the same at every order, and sparse points of a smooth path are not.

@@ -40,7 +40,7 @@ std::optional<double> step_between_ticks(const std::vector<double>& times_ns) {
   for (const std::size_t i : ticks) {
     const double miss_ns =
         times_ns[i] - times_ns[ticks[0]] - static_cast<double>(i - ticks[0]) * step_ns;
-    if (std::abs(miss_ns) > sizes[sizes.size() / 2]) return std::nullopt;
+    if (std::abs(miss_ns) > sizes[(sizes.size() - 1) * 9 / 10]) return std::nullopt;
   }
   return step_ns;
 }

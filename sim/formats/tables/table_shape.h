@@ -6,19 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/formats/tables/line_sample.h"
 #include "sim/formats/tables/table_options.h"
 
 namespace hilsense {
-
-/// Takes lines from a text, and counts them.
-struct LineScanner {
-  std::string_view text;
-  std::size_t offset = 0;
-  int line = 0;  // of the last one taken
-
-  bool at_end() const { return offset >= text.size(); }
-  std::string_view next();
-};
 
 struct TableShape {
   char separator = 0;

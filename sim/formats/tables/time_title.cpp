@@ -44,7 +44,7 @@ std::optional<TimeTitle> TimeTitle::of(std::string_view cell) {
   if (try_conversion(title.unit, "K")) return std::nullopt;  // as in "T [degC]"
   const std::vector<std::string> words = title_words(title.label);
   const std::optional<std::string> suffix = suffix_of_plain(title.name);
-  if (!suffix &&
+  if (!suffix && !title.label.ends_with("_t") &&
       !is_among(title.name, "sec second ms millisecond milliseconds us ns xaxis xvalue") &&
       !has_word_among(words,
                       "time timestamp stamp datetime date utc elapsed epoch millis micros secs "
