@@ -107,7 +107,7 @@ TableOptions table_options(const Arguments& arguments) {
 /// The table reader names the rate file's keys, which are options here.
 std::string with_options(std::string message) {
   for (const std::string key : table_keys)
-    message = replaced(std::move(message), "'" + key + "'", "--" + replaced(key, "_", "-"));
+    message = replaced(std::move(message), in_quotes(key), "--" + replaced(key, "_", "-"));
   return message;
 }
 

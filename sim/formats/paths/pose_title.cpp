@@ -156,7 +156,7 @@ std::optional<PoseTitle> worded_pose_title(const ColumnTitle& title) {
                   .doubt = has_word_among(all, "msl amsl asl sea") ? 2 : 3,
                   .names_direction = has_word_among(all, "east easting north northing up e n u"),
                   .says_ned = has_word_among(all, "ned")};
-  const bool is_coordinate = part == Part::latitude || part == Part::longitude;
+  const bool is_coordinate = *part == Part::latitude || *part == Part::longitude;
   for (const std::string& word : words) {
     if (is_among(word, neutral_words) || is_pose_unit(word) || word == "84" ||
         (is_coordinate && is_among(word, "n s e w 1 7 semicircles")))

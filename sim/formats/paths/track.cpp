@@ -59,14 +59,15 @@ std::vector<mcap::Source> files_of_bag(const std::filesystem::path& path, bool i
     std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
     if (is_stated || start == mcap::magic) return {mcap::Source::of_file(path)};
   }
-  if (start == "SQLite f") {
-    throw InputError(path.string() +
-                     ": this is an SQLite file; 'ros2 bag convert' rewrites such a bag as MCAP");
-  }
+  bool is_sqlite = start == "SQLite f";
   std::vector<mcap::Source> files;
   for (const auto& entry : std::filesystem::directory_iterator(path, problem)) {
     if (entry.path().extension() == ".mcap") files.push_back(mcap::Source::of_file(entry.path()));
+    is_sqlite |= entry.path().extension() == ".db3";
   }
+  if (is_sqlite && files.empty())
+    throw InputError(path.string() +
+                     ": this bag is in SQLite; 'ros2 bag convert' rewrites it as MCAP");
   return files;
 }
 

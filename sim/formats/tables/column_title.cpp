@@ -59,12 +59,16 @@ std::vector<std::string> title_words(std::string_view text) {
 }
 
 bool is_among(std::string_view word, std::string_view list) {
-  return std::ranges::count(words_of(list), word) > 0;
+  if (word.empty() || word.find(' ') != npos) return false;
+  for (std::size_t at = 0; (at = list.find(word, at)) != npos; ++at) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
 }
 
 bool has_word_among(const std::vector<std::string>& words, std::string_view list) {
-  const std::vector<std::string_view> listed = words_of(list);
-  return std::ranges::find_first_of(words, listed) != words.end();
+  return std::ranges::any_of(words, [&](const std::string& word) { return is_among(word, list); });
 }
 
 }  // namespace hilsense

@@ -11,6 +11,7 @@
 #include "sim/formats/tables/stray_stamps.h"
 #include "sim/formats/tables/time_column.h"
 #include "sim/formats/tables/time_title.h"
+#include "sim/formats/tables/units.h"
 
 namespace hilsense {
 namespace {

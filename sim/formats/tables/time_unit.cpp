@@ -121,8 +121,8 @@ UnitGuess guess_time_unit(const StampFigures& stamps, const TimeClues& clues) {
 
 bool convert_clock_digits(std::vector<long double>& stamps, const StampFigures& figures) {
   if (std::max(figures.first, figures.middle) < 1000 || figures.step > 10) return false;
-  const auto seconds_of = [](long double digits) {
-    return digits - 40 * std::floor(digits / 100) - 2400 * std::floor(digits / 10'000);
+  const auto seconds_of = [](long double hhmmss) {
+    return hhmmss - 40 * std::floor(hhmmss / 100) - 2400 * std::floor(hhmmss / 10'000);
   };
   bool leaps = false;
   long double last = NAN;

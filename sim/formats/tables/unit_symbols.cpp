@@ -1,5 +1,6 @@
 #include "sim/formats/tables/unit_symbols.h"
 
+#include <map>
 #include <numbers>
 
 #include "sim/base/text/strings.h"
@@ -112,13 +113,18 @@ std::vector<Symbol> make_symbols() {
 }  // namespace
 
 std::vector<Unit> units_named(std::string_view symbol, bool any_case) {
-  static const std::vector<Symbol> symbols = make_symbols();
-  std::vector<Unit> units;
-  for (const Symbol& known : symbols) {
-    if (any_case ? lower_case(known.name) == lower_case(symbol) : known.name == symbol)
-      units.push_back(known.unit);
-  }
-  return units;
+  using Index = std::map<std::string, std::vector<Unit>>;
+  static const std::pair<Index, Index> exact_and_lower = [] {
+    std::pair<Index, Index> both;
+    for (const Symbol& known : make_symbols()) {
+      both.first[known.name].push_back(known.unit);
+      both.second[lower_case(known.name)].push_back(known.unit);
+    }
+    return both;
+  }();
+  const Index& index = any_case ? exact_and_lower.second : exact_and_lower.first;
+  const auto found = index.find(any_case ? lower_case(symbol) : std::string(symbol));
+  return found == index.end() ? std::vector<Unit>{} : found->second;
 }
 
 std::string in_ascii(std::string_view unit) {
