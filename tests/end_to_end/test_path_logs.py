@@ -188,7 +188,7 @@ def test_millimetres_beside_scaled_degrees_are_named(drive):
     ("titles", "cells"),
     [
         ("TimeStamp,POS_X,POS_Y,POS_Z,Q_W,Q_X,Q_Y,Q_Z", "1,0,0,0"),
-        ("time,x,y,z,xy_valid,heading [rad]", "1,0"),
+        ("time,x,y,z,xy_valid,heading", "1,0.001"),
         ("time,pos_n,pos_e,pos_d,psi_deg", "0"),
     ],
 )

@@ -42,7 +42,7 @@ Format format_by_width(const TableFile& table) {
   return Format::tum;
 }
 
-/// AirSim and PX4 write north, east, down under titles of their own.
+/// AirSim and PX4 write north, east, down, and radians, under titles of their own.
 bool has_titles_of_ned(const std::vector<std::string>& titles) {
   const auto has = [&](const char* title) { return std::ranges::count(titles, title) > 0; };
   return (has("TimeStamp") && has("POS_X") && has("Q_W")) || has("xy_valid") ||
@@ -99,6 +99,11 @@ PoseColumns::PoseColumns(const TableFile& table, const TrackOptions& options) : 
   take(best(Role::track));
   is_ned = has(Role::down) ||
            (has(Role::x) && ((*this)[Role::x].says_ned || has_titles_of_ned(table.titles())));
+  for (auto& [role, column] : by_role_) {
+    if (role >= Role::roll && role <= Role::heading && column.unit.empty() &&
+        has_titles_of_ned(table.titles()))
+      column.unit = "rad";
+  }
   warn_of_unused(options);
   describe();
 }

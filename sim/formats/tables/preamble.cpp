@@ -41,7 +41,7 @@ std::optional<double> rate_in_preamble(std::string_view preamble, char separator
           label.name, "samplerate samplingrate samplefrequency samplingfrequency scanrate fs");
       if (!is_rate && !is_among(label.name,
                                 "increment xincrement xinc tinc deltax deltat dt sampleinterval "
-                                "samplinginterval sampleperiod samplingperiod"))
+                                "samplinginterval sampleperiod samplingperiod timeinterval"))
         continue;
       for (const std::string_view text :
            {mark == npos ? "" : trimmed(cells[i].substr(mark + 1)),
