@@ -124,8 +124,8 @@ struct ShearedRay {
   /// Kahan's difference of products. Plain ones would put a hit on a long, thin triangle
   /// centimetres off its plane.
   HILSENSE_HD static float exact_edge(Float3 from, Float3 to) {
-    const float second = from.y * to.x;
-    return fmaf(from.x, to.y, -second) - fmaf(from.y, to.x, -second);
+    const float rounded = from.y * to.x;
+    return fmaf(from.x, to.y, -rounded) - fmaf(from.y, to.x, -rounded);
   }
 
   /// Both products are rounded alike: fusing one of them would break the symmetry.
