@@ -32,10 +32,12 @@ void Progress::reached(std::int64_t time_ns) {
   const std::int64_t now_ns = host_now_ns();
   if (now_ns - shown_ns_ < (is_terminal() ? 100 * millisecond : 5 * second)) return;
   shown_ns_ = now_ns;
-  const double share = std::clamp(seconds(time_ns) / seconds(duration_ns_), 1e-6, 1.0);
-  const std::string bar = fmt::format(
-      "[{:<{}}] {:3.0f}%, {:.0f} s left", std::string(static_cast<std::size_t>(share * width), '#'),
-      width, 100 * share, seconds(now_ns - began_ns_) * (1 - share) / share);
+  const double share = std::clamp(seconds(time_ns) / seconds(duration_ns_), 0.0, 1.0);
+  std::string bar =
+      fmt::format("[{:<{}}] {:3.0f}%", std::string(static_cast<std::size_t>(share * width), '#'),
+                  width, 100 * share);
+  if (share >= 0.005)
+    bar += fmt::format(", {:.0f} s left", seconds(now_ns - began_ns_) * (1 - share) / share);
   std::cerr << (is_terminal() ? "\r" + bar + "\x1b[K" : bar + "\n");
 }
 

@@ -5,6 +5,8 @@ import pytest
 import yaml
 from harness import hilsense, read_csv, reference_file
 
+pytestmark = pytest.mark.unpaced
+
 KALIBR = """accelerometer_noise_density: 2.0e-3
 accelerometer_random_walk: 3.0e-3
 gyroscope_noise_density: 1.7e-4
@@ -166,6 +168,18 @@ def test_a_kalibr_camera_that_looks_left(tmp_path, transform):
         401,
     )
     assert camera["clock"] == {"offset": -0.005}
+
+
+def test_a_kalibr_double_sphere_gives_xi_and_alpha_before_the_focal_lengths(tmp_path):
+    (tmp_path / "chain.yaml").write_text("""cam0:
+  camera_model: ds
+  intrinsics: [-0.18, 0.59, 157, 158, 254, 256]
+  resolution: [512, 512]
+  distortion_model: none
+  distortion_coeffs: []""")
+    camera = imported(tmp_path / "chain.yaml")[0]["cam0"]
+    assert (camera["lens"], camera["distortion"]) == ("double_sphere", {"xi": -0.18, "alpha": 0.59})
+    assert camera["intrinsics"] == {"fx": 157, "fy": 158, "cx": 254, "cy": 256}
 
 
 def test_real_files_with_optics():

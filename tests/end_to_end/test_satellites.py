@@ -5,8 +5,10 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import read_csv
+from harness import hilsense, read_csv
 from pytest import approx
+
+pytestmark = pytest.mark.unpaced
 
 ORIGIN = {"origin": {"latitude": 47, "longitude": 8.5, "altitude": 488}}
 RECEIVER = {"type": "gnss", "rate": 1, "constellations": ["gps", "galileo"], "platform": "car"}
@@ -303,3 +305,13 @@ def test_a_bad_navigation_file_is_refused_with_its_cause(stage, navigation, dama
 )
 def test_settings_that_cannot_work_together_are_refused(stage, world, settings, cause):
     assert cause in stage.export(world, settings, status=2, platforms=PARKED)
+
+
+def test_check_says_when_the_mask_leaves_too_few_satellites(rig):
+    sensor = "type: gnss, rate: 1, constellations: gps, reflection_loss: 6 dB"
+    low, high = (
+        hilsense("check", rig(f"sensors: {{s: {{{sensor}, elevation_mask: {mask} deg}}}}")).stdout
+        for mask in (5, 80)
+    )
+    assert "reflection_loss: 6 dB" in low
+    assert "too few for a fix" in high and "too few" not in low

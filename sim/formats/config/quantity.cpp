@@ -58,6 +58,7 @@ long double to_si(std::string_view text, const SettingUnit& unit) {
     }
     return value;
   }
+  if (parts.unit == unit.symbol) return value;  // also one that converts to no other, such as dB
   const Conversion to = conversion(parts.unit, unit.symbol);
   if (to.offset != 0 && unit.kind == SettingUnit::Kind::unstated) {
     throw InputError(fmt::format("{} could be a temperature or a difference here; give it in {}",

@@ -43,10 +43,12 @@ Section::Section(Reader& reader, const Node* node, std::string path, const Locat
     scope_->node = node;
     return;
   }
-  error("",
-        fmt::format("expected `key: value` settings, not {}",
-                    node->kind == Node::Kind::list ? "a list" : in_quotes(node->scalar)) +
-            (node->scalar.find(':') == std::string::npos ? "" : "; put a space after each colon"));
+  std::string message =
+      fmt::format("expected `key: value` settings, not {}",
+                  node->kind == Node::Kind::list ? "a list" : in_quotes(node->scalar));
+  if (node->scalar.find(':') != std::string::npos) message += "; put a space after each colon";
+  if (lower_case(node->scalar) == "true") message += "; `{}` takes the defaults";
+  error("", message);
   scope_->is_broken = true;
 }
 

@@ -55,6 +55,7 @@ std::string navigation_record(const Ephemeris& ephemeris, std::int64_t start_ns)
   numbers[sources] = ephemeris.is_galileo() ? from_e1 : 1;
   numbers[week] = static_cast<double>(whole_weeks);
   numbers[accuracy] = ephemeris.is_galileo() ? 3.12 : 2;
+  // Galileo has two, and solvers differ in which they take for E1.
   numbers[gps_group_delay] = ephemeris.group_delay;
   numbers[galileo_group_delay] = ephemeris.is_galileo() ? ephemeris.group_delay : ephemeris.issue;
   numbers[sent_at] = ephemeris.toe_of_week;

@@ -64,25 +64,32 @@ void note_coverage(Section& sensor, const Orbits& orbits, const std::string& con
   sensor.note(fmt::format("{}, with {} satellites at the start", span, at_start));
 }
 
+/// Toward each satellite that is above the mask at the origin, in the world's axes.
+std::vector<Vec3> lines_of_sight(const SatelliteGnss& gnss, Tables tables, double time_s,
+                                 double sine_of_mask) {
+  const Earth& earth = gnss.receiver.earth;
+  std::vector<Vec3> lines;
+  for (const Satellite& satellite : tables[gnss.satellites]) {
+    const Ephemeris* ephemeris = satellite.at(time_s, tables);
+    if (ephemeris == nullptr) continue;
+    const Vec3 toward =
+        earth.earth_from_world.transposed() * unit(ephemeris->at(time_s).position - earth.origin);
+    if (toward.z >= sine_of_mask) lines.push_back(toward);
+  }
+  return lines;
+}
+
 /// The root mean square of the east and north errors under an open sky at the origin, over a day,
 /// for ranges whose deviation is 1 at 45 dB-Hz.
 double open_sky_dilution(const SatelliteGnss& gnss, Tables tables) {
-  const Earth& earth = gnss.receiver.earth;
   std::vector<double> variances;
   for (int quarter_hour = 0; quarter_hour < 96; ++quarter_hour) {
-    const double time_s = 900.0 * quarter_hour;
+    const std::vector<Vec3> lines =
+        lines_of_sight(gnss, tables, 900.0 * quarter_hour, std::sin(usual_mask));
     RangeSolver solver;
-    int count = 0;
-    for (const Satellite& satellite : tables[gnss.satellites]) {
-      const Ephemeris* ephemeris = satellite.at(time_s, tables);
-      if (ephemeris == nullptr) continue;
-      const Vec3 toward =
-          earth.earth_from_world.transposed() * unit(ephemeris->at(time_s).position - earth.origin);
-      if (toward.z < std::sin(usual_mask)) continue;
+    for (const Vec3& toward : lines)
       solver.add(toward, weight_of_strength(open_sky_strength(toward.z)));
-      ++count;
-    }
-    if (count > 5) variances.push_back((solver.variances()[0] + solver.variances()[1]) / 2);
+    if (lines.size() > 5) variances.push_back((solver.variances()[0] + solver.variances()[1]) / 2);
   }
   if (variances.empty()) return 1;
   return std::sqrt(std::accumulate(variances.begin(), variances.end(), 0.0) /
@@ -140,8 +147,8 @@ void read_signals(Section& sensor, SatelliteGnss& gnss) {
       usual_mask));
   gnss.reflection_loss = static_cast<float>(
       sensor.number({"reflection_loss",
-                     "How much weaker a reflected signal is, in dB; 30 or more leaves them all out",
-                     "",
+                     "How much weaker a reflected signal is; 30 or more leaves them all out",
+                     "dB",
                      {0, 100}},
                     10));
   gnss.has_ionosphere =
@@ -199,6 +206,10 @@ void read_satellites(Section& sensor, const Setup& setup, SatelliteGnss& gnss) {
         satellites.push_back({setup.tables.add(own)});
     }
     gnss.satellites = setup.tables.add(satellites);
+    const std::size_t in_view =
+        lines_of_sight(gnss, setup.tables.tables(), 0, gnss.sine_of_mask).size();
+    sensor.note(fmt::format("{} satellites are above the mask at the start{}", in_view,
+                            in_view < 4 ? ", which is too few for a fix" : ""));
   }
   read_measurement_errors(
       sensor.child(
