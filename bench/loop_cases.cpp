@@ -173,9 +173,19 @@ void live_car(Scorecard& card, const Settings& settings) {
   card.require("lost", std::to_string(lost), "none", lost == 0);
 }
 
-double steps_per_s(Trial trial, std::int64_t duration_ns) {
-  trial.arguments.emplace_back("--lockstep");
-  const Running run(trial, 1'000'000 * second);
+double steps_per_s(Trial trial, std::int64_t duration_ns, int ranks = 1) {
+  constexpr std::int64_t endless_ns = 1'000'000 * second;
+  trial.arguments.insert(trial.arguments.end(),
+                         {"--lockstep", "--meet=ipc://" + (scratch() / "meet").string()});
+  std::vector<std::string> words = trial.run_arguments(endless_ns);
+  words.insert(words.begin(), {"run", "--wait-for=1", ""});
+  std::deque<Child> others;
+  for (int rank = 1; rank < ranks; ++rank) {
+    words[2] = fmt::format("--shard={}/{}", rank, ranks);
+    others.emplace_back(words);
+  }
+  trial.arguments.push_back(fmt::format("--shard=0/{}", ranks));
+  const Running run(trial, endless_ns);
   Client client(run.connection.endpoint, "", trial.client_options());
   Control control(client.description().control_endpoint(), trial.client_options());
   const std::array states{resting(1)};
@@ -183,8 +193,10 @@ double steps_per_s(Trial trial, std::int64_t duration_ns) {
   std::int64_t began_ns = host_now_ns();
   for (; (steps == 0 || host_now_ns() - began_ns < duration_ns) && !stop_signal(); ++steps) {
     control.step(std::chrono::milliseconds(1), states);
-    if (client.next().value().header().sample_index() != static_cast<std::uint64_t>(steps))
-      throw std::runtime_error("a step gave the wrong frame");
+    for (int topic = 0; topic < client.description().topics_size(); ++topic) {
+      if (client.next().value().header().sample_index() != static_cast<std::uint64_t>(steps))
+        throw std::runtime_error("a step gave the wrong frame");
+    }
     if (steps == 0) began_ns = host_now_ns();
   }
   return static_cast<double>(steps - 1) / seconds(host_now_ns() - began_ns);
@@ -203,6 +215,17 @@ void lockstep(Scorecard& card, const Settings& settings) {
   note_round_trip(card, 100 * microsecond, settings.duration_ns / 30);
 }
 
+/// Four IMUs on one platform, so that each rank has a frame in each step.
+void shard_steps(Scorecard& card, const Settings& settings) {
+  Trial trial = live_imus(1, "cpu").over(Transport::shared);
+  trial.arguments.emplace_back("--set=sensors.imu.count=4");
+  for (const int ranks : {1, 2, 4}) {
+    card.note(fmt::format("a step with {} rank(s)", ranks),
+              elapsed(std::llround(1e9 / steps_per_s(trial, settings.duration_ns / 6, ranks))));
+  }
+  note_round_trip(card, 100 * microsecond, settings.duration_ns / 30);
+}
+
 }  // namespace
 
 std::vector<Case> loop_cases() {
@@ -211,7 +234,8 @@ std::vector<Case> loop_cases() {
       {"live-fleet", "The same for 10,000", true, live_fleet},
       {"live-gpu", "1, 1,000 and 10,000 live IMUs on the GPU, by each pacer", true, live_on_gpu},
       {"live-car", "The car on a live platform", true, live_car},
-      {"lockstep", "A state, a step of 1 ms and its frame, over and over", false, lockstep}};
+      {"lockstep", "A state, a step of 1 ms and its frame, over and over", false, lockstep},
+      {"shard-steps", "The same with 1, 2 and 4 ranks", false, shard_steps}};
 }
 
 }  // namespace hilsense::bench

@@ -9,7 +9,7 @@
 namespace hilsense::cli {
 
 RigRun::RigRun(Rig& rig, RunOptions options, const Settings& settings,
-               const std::atomic<bool>& interrupted, Peers* peers)
+               const std::atomic<bool>& interrupted, Team* team)
     : settings_(settings) {
   Plan& plan = rig.plan;
   if (!plan.control &&
@@ -20,6 +20,7 @@ RigRun::RigRun(Rig& rig, RunOptions options, const Settings& settings,
     control_keys_ = {keys->secret, *keys->clients.insert(public_key_of(keys->secret)).first};
     if (plan.security.covers_publishing) connection_.keys = control_keys_;
   }
+  if (team != nullptr && team->rank() > 0) rig.bridges.clear();  // they run on rank 0
   for (const RigBridge& bridge : rig.bridges) {
     try {
       running_.emplace_back(bridge);
@@ -30,7 +31,7 @@ RigRun::RigRun(Rig& rig, RunOptions options, const Settings& settings,
   options.wait_for += std::ssize(running_);
   options.may_start = [this] { return awaited_ == 0; };
   simulation_ =
-      std::make_unique<Simulation>(plan, options, choose_backend(options), interrupted, peers);
+      std::make_unique<Simulation>(plan, options, choose_backend(options), interrupted, team);
   connection_.endpoint =
       reachable_endpoint(simulation_->description().endpoints(0).endpoint(), "tcp://127.0.0.1:0");
   connection_.timeout_ns = 15 * second;  // since the whole process may have been stalled

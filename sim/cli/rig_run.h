@@ -23,7 +23,7 @@ class RigRun {
   /// Opens the ports, and a private control endpoint if one is needed. The rig and the flag must
   /// outlive it.
   RigRun(Rig& rig, RunOptions options, const Settings& settings,
-         const std::atomic<bool>& interrupted, Peers* peers = nullptr);
+         const std::atomic<bool>& interrupted, Team* team = nullptr);
   RigRun(const RigRun&) = delete;
   RigRun& operator=(const RigRun&) = delete;
   ~RigRun();

@@ -43,8 +43,6 @@ int run(const Arguments& arguments) {
   const std::optional<Meeting> meeting = read_meeting(arguments);
   Rig rig(arguments);
   Plan& plan = rig.plan;
-  if (meeting && !rig.bridges.empty())
-    throw InputError("'bridges' does not work across shards; start each with 'hilsense bridge'");
   end_with_plan(options, plan);
   for (const EndpointPlan& endpoint : plan.endpoints) check_reachable(endpoint.address);
   const std::atomic<bool>& stop = stop_signal();

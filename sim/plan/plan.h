@@ -96,7 +96,8 @@ struct Plan {
   std::uint32_t fault_targets = 0;
   std::vector<PlantPlan> plants;
   std::vector<SensorPlan> sensors;
-  std::map<std::string, std::size_t> first_topics;  // of each sensor, by its name
+  std::vector<SensorPlan> undivided;  // all of them, where `sensors` is one rank's share
+  std::map<std::string, std::size_t> first_topics;  // of each sensor in `whole_run`, by its name
   FaultTable faults;
   std::uint64_t fault_count = 0;
   std::vector<std::string> bus_messages;  // that its bridges send
@@ -112,6 +113,10 @@ struct Plan {
   std::vector<std::string> resolved;  // "key: value" for each setting that was given
   std::vector<std::string> notes;     // what was assumed about each input file
   std::vector<std::string> warnings;
+
+  const std::vector<SensorPlan>& whole_run() const {
+    return undivided.empty() ? sensors : undivided;
+  }
 };
 
 /// What ZeroMQ spends on a queued message beside its bytes.

@@ -62,11 +62,8 @@ void Broadcast::watch(FrameSource& source) {
 }
 
 void Broadcast::note_progress() {
-  Horizon& horizon = run_.clock.horizon;
-  horizon.remember();
+  run_.clock.horizon.remember();
   for (Endpoint& endpoint : endpoints_) endpoint.note_progress();
-  if (peers_ != nullptr && !run_.options.is_paced())
-    horizon.follow_peers(peers_->share_progress(horizon.done_before_ns()));
 }
 
 void Broadcast::warn_of_descriptors() {
@@ -84,8 +81,9 @@ bool Broadcast::goes_on(const FrameSource& source) {
 
 std::optional<Instant> Broadcast::time_zero(const FrameSource& source) {
   const std::int64_t delay_ns = run_.options.is_paced() ? source.lead_ns() + start_margin_ns : 0;
+  if (!run_.options.may_start()) return std::nullopt;
   if (peers_ != nullptr) return peers_->time_zero(delay_ns);
-  if (!run_.barrier.is_open() || !run_.options.may_start()) return std::nullopt;
+  if (!run_.barrier.is_open()) return std::nullopt;
   Instant zero = Instant::after(delay_ns);
   const std::int64_t shift_ns = delay_ns > 0 ? next_quiet_instant(zero.host_ns) - zero.host_ns : 0;
   zero.host_ns += shift_ns;

@@ -44,10 +44,11 @@ class Horizon {
 
   // For the thread that watches the run
   void remember();
-  /// For an unpaced run that other processes share.
-  void follow_peers(std::int64_t done_before_ns);
 
   // For any thread
+  /// The other processes of a shared run count as one more endpoint.
+  void set_peers_done(std::int64_t before_ns) { peers_done_ns_ = before_ns; }
+  std::int64_t own_done_before_ns() const;
   std::int64_t done_before_ns() const;
   std::int64_t latest_ns() const;
   /// The lead is what the run has lately covered in an interval, plus in `look_ahead_ns` of real
@@ -58,8 +59,7 @@ class Horizon {
   std::deque<EndpointProgress> endpoints_;
   std::int64_t recent_ns_ = 0;
   std::atomic<std::int64_t> earlier_ns_ = 0;  // `done_before_ns`, one or two intervals ago
-  std::deque<std::int64_t> peers_history_;
-  std::atomic<std::int64_t> peers_end_ns_ = never;
+  std::atomic<std::int64_t> peers_done_ns_ = never;
 };
 
 }  // namespace hilsense

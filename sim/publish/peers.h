@@ -38,8 +38,6 @@ class Peers {
 
   /// Trades news without waiting, and says whether the run goes on.
   virtual bool poll(bool is_complete, const std::function<v1::Stats()>& own) = 0;
-  /// Trades how far each has come, and gives the least that is known.
-  virtual std::int64_t share_progress(std::int64_t done_before_ns) = 0;
   /// Nothing until it is agreed. This process would need `delay_ns` from now.
   virtual std::optional<Instant> time_zero(std::int64_t delay_ns) = 0;
   /// Adds the latest counts of the others.

@@ -56,17 +56,19 @@ std::vector<PipelineGroup> pipeline_groups(const SensorGroup& on_endpoint, const
 }
 
 Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backend& backend,
-                       const std::atomic<bool>& interrupted, Peers* peers)
+                       const std::atomic<bool>& interrupted, Team* team)
     : plan_(runnable(plan, options)),
       run_{.options = options,
            .interrupted = interrupted,
            .endpoints = plan.endpoints.size(),
            .tuning = plan.tuning,
            .background = background_of(plan, options),
-           .run_id = peers != nullptr ? peers->run_id() : unique_id()},
+           .run_id = team != nullptr ? team->run_id() : unique_id()},
       inputs_(plan),
-      broadcast_(run_, peers) {
-  if (!plan.plants.empty()) plants_.emplace(inputs_, run_);
+      broadcast_(run_, team) {
+  const bool follows = team != nullptr && team->rank() > 0;
+  if (team != nullptr && !follows) replicas_ = std::make_unique<Replicas>(*team, run_, inputs_);
+  if (!plan.plants.empty() && !follows) plants_.emplace(inputs_, run_);
   std::vector<v1::EndpointInfo> bound;
   for (const EndpointPlan& endpoint : plan.endpoints) {
     const SensorGroup sensors = sensors_on(plan, endpoint);
@@ -78,8 +80,9 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backen
       pipelines_.emplace_back(plan, run_, inputs_, group.backend, sender, sensors, group.topics);
   }
   description_ = describe(plan, run_.options, backend, bound);
-  if (plan.control) {
-    controller_.emplace(run_, broadcast_, inputs_, [this] { return lead_ns(); });
+  const auto lead = [this] { return lead_ns(); };
+  if (plan.control && !follows) {
+    controller_.emplace(run_, broadcast_, inputs_, lead, replicas_.get());
     description_.set_control_endpoint(server_.emplace(plan, run_, *controller_).endpoint());
   }
 
@@ -87,10 +90,12 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backen
   for (Pipeline& pipeline : pipelines_)
     preparing.push_back(std::async(std::launch::async, &Pipeline::prepare, &pipeline));
   for (std::future<void>& pipeline : preparing) pipeline.get();
-  if (peers != nullptr) peers->join(description_, lead_ns(), run_.barrier);
+  if (team != nullptr) team->join(description_, lead_ns(), run_.barrier);
+  if (follows) replica_.emplace(*team, run_, broadcast_, inputs_, lead);
 }
 
 v1::End Simulation::run() {
+  if (replicas_) replicas_->open();
   if (server_) server_->open();
   return broadcast_.run(description_, *this);
 }

@@ -8,6 +8,7 @@
 #include "sim/engine/plants/plant_runner.h"
 #include "sim/publish/broadcast.h"
 #include "sim/run/control/server.h"
+#include "sim/run/shards/replica.h"
 
 namespace hilsense {
 
@@ -25,9 +26,9 @@ Endpoint::Settings settings_of(const Plan& plan, const EndpointPlan& endpoint,
 class Simulation final : private FrameSource {
  public:
   /// Binds every endpoint and prepares every pipeline. The plan and the flag must outlive it.
-  /// With `peers` the plan is one share of a run, and it also waits until they are all ready.
+  /// With a `team` the plan is one share of a run, and it also waits until they are all ready.
   Simulation(const Plan& plan, const RunOptions& options, const Backend& backend,
-             const std::atomic<bool>& interrupted, Peers* peers = nullptr);
+             const std::atomic<bool>& interrupted, Team* team = nullptr);
   ~Simulation() override { run_.halt.request(); }
 
   const v1::Describe& description() const { return description_; }
@@ -56,10 +57,12 @@ class Simulation final : private FrameSource {
   RunState run_;
   Inputs inputs_;
   Broadcast broadcast_;
+  std::unique_ptr<Replicas> replicas_;
   std::deque<Pipeline> pipelines_;
   std::optional<PlantRunner> plants_;
   std::optional<Controller> controller_;
   std::optional<ControlServer> server_;
+  std::optional<Replica> replica_;
   v1::Describe description_;
 };
 

@@ -200,7 +200,8 @@ def test_a_rank_on_another_host_takes_time_zero_from_utc(rig, spawn, meet, subsc
         def order(**fields):
             leader.send_multipart([route, message_class("RankOrder")(**fields).SerializeToString()])
 
-        order(welcome={"run_id": 7, "clock_ids": ["theirs", "ours"]})
+        unused = {name: f"{meet.removeprefix('--meet=')}.{name}" for name in ("orders", "reports")}
+        order(welcome={"run_id": 7, "clock_ids": ["theirs", "ours"]} | unused)
         report = message_class("RankReport")()
         while not report.description.topics:
             report.ParseFromString(leader.recv_multipart()[1])
@@ -265,8 +266,6 @@ def test_the_launchers_environment_says_who_is_missing(rig, meet, environment, m
     [
         (["--shard=2/2"], "I from 0 to N - 1"),
         (["--shard=1"], "must be I/N"),
-        (["--shard=0/2", "--lockstep"], "--lockstep does not work across shards"),
-        (["--shard=0/2", "--control=tcp://127.0.0.1:*"], "'control' does not work across shards"),
         (["--shard=0/2", "--meet=tcp://127.0.0.1:*"], "every rank can reach rank 0"),
         # An interface that no machine has, so that nothing is ever opened.
         (["--shard=0/2", "--meet=tcp://absent0:5554"], "other hosts could join"),

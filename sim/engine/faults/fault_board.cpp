@@ -89,16 +89,17 @@ FaultBoard::Changes FaultBoard::claim(Inbox& inbox, std::int64_t end_ns) {
   return std::exchange(inbox.unread_, {});
 }
 
-std::int64_t FaultBoard::live_claimed_ns() const {
+std::int64_t FaultBoard::claimed_ns(bool only_live) const {
   const std::scoped_lock lock(mutex_);
   std::int64_t time_ns = 0;
   for (const Inbox& inbox : inboxes_) {
-    if (inbox.is_live_) time_ns = std::max(time_ns, inbox.claimed_ns_);
+    if (inbox.is_live_ || !only_live) time_ns = std::max(time_ns, inbox.claimed_ns_);
   }
   return time_ns;
 }
 
-Fault FaultBoard::inject(std::string_view yaml, std::int64_t now_ns) {
+Fault FaultBoard::inject(std::string_view yaml, std::int64_t now_ns, std::int64_t not_before_ns,
+                         std::optional<std::uint64_t> id) {
   constexpr std::size_t longest_bytes = 100'000;
   if (yaml.size() > longest_bytes)
     throw InputError(fmt::format("a fault may take {} bytes at most", longest_bytes));
@@ -109,7 +110,8 @@ Fault FaultBoard::inject(std::string_view yaml, std::int64_t now_ns) {
   Section section = reader.root(document);
   Fault fault = read_fault(section, plan_, bus_messages_, [&](const Fault& begun) {
     const auto named = targets_.find(begun.sensor);
-    return named != targets_.end() ? named->second.first_unclaimed_ns(now_ns) : now_ns;
+    return std::max(not_before_ns,
+                    named != targets_.end() ? named->second.first_unclaimed_ns(now_ns) : now_ns);
   });
   reader.finish();
 
@@ -117,14 +119,15 @@ Fault FaultBoard::inject(std::string_view yaml, std::int64_t now_ns) {
   target.ends_ns.erase(target.ends_ns.begin(), target.ends_ns.upper_bound(now_ns));
   if (target.ends_ns.size() >= most_for_a_sensor)
     throw InputError(fmt::format("{} already has {} faults", fault.target_name, most_for_a_sensor));
-  fault.id = next_id_++;
+  fault.id = id.value_or(next_id_++);
   input_faults_.put(fault, now_ns);
   forget_ended(now_ns);
   target.announce(faults_.emplace(fault.name, std::make_shared<Fault>(fault))->second);
   return fault;
 }
 
-std::vector<Fault> FaultBoard::clear(std::string_view name, std::int64_t now_ns) {
+std::vector<Fault> FaultBoard::clear(std::string_view name, std::int64_t now_ns,
+                                     std::int64_t not_before_ns) {
   const std::scoped_lock lock(mutex_);
   auto [next, end] =
       name == "*" ? std::pair(faults_.begin(), faults_.end()) : faults_.equal_range(name);
@@ -134,17 +137,33 @@ std::vector<Fault> FaultBoard::clear(std::string_view name, std::int64_t now_ns)
       next = faults_.erase(next);
       continue;
     }
-    Fault& fault = cleared.emplace_back(*next->second);
-    Target& target = targets_[fault.sensor];
-    if (const auto old = target.ends_ns.find(fault.until_ns); old != target.ends_ns.end())
-      target.ends_ns.erase(old);
-    fault.until_ns = std::clamp(target.first_unclaimed_ns(now_ns), fault.from_ns, fault.until_ns);
-    input_faults_.put(fault, now_ns);
-    target.announce(next++->second = std::make_shared<Fault>(fault));
+    std::shared_ptr<const Fault>& fault = next++->second;
+    cut_short(fault, std::max(not_before_ns, targets_[fault->sensor].first_unclaimed_ns(now_ns)),
+              now_ns);
+    cleared.push_back(*fault);
   }
   if (cleared.empty() && name != "*")
     throw InputError("no fault called " + in_quotes(name) + " is active or yet to come");
   return by_sensor(std::move(cleared));
+}
+
+void FaultBoard::end(std::string_view name, std::uint64_t id, std::int64_t until_ns,
+                     std::int64_t now_ns) {
+  const std::scoped_lock lock(mutex_);
+  for (auto [next, last] = faults_.equal_range(name); next != last; ++next) {
+    if (next->second->id == id) cut_short(next->second, until_ns, now_ns);
+  }
+}
+
+void FaultBoard::cut_short(std::shared_ptr<const Fault>& fault, std::int64_t until_ns,
+                           std::int64_t now_ns) {
+  Fault shorter = *fault;
+  Target& target = targets_[shorter.sensor];
+  if (const auto old = target.ends_ns.find(shorter.until_ns); old != target.ends_ns.end())
+    target.ends_ns.erase(old);
+  shorter.until_ns = std::clamp(until_ns, shorter.from_ns, shorter.until_ns);
+  input_faults_.put(shorter, now_ns);
+  target.announce(fault = std::make_shared<Fault>(std::move(shorter)));
 }
 
 std::vector<Fault> FaultBoard::unended(std::int64_t now_ns) const {

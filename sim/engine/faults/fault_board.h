@@ -31,6 +31,9 @@ class FaultBoard {
     Changes unread_;
   };
 
+  /// While it lives, no other thread can claim or change anything.
+  using Standstill = std::unique_lock<std::recursive_mutex>;
+
   explicit FaultBoard(const Plan& plan);
 
   /// Before the run starts. The plan's own faults are no changes.
@@ -43,14 +46,21 @@ class FaultBoard {
   /// Gives the changes since its last claim. No later one touches a frame due before `end_ns`.
   Changes claim(Inbox& inbox, std::int64_t end_ns);
   /// How far sensors on live platforms have been computed.
-  std::int64_t live_claimed_ns() const;
+  std::int64_t live_claimed_ns() const { return claimed_ns(true); }
+  std::int64_t claimed_ns(bool only_live = false) const;
+  Standstill stand_still() { return Standstill(mutex_); }
 
   /// Lets faults name it.
   void add_bus_message(const std::string& name);
-  /// Takes one item of `faults`. Throws InputError with what is wrong with it.
-  Fault inject(std::string_view yaml, std::int64_t now_ns);
+  /// Takes one item of `faults`. Throws InputError with what is wrong with it. The last two
+  /// are for a run that other processes share.
+  Fault inject(std::string_view yaml, std::int64_t now_ns, std::int64_t not_before_ns = 0,
+               std::optional<std::uint64_t> id = {});
   /// Ends those of that name, or with "*" all. Throws InputError if no fault has the name.
-  std::vector<Fault> clear(std::string_view name, std::int64_t now_ns);
+  std::vector<Fault> clear(std::string_view name, std::int64_t now_ns,
+                           std::int64_t not_before_ns = 0);
+  /// Ends one as another process's `clear` did.
+  void end(std::string_view name, std::uint64_t id, std::int64_t until_ns, std::int64_t now_ns);
   std::vector<Fault> unended(std::int64_t now_ns) const;
 
  private:
@@ -64,10 +74,11 @@ class FaultBoard {
   };
 
   void subscribe(Inbox& inbox, const std::string& source);
+  void cut_short(std::shared_ptr<const Fault>& fault, std::int64_t until_ns, std::int64_t now_ns);
   void forget_ended(std::int64_t now_ns);
 
   const Plan& plan_;
-  mutable std::mutex mutex_;
+  mutable std::recursive_mutex mutex_;
   std::deque<Inbox> inboxes_;
   std::map<std::string, Target, std::less<>> targets_;                            // by sensor
   std::multimap<std::string, std::shared_ptr<const Fault>, std::less<>> faults_;  // by name

@@ -11,6 +11,13 @@ Inputs::Inputs(const Plan& of) : plan(of), faults(of) {
   }
 }
 
+std::vector<LiveInput*> Inputs::all() {
+  std::vector<LiveInput*> found;
+  for (auto& entry : live) found.push_back(&entry.second);
+  for (auto& entry : variables) found.push_back(&entry.second);
+  return found;
+}
+
 std::vector<LiveInput*> Inputs::of(const SensorPlan& sensor) {
   std::vector<LiveInput*> found;
   if (const auto own = live.find(sensor.platform); own != live.end()) found.push_back(&own->second);

@@ -14,6 +14,7 @@ namespace hilsense {
 struct Inputs {
   explicit Inputs(const Plan& of);
 
+  std::vector<LiveInput*> all();
   /// Those that a sensor's values depend on. Any bodies that it may see come after its own.
   std::vector<LiveInput*> of(const SensorPlan& sensor);
   /// Gives a workload these rings, and after them that of the faults if its sensors need it.

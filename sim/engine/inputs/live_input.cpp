@@ -26,11 +26,25 @@ void LiveInput::publish(std::int64_t time_ns, bool is_short) {
   }
   ring_.publish(is_short);
   if (!rules_.has_plant) waiters.notify();
+  has_long_ |= !is_short;
+  const LiveRing::Shape& shape = ring_.shape();
+  if (mirror != nullptr)
+    mirror->on_state(shape.number, time_ns,
+                     {ring_.latest(), has_long_ ? shape.stride : shape.short_numbers}, is_short);
+}
+
+void LiveInput::adopt(std::int64_t time_ns, std::span<const double> numbers, bool is_short) {
+  if (numbers.size() > ring_.shape().stride)
+    throw std::runtime_error("a state does not fit " + name_);
+  ring_.begin_attempt();
+  std::ranges::copy(numbers, ring_.next());
+  publish(time_ns, is_short);
 }
 
 void LiveInput::settle(std::int64_t before_ns) {
   settled_ns_ = before_ns;
   waiters.notify();
+  if (mirror != nullptr) mirror->on_settled(ring_.shape().number, before_ns);
 }
 
 std::pair<std::int64_t, std::optional<std::int64_t>> LiveInput::progress() const {

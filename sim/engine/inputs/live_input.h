@@ -33,6 +33,17 @@ class LiveInput {
     std::optional<std::int64_t> greatest_ns;  // either way; nothing if one has no state
   };
 
+  /// Learns of each change, on the thread that makes it.
+  class Mirror {
+   public:
+    virtual void on_state(std::uint32_t input, std::int64_t time_ns,
+                          std::span<const double> numbers, bool is_short) = 0;
+    virtual void on_settled(std::uint32_t input, std::int64_t before_ns) = 0;
+
+   protected:
+    ~Mirror() = default;
+  };
+
   const std::string& name() const { return name_; }
   const Rules& rules() const { return rules_; }
   LiveRing& ring() { return ring_; }
@@ -43,6 +54,8 @@ class LiveInput {
   void check_order(std::int64_t time_ns) const;
   /// A plant's promise that no later state changes a sample before that time.
   void settle(std::int64_t before_ns);
+  /// Takes a state as another process's Mirror saw it.
+  void adopt(std::int64_t time_ns, std::span<const double> numbers, bool is_short);
 
   // For any thread
 
@@ -52,6 +65,7 @@ class LiveInput {
             std::int64_t last_ns) const;
 
   NotifierList waiters;
+  Mirror* mirror = nullptr;
 
  protected:
   LiveInput(std::string name, const LiveRing::Shape& shape, const Rules& rules)
@@ -73,6 +87,7 @@ class LiveInput {
   mutable std::mutex mutex_;
   std::deque<std::int64_t> times_ns_;  // of more states than a window can still have used
   std::int64_t accepted_ = 0;
+  bool has_long_ = false;
 };
 
 }  // namespace hilsense

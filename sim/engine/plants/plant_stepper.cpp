@@ -12,7 +12,7 @@ namespace {
 std::int64_t end_of_plants(const Plan& plan, std::optional<std::int64_t> duration_ns) {
   if (!duration_ns) return end_of_time_ns;
   std::int64_t end_ns = *duration_ns;
-  for (const SensorPlan& sensor : plan.sensors) {
+  for (const SensorPlan& sensor : plan.whole_run()) {
     const FrameSchedule& schedule = sensor.schedule;
     const std::int64_t frames = schedule.frames_begun_before(*duration_ns);
     if (sensor.is_live && frames > 0)

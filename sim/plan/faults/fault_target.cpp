@@ -19,7 +19,7 @@ FaultTarget sensor_target(const std::string& name, Fault& fault, const Plan& pla
     for (const auto& entry : plan.first_topics) names.push_back(entry.first);
     throw InputError("there is no sensor " + in_quotes(name) + suggestion(name, names));
   }
-  const SensorPlan& sensor = plan.sensors[found->second];
+  const SensorPlan& sensor = plan.whole_run()[found->second];
   fault.sensor = fault.target_name = sensor.source;
   FaultTarget target{&sensor,        nullptr, {0, sensor.source_count}, {}, sensor.source_count,
                      sensor.readings};

@@ -68,7 +68,7 @@ void Controller::close() {
   for (const Task& task : waiting_) {
     v1::Reply reply = refusal(task.has_begun && is_settled() ? "" : "the run has ended");
     reply.set_id(task.request.id());
-    reply.set_frames_sent(broadcast_.frames_sent());
+    reply.set_frames_sent(frames_sent());
     task.answer(reply);
   }
   waiting_.clear();
@@ -78,7 +78,7 @@ void Controller::close() {
 
 void Controller::answer_steppers(std::int64_t until_ns, const std::string& error) {
   v1::Reply reply = refusal(error);
-  reply.set_frames_sent(broadcast_.frames_sent());
+  reply.set_frames_sent(frames_sent());
   for (const Steppers::Step& step : steppers_.take_steps(until_ns)) {
     reply.set_id(step.id);
     step.answer(reply);
@@ -108,8 +108,16 @@ void Controller::send_journal(bool is_last) {
   journal_.poll(std::move(status), done_ns);
 }
 
-void Controller::change_faults(const std::vector<Fault>& faults, v1::Reply& reply) {
-  for (const Fault& fault : faults) {
+void Controller::change_faults(const Request& request, v1::Reply& reply) {
+  const std::int64_t now_ns = broadcast_.simulated_now_ns();
+  const auto change = [&](std::int64_t not_before_ns) {
+    return request.has_inject()
+               ? std::vector{inputs_.faults.inject(request.inject(), now_ns, not_before_ns)}
+               : inputs_.faults.clear(request.clear(), now_ns, not_before_ns);
+  };
+  for (const Fault& fault : replicas_ != nullptr
+                                ? replicas_->change_faults(request.inject(), now_ns, change)
+                                : change(0)) {
     *reply.add_faults() = describe_fault(fault);
     journal_.add(with_id(fault));
   }
@@ -140,8 +148,7 @@ bool Controller::advance(const Request& request, const Answer& answer, bool& has
   if (reply.error().empty() && (request.has_pause() || request.has_step()) && !is_settled())
     return false;
   reply.set_id(request.id());
-  if (!request.has_state() && !request.has_stream())
-    reply.set_frames_sent(broadcast_.frames_sent());
+  if (!request.has_state() && !request.has_stream()) reply.set_frames_sent(frames_sent());
   add_status(reply);
   answer(reply);
   return true;
@@ -152,7 +159,8 @@ bool Controller::is_settled() const {
   const SimulationClock clock = run_.clock.get();
   if (!run_.has_started) return false;
   if (!clock.is_held()) return broadcast_.done_before_ns() >= clock.changed_ns;
-  return broadcast_.done_before_ns() >= clock.limit_ns() && broadcast_.is_flushed();
+  return broadcast_.done_before_ns() >= clock.limit_ns() && broadcast_.is_flushed() &&
+         others().is_flushed;
 }
 
 void Controller::carry_out(const Request& request, const Answer& answer, v1::Reply& reply) {
@@ -165,6 +173,7 @@ void Controller::carry_out(const Request& request, const Answer& answer, v1::Rep
         *reply.add_faults() = describe_fault(fault);
       for (const auto& entry : inputs_.live) *reply.add_live() = entry.second.status();
       for (const std::string& peer : broadcast_.awaited()) reply.add_waiting_for(peer);
+      for (const std::string& peer : others().awaited) reply.add_waiting_for(peer);
       for (const std::string& peer : steppers_.awaited()) reply.add_waiting_for(peer);
       return;
     case Request::kPause:
@@ -191,11 +200,8 @@ void Controller::carry_out(const Request& request, const Answer& answer, v1::Rep
       steppers_.leave(request.leave());
       return hold_at(steppers_.allowed_ns());
     case Request::kInject:
-      return change_faults({inputs_.faults.inject(request.inject(), broadcast_.simulated_now_ns())},
-                           reply);
     case Request::kClear:
-      return change_faults(inputs_.faults.clear(request.clear(), broadcast_.simulated_now_ns()),
-                           reply);
+      return change_faults(request, reply);
     case Request::kStop:
       return run_.halt.request();
     case Request::kState:
@@ -221,9 +227,16 @@ std::int64_t Controller::time_of_change(const SimulationClock& clock, std::int64
                    clock.changed_ns, inputs_.faults.live_claimed_ns(), stamped_ns_});
 }
 
+void Controller::change_clock(const std::function<void(SimulationClock&, std::int64_t)>& change) {
+  const bool must_ask = replicas_ != nullptr && !run_.clock.get().is_held();
+  const std::int64_t not_before_ns = must_ask ? replicas_->hold_clocks() : 0;
+  run_.clock.update([&](SimulationClock& clock) { change(clock, not_before_ns); });
+  if (replicas_ != nullptr) replicas_->share_clock();
+}
+
 void Controller::pause() {
-  run_.clock.update([this](SimulationClock& clock) {
-    const std::int64_t at_ns = time_of_change(clock, host_now_ns());
+  change_clock([this](SimulationClock& clock, std::int64_t not_before_ns) {
+    const std::int64_t at_ns = std::max(time_of_change(clock, host_now_ns()), not_before_ns);
     clock.change(at_ns, {0, 0});
     clock.hold_ns = at_ns;
   });
@@ -231,10 +244,10 @@ void Controller::pause() {
 
 /// The new pace begins late enough for its first frames to be ready.
 void Controller::go_on(double speed) {
-  const std::int64_t delay_ns = lead_ns_() + change_notice_ns;
-  run_.clock.update([&](SimulationClock& clock) {
+  const std::int64_t delay_ns = std::max(lead_ns_(), others().lead_ns) + change_notice_ns;
+  change_clock([&](SimulationClock& clock, std::int64_t not_before_ns) {
     const std::int64_t host_ns = host_now_ns() + delay_ns;
-    const std::int64_t from_ns = time_of_change(clock, host_ns);
+    const std::int64_t from_ns = std::max(time_of_change(clock, host_ns), not_before_ns);
     Timeline next{0, speed};
     if (next.is_paced()) next.zero_ns = host_ns - next.real_span_ns(from_ns);
     clock.change(from_ns, next);
@@ -263,6 +276,7 @@ void Controller::hold_at(std::int64_t time_ns) {
   clock.hold_ns = hold_ns_ = time_ns;
   clock.is_last_step = clock.hold_ns >= clock.end_ns;
   run_.clock.set(clock);
+  if (replicas_ != nullptr) replicas_->share_clock();
 }
 
 /// Takes all of them or none. A time may lie `reach_ns` further ahead than usual.

@@ -10,6 +10,7 @@
 #include "sim/run/control/checked_writes.h"
 #include "sim/run/control/journal_keeper.h"
 #include "sim/run/control/steppers.h"
+#include "sim/run/shards/replicas.h"
 
 namespace hilsense {
 
@@ -18,13 +19,15 @@ class Controller {
  public:
   using Answer = std::function<void(const v1::Reply&)>;
 
-  /// `lead_ns` gives how long before their deadlines frames are being computed.
+  /// `lead_ns` gives how long before their deadlines frames are being computed. A run that other
+  /// processes share has `replicas`.
   Controller(RunState& run, const Broadcast& broadcast, Inputs& inputs,
-             std::function<std::int64_t()> lead_ns)
+             std::function<std::int64_t()> lead_ns, Replicas* replicas = nullptr)
       : run_(run),
         broadcast_(broadcast),
         inputs_(inputs),
         lead_ns_(std::move(lead_ns)),
+        replicas_(replicas),
         speed_(run.options.speed),
         input_faults_(inputs.faults.input_ring() != nullptr
                           ? std::vector{inputs.faults.input_ring()}
@@ -56,6 +59,8 @@ class Controller {
   bool is_settled() const;
   void carry_out(const v1::Request& request, const Answer& answer, v1::Reply& reply);
   std::int64_t time_of_change(const SimulationClock& clock, std::int64_t host_ns) const;
+  /// Calls `change(clock, time)`, with a time that no other rank has gone beyond.
+  void change_clock(const std::function<void(SimulationClock&, std::int64_t)>& change);
   void pause();
   void go_on(double speed);
   /// Takes what it carries, and gives the time at which it ends.
@@ -67,16 +72,21 @@ class Controller {
                       std::int64_t reach_ns);
   void take(const CheckedWrites& writes);
   void follow(const v1::Request& request, const Answer& answer);
-  void change_faults(const std::vector<Fault>& faults, v1::Reply& reply);
+  void change_faults(const v1::Request& request, v1::Reply& reply);
   void send_journal(bool is_last = false);
   std::int64_t now_for_input_ns() const;
   std::int64_t time_of(const v1::State& state, std::int64_t reach_ns);
   void add_status(v1::Reply& reply) const;
+  Replicas::Tally others() const {
+    return replicas_ != nullptr ? replicas_->tally() : Replicas::Tally{};
+  }
+  std::uint64_t frames_sent() const { return broadcast_.frames_sent() + others().frames_sent; }
 
   RunState& run_;
   const Broadcast& broadcast_;
   Inputs& inputs_;
   std::function<std::int64_t()> lead_ns_;
+  Replicas* replicas_;
   double speed_;                 // to resume at
   std::int64_t stamped_ns_ = 0;  // when a state last got its time from the run
   std::deque<Task> waiting_;

@@ -22,7 +22,8 @@ double cost_of(const SensorPlan& sensor) {
   constexpr double ray_cost = 20;
   const Program& program = sensor.program;
   double rays = program.traces ? 1.0 * program.count * program.block : 0;
-  if (program.rays.exists()) rays = static_cast<double>(program.rays.layout.records());
+  if (program.rays.exists())
+    rays = static_cast<double>(std::max(program.rays.layout.records(), program.rays.layout.rays()));
   return sensor.bytes_per_s() + sensor.schedule.rate_hz() * (frame_cost + ray_cost * rays);
 }
 
@@ -98,12 +99,6 @@ std::vector<std::set<std::size_t>> endpoints_by_rank(const Plan& plan,
   return used;
 }
 
-/// For a rank that finds the file's address taken by an earlier one.
-std::string address_beside(const std::string& address, std::uint32_t rank) {
-  if (address.starts_with("tcp://")) return address.substr(0, address.rfind(':')) + ":*";
-  return fmt::format("{}.{}", address, rank);
-}
-
 /// The parts of a sensor are numbered over all ranks, in the order of their instances.
 std::vector<SensorPlan> topics_of(std::uint32_t rank, const std::vector<SensorPlan>& sensors,
                                   const std::vector<Portions>& portions) {
@@ -135,14 +130,14 @@ double keep_share(Plan& plan, const Shard& shard, const std::vector<std::uint32_
                                       [&](const auto& others) { return others.contains(index); });
     const std::string& address = plan.endpoints[index].address;
     places[index] = endpoints.size();
-    endpoints.push_back({is_taken ? address_beside(address, shard.rank) : address, {}});
+    endpoints.push_back(
+        {is_taken ? address_beside(address, std::to_string(shard.rank)) : address, {}});
   }
   plan.endpoints = std::move(endpoints);
-  plan.sensors = topics_of(shard.rank, plan.sensors, portions);
-  plan.first_topics.clear();
+  plan.undivided = std::move(plan.sensors);
+  plan.sensors = topics_of(shard.rank, plan.undivided, portions);
   for (std::size_t i = 0; SensorPlan & sensor : plan.sensors) {
     sensor.endpoint = places.at(sensor.endpoint);
-    plan.first_topics.try_emplace(sensor.source, i);
     plan.endpoints[sensor.endpoint].sensors.push_back(i++);
   }
   for (EndpointPlan& endpoint : plan.endpoints)

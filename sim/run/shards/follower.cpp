@@ -48,12 +48,7 @@ class Connection {
 class Follower final : public Team {
  public:
   explicit Follower(Terms terms) : Team(std::move(terms)) {
-    configure(socket_);
-    ConnectOptions connection{terms_.meeting.endpoint};
-    if (terms_.secret_key)
-      connection.keys = {*terms_.secret_key, public_key_of(*terms_.secret_key)};
-    connect_to(socket_, connection);
-
+    connect(socket_, terms_.meeting.endpoint);
     v1::RankReport report;
     report.mutable_hello()->set_rank(rank());
     report.mutable_hello()->set_clock_id(clock_id());
@@ -61,7 +56,14 @@ class Follower final : public Team {
     tell(report);
     await_leader(&v1::RankOrder::has_welcome);
     welcome_ = orders_.welcome();
+    connect(reporting_, welcome_.reports());
+    connect(listening_, welcome_.orders());
+    listening_.set(zmq::sockopt::subscribe, "");
+    listening_.set(zmq::sockopt::subscribe, std::to_string(rank()));
   }
+
+  zmq::socket_t& orders() override { return listening_; }
+  zmq::socket_t& reports() override { return reporting_; }
 
   void join(const v1::Describe& own, std::int64_t lead_ns, StartBarrier& barrier) override {
     v1::RankReport report;
@@ -88,19 +90,9 @@ class Follower final : public Team {
     return !orders_.stop() && !failure_;
   }
 
-  std::int64_t share_progress(std::int64_t done_before_ns) override {
-    v1::RankReport report;
-    report.set_done_before_ns(done_before_ns);
-    tell(report);
-    return orders_.done_before_ns();
-  }
-
   std::optional<Instant> time_zero(std::int64_t /*delay_ns*/) override {
     if (!orders_.has_start()) return std::nullopt;
-    const v1::RankOrder::Start& start = orders_.start();
-    if (welcome_.clock_ids(0) == clock_id()) return Instant{start.host_ns(), start.unix_ns()};
-    const Instant now = Instant::after(0);
-    return Instant{now.host_ns + (start.unix_ns() - now.unix_ns), start.unix_ns()};
+    return on_this_host(orders_.start());
   }
 
   v1::Stats gather(const v1::Stats& own) override {
@@ -130,10 +122,17 @@ class Follower final : public Team {
   }
 
  private:
+  void connect(zmq::socket_t& socket, const std::string& endpoint) const {
+    configure(socket);
+    ConnectOptions connection{endpoint};
+    if (terms_.secret_key)
+      connection.keys = {*terms_.secret_key, public_key_of(*terms_.secret_key)};
+    connect_to(socket, connection);
+  }
+
   void tell(v1::RankReport report) {
     report.set_sent_unix_ns(unix_now_ns());
-    const std::string bytes = report.SerializeAsString();
-    despite_signals([&] { return socket_.send(zmq::buffer(bytes), zmq::send_flags::dontwait); });
+    send_now(socket_, report);
   }
 
   void listen() {
@@ -169,6 +168,8 @@ class Follower final : public Team {
 
   zmq::context_t context_;
   zmq::socket_t socket_{context_, zmq::socket_type::dealer};
+  zmq::socket_t listening_{context_, zmq::socket_type::sub};
+  zmq::socket_t reporting_{context_, zmq::socket_type::push};
   Connection connection_{context_, socket_};
   v1::RankOrder orders_;  // all so far, merged
   std::int64_t heard_ns_ = 0;

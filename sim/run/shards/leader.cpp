@@ -32,10 +32,16 @@ class Leader final : public Team {
     await_all([](const Member& member) { return !member.route.empty(); }, [] {});
     welcome_.set_run_id(unique_id());
     for (const Member& member : members_) welcome_.add_clock_ids(member.clock_id);
+    welcome_.set_orders(point_.orders().endpoint());
+    welcome_.set_reports(point_.reports().endpoint());
     v1::RankOrder order;
     *order.mutable_welcome() = welcome_;
     tell_all(order);
+    await_all([](const Member& member) { return member.takes_orders; }, [] {});
   }
+
+  zmq::socket_t& orders() override { return point_.orders().socket(); }
+  zmq::socket_t& reports() override { return point_.reports().socket(); }
 
   void join(const v1::Describe& own, std::int64_t /*lead_ns*/, StartBarrier& barrier) override {
     members_[0].description = own;
@@ -59,15 +65,6 @@ class Leader final : public Team {
     }
     return std::ranges::none_of(members_, has_ended) &&
            !std::ranges::all_of(members_, &Member::is_complete);
-  }
-
-  std::int64_t share_progress(std::int64_t done_before_ns) override {
-    members_[0].done_before_ns = done_before_ns;
-    v1::RankOrder order;
-    order.set_done_before_ns(
-        std::ranges::min_element(members_, {}, &Member::done_before_ns)->done_before_ns);
-    tell_all(order);
-    return order.done_before_ns();
   }
 
   std::optional<Instant> time_zero(std::int64_t delay_ns) override {
@@ -115,6 +112,7 @@ class Leader final : public Team {
     };
     const auto step = [this] {
       keep_in_touch();
+      note_subscribers();
       if (!lost_ranks_.empty())
         throw std::runtime_error(members_[*lost_ranks_.begin()].end->error());
     };
@@ -124,6 +122,16 @@ class Leader final : public Team {
     } catch (const std::exception& problem) {
       for (const Member& member : members_) point_.turn_away(member.route, problem);
       throw;
+    }
+  }
+
+  void note_subscribers() {
+    const auto all = std::span(members_).subspan(1);
+    zmq::message_t news;
+    while (!std::ranges::all_of(all, &Member::takes_orders) &&
+           despite_signals([&] { return orders().recv(news, zmq::recv_flags::dontwait); })) {
+      for (std::size_t rank = 1; rank < members_.size(); ++rank)
+        members_[rank].takes_orders |= news.to_string() == "\1" + std::to_string(rank);
     }
   }
 
@@ -149,6 +157,7 @@ class Leader final : public Team {
   void note_end(std::uint32_t rank, const v1::End& end) {
     Member& member = members_[rank];
     *member.stats.mutable_topics() = end.topics();
+    *member.stats.mutable_plants() = end.plants();
     member.end = end;
     if (!end.error().empty()) member.end->set_error(fmt::format("rank {}: {}", rank, end.error()));
   }
@@ -193,7 +202,6 @@ class Leader final : public Team {
     Member& member = members_[rank];
     member.heard_ns = host_now_ns();
     member.is_complete |= report.is_complete();
-    member.done_before_ns = std::max(member.done_before_ns, report.done_before_ns());
     check_clock(rank, report.sent_unix_ns());
     if (barrier_ == nullptr) {
       if (report.has_description()) member.description = report.description();

@@ -33,6 +33,8 @@ v1::RankOrder::Roster roster_of(const std::vector<Member>& members) {
   v1::Describe& whole = *roster.mutable_description() = *members[0].description;
   whole.clear_topics();
   whole.clear_endpoints();
+  if (!whole.control_endpoint().empty())
+    whole.set_control_endpoint(public_name(whole.control_endpoint(), members[0]));
   const bool spans_hosts = std::ranges::any_of(
       members, [&](const Member& member) { return member.clock_id != members[0].clock_id; });
   // No subscriber shares a clock with all of them.
@@ -65,6 +67,7 @@ v1::RankOrder::Roster roster_of(const std::vector<Member>& members) {
 
 v1::Stats stats_of(const std::vector<Member>& members) {
   v1::Stats whole;
+  *whole.mutable_plants() = members[0].stats.plants();
   for (const Member& member : members) {
     add_counts(member, *whole.mutable_topics());
     for (const v1::Pacing& pacing : member.stats.pacing())
@@ -75,6 +78,7 @@ v1::Stats stats_of(const std::vector<Member>& members) {
 
 v1::End end_of(const std::vector<Member>& members) {
   v1::End whole;
+  *whole.mutable_plants() = members[0].stats.plants();
   std::vector<std::string> errors;
   for (const Member& member : members) {
     add_counts(member, *whole.mutable_topics());

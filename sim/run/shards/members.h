@@ -16,7 +16,7 @@ struct Member {
   std::optional<v1::Describe> description;
   std::int64_t lead_ns = 0;
   v1::Stats stats;
-  std::int64_t done_before_ns = 0;
+  bool takes_orders = false;
   bool is_complete = false;
   std::optional<v1::End> end;
   std::int64_t heard_ns = 0;

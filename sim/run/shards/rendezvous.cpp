@@ -30,7 +30,11 @@ Rendezvous::Rendezvous(const Team::Terms& terms)
              [](zmq::socket_t& socket) {
                Team::configure(socket);
                socket.set(zmq::sockopt::router_mandatory, true);
-             }) {}
+             }),
+      orders_(zmq::socket_type::xpub, address_beside(endpoint(), "orders"), keys_of(terms),
+              Team::configure),
+      reports_(zmq::socket_type::pull, address_beside(endpoint(), "reports"), keys_of(terms),
+               Team::configure) {}
 
 std::optional<Rendezvous::Arrival> Rendezvous::receive() {
   std::vector<zmq::message_t> parts;

@@ -8,7 +8,7 @@
 
 namespace hilsense {
 
-/// Rank 0's socket, on which the others report and get their orders.
+/// Rank 0's sockets, on which the others report and get their orders.
 class Rendezvous {
  public:
   struct Arrival {
@@ -20,6 +20,8 @@ class Rendezvous {
   explicit Rendezvous(const Team::Terms& terms);
 
   const std::string& endpoint() const { return bound_.endpoint(); }
+  BoundSocket& orders() { return orders_; }
+  BoundSocket& reports() { return reports_; }
   /// Does not wait.
   std::optional<Arrival> receive();
   /// False if that connection is gone.
@@ -29,6 +31,8 @@ class Rendezvous {
 
  private:
   BoundSocket bound_;
+  BoundSocket orders_;
+  BoundSocket reports_;
 };
 
 }  // namespace hilsense

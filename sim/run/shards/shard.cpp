@@ -74,6 +74,11 @@ Shard Shard::from_launcher() {
   return {};
 }
 
+std::string address_beside(const std::string& address, const std::string& ending) {
+  if (address.starts_with("tcp://")) return address.substr(0, address.rfind(':')) + ":*";
+  return address + "." + ending;
+}
+
 void share_host(const Shard& shard, const std::vector<std::uint32_t>& neighbours,
                 RunOptions& options) {
   const auto local_rank =

@@ -21,6 +21,9 @@ struct Shard {
   static Shard from_launcher();
 };
 
+/// Another address for one that is taken: any free port, or the same path with an ending.
+std::string address_beside(const std::string& address, const std::string& ending);
+
 /// Leaves the process one of its host's GPUs and its part of the cores, by its place among
 /// `neighbours`: the ranks on that host. Call it before anything starts CUDA.
 void share_host(const Shard& shard, const std::vector<std::uint32_t>& neighbours,

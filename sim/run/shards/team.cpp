@@ -13,30 +13,21 @@
 namespace hilsense {
 namespace {
 
-void check_can_be_shared(const Plan& plan, const RunOptions& options) {
-  const auto refuse = [](const std::string& what, std::string_view remedy) {
-    throw InputError(fmt::format("{} does not work across shards; {}", what, remedy));
-  };
-  constexpr std::string_view alone = "run the file in one process";
-  if (options.is_lockstep) refuse("--lockstep", alone);
-  if (!plan.plants.empty()) refuse("the plant " + in_quotes(plan.plants[0].name), alone);
-  if (!plan.live_platforms.empty())
-    refuse("the live platform " + in_quotes(plan.live_platforms[0]), alone);
-  if (plan.control) refuse("'control'", "leave it out, or " + std::string(alone));
-  if (!options.awaited_client.empty())
-    refuse("'timing FILE'", "launch 'run' with --wait-for 1, and use 'timing --connect'");
-}
-
 /// Those that belong to a machine may differ.
 std::vector<std::string> shared_settings(const Shard& shard, const Plan& plan,
                                          const RunOptions& options) {
   std::vector<std::string> settings{
-      fmt::format("ranks: {}", shard.ranks), fmt::format("--speed: {}", options.speed),
+      fmt::format("ranks: {}", shard.ranks),
+      fmt::format("--speed: {}", options.speed),
       "--duration: " + (options.duration_ns ? fmt::format("{} ns", *options.duration_ns) : "none"),
-      fmt::format("--wait-for: {}", options.wait_for), fmt::format("seed: {}", plan.seed)};
+      fmt::format("--wait-for: {}", options.wait_for),
+      fmt::format("seed: {}", plan.seed),
+      fmt::format("--lockstep: {}", options.is_lockstep),
+      fmt::format("control: {}", plan.control ? "given" : "none")};
   for (const std::string& line : plan.resolved) {
     const std::string key = line.substr(0, line.find_first_of(".:"));
-    if (key != "publish" && key != "tuning" && key != "security" && key != "seed")
+    if (key != "publish" && key != "tuning" && key != "security" && key != "seed" &&
+        key != "control")
       settings.push_back(line);
   }
   return settings;
@@ -55,7 +46,11 @@ std::string Meeting::parse_endpoint(const std::string& text) {
 
 std::unique_ptr<Team> meet(const Meeting& meeting, const Plan& plan, const RunOptions& options,
                            const std::atomic<bool>& interrupted) {
-  check_can_be_shared(plan, options);
+  if (!options.awaited_client.empty()) {
+    throw InputError(
+        "'timing FILE' does not work across shards; launch 'run' with --wait-for 1, and use "
+        "'timing --connect'");
+  }
   const std::optional<ServerKeys>& keys = plan.security.keys;
   if (!is_local(meeting.endpoint) && !keys && !plan.security.is_insecure) {
     throw InputError("--meet: other hosts could join or stop the run on " + meeting.endpoint +
@@ -73,6 +68,13 @@ std::vector<std::uint32_t> Team::ranks_on_this_host() const {
       ranks.push_back(static_cast<std::uint32_t>(other));
   }
   return ranks;
+}
+
+Instant Team::on_this_host(const v1::RankOrder::Start& instant) const {
+  if (welcome_.clock_ids(0) == welcome_.clock_ids(static_cast<int>(rank())))
+    return {instant.host_ns(), instant.unix_ns()};
+  const Instant now = Instant::after(0);
+  return {now.host_ns + (instant.unix_ns() - now.unix_ns), instant.unix_ns()};
 }
 
 std::vector<std::string> Team::endpoints_of(std::uint32_t rank) const {

@@ -10,6 +10,7 @@
 
 #include "sim/plan/plan.h"
 #include "sim/publish/peers.h"
+#include "sim/run/shards/messaging.h"
 #include "sim/run/shards/shard.h"
 
 namespace hilsense {
@@ -37,7 +38,15 @@ class Team : public Peers {
   /// For any socket between ranks.
   static void configure(zmq::socket_t& socket);
 
+  std::uint32_t rank() const { return terms_.meeting.shard.rank; }
+  std::uint32_t ranks() const { return terms_.meeting.shard.ranks; }
   std::vector<std::uint32_t> ranks_on_this_host() const;
+  /// An instant of rank 0's. Hosts agree on UTC alone.
+  Instant on_this_host(const v1::RankOrder::Start& instant) const;
+
+  // The sockets of Replicas and Replica, which the team itself no longer touches.
+  virtual zmq::socket_t& orders() = 0;
+  virtual zmq::socket_t& reports() = 0;
 
   std::uint64_t run_id() const final { return welcome_.run_id(); }
   const v1::Describe& description() const final { return roster_.description(); }
@@ -51,7 +60,6 @@ class Team : public Peers {
 
   static std::string death_of(std::uint32_t rank, bool is_silent);
 
-  std::uint32_t rank() const { return terms_.meeting.shard.rank; }
   std::vector<std::string> endpoints_of(std::uint32_t rank) const;
   /// True ten times a second, which is how often the ranks hear from each other.
   bool is_time_to_beat();
