@@ -16,6 +16,14 @@ RAYS = {
     "camera": {"width": 8, "height": 6, "output": "depth"},
     "radar": {},
 }
+TRUTH = {"rate": "20"}
+"""How the variables and the drone's state are published."""
+VARIANTS = {
+    "analog": {"signal": [{"variable": "level"}]},
+    "gnss": {"constellations": ["gps", "galileo"], "raw": True},
+    "camera": {"output": "rgb", "samples": 2, "shutter": "3 ms", "lighting": "bounce",
+               "auto_exposure": {}},
+}  # fmt: skip
 
 
 def ms(value):
@@ -34,8 +42,11 @@ def draw_sensor(draw, endpoints):
     else:
         sensor |= SCALARS[kind] | {"rate": draw.choice(["3", "50", "400", "1000/3"])}
         sensor |= sometimes(draw, 0.4, block=draw.randint(2, 9), count=draw.randint(2, 4))
+    if draw.random() < 0.5:
+        sensor |= VARIANTS.get(kind, {})
     if kind != "analog":
-        sensor["platform"] = draw.choice(["car", "fleet"])
+        # The manual's one exception: a sweep that a plant moves depends on the pace.
+        sensor["platform"] = draw.choice(["car", "fleet"] + ["drone"] * (kind != "lidar"))
     link = sometimes(
         draw, 0.4, latency=ms(draw.randint(1, 300)), jitter=ms(5), loss=0.2, duplicate=0.1,
         reorder=0.2,
@@ -69,7 +80,17 @@ def draw_rig(draw, folder, duration_ms):
             "start_time": "2026-03-01T12:00:00Z",
             "scene": [{"ground": 100, "position": [0, 0, -1]}],
         },
-        "platforms": {"car": {"trajectory": circle}, "fleet": {"trajectory": circle, "count": 2}},
+        "platforms": {
+            "car": {"trajectory": circle},
+            "fleet": {"trajectory": circle, "count": 2},
+            "drone": {"truth_rate": TRUTH["rate"]},
+        },
+        "variables": {
+            "level": {"points": [[0, 0], [1, 5]]} | TRUTH,
+            "motors": {"count": 4, "initial": 0.8} | TRUTH,
+            "quad/speeds": TRUTH,
+        },
+        "plants": {"quad": {"type": "multirotor", "platform": "drone", "motors": "motors"}},
         "sensors": sensors,
         "faults": [
             draw_fault(draw, draw.choice([*sensors]), duration_ms)

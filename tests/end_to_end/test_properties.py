@@ -34,10 +34,11 @@ class Seen(NamedTuple):
 
 
 class Rig:
-    def __init__(self, seed, folder, spawn):
+    def __init__(self, seed, folder, spawn, ranks=1):
         self.draw = random.Random(seed)
         self.folder = folder
         self.spawn = spawn
+        self.ranks = ranks
         self.file = random_rigs.draw_rig(self.draw, folder, DURATION_MS)
         self.path = folder / "rig.yaml"
         self.path.write_text(json.dumps(self.file))
@@ -45,13 +46,19 @@ class Rig:
 
     @contextlib.contextmanager
     def subscribed(self, *arguments):
-        process = self.spawn(*arguments, "--print-endpoint")
-        with hilsense.Subscriber(process.endpoint, timeout=PATIENCE_S) as subscriber:
-            yield process, subscriber
-        process.finish()
+        shares = [[]]
+        if arguments[0] == "run" and self.ranks > 1:
+            meet = f"--meet=ipc://{self.folder}/meet"
+            shares = [[meet, f"--shard={rank}/{self.ranks}"] for rank in range(self.ranks)]
+        ranks = [self.spawn(*arguments, *share, "--print-endpoint") for share in shares]
+        options = {"transport": self.draw.choice(["auto", "socket"]), "timeout": PATIENCE_S}
+        with hilsense.Subscriber(ranks[0].endpoint, **options) as subscriber:
+            yield ranks[0], subscriber
+        for rank in ranks:
+            rank.finish()
 
     def sensor_of(self, topic):
-        return self.file["sensors"][topic.split("/")[0]]
+        return self.file["sensors"].get(topic.split("/")[0], random_rigs.TRUTH)
 
     def check(self, subscriber, frames):
         """The promises of any run or replay. Gives its frames."""
@@ -153,8 +160,16 @@ def test_a_random_rig_keeps_its_promises(seed, socket_folder, spawn):
             assert rig.replay(f"--from={from_ms}ms", f"--until={until_ms}ms") == part
 
     report = socket_folder / "timing.json"
-    command("timing", rig.path, *RUN, "--speed=4", "--floor=0", "--json", report)
+    command("timing", rig.path, *RUN, "--speed=4", "--floor=0", "--max-p99=60s", "--json", report)
     for name, topic in json.loads(report.read_text())["topics"].items():
         received = {frame.time_ns for frame in expected if frame.topic == name + "/"}
         assert (topic["lost"], topic["received"]) == (0, len(received))
         assert topic["expected"] == topic["received"] + topic["injected"]
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_so_do_two_ranks_that_share_it(seed, socket_folder, spawn):
+    rig = Rig(seed, socket_folder, spawn, ranks=2)
+    expected = rig.run_plainly()
+    assert rig.run_steered(expected) == expected
+    assert not expected or rig.replay() == expected
