@@ -9,6 +9,8 @@ from harness import ROOT, hilsense, read_csv
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
+pytestmark = pytest.mark.unpaced
+
 ROBOT = (ROOT / "examples/robot/robot.urdf").read_text()
 SQUARE = "v 0 -1 -1\nv 0 1 -1\nv 0 1 1\nv 0 -1 1\nvt 0 0\nvt 1 1\nf 1/1 2/2 3/2 4/1\n"
 BOX = "<link name='l'><visual name='v'><geometry><box/></geometry></visual></link>"

@@ -5,6 +5,8 @@ import json
 import pytest
 from harness import hilsense
 
+pytestmark = pytest.mark.unpaced
+
 CLEAN = """\
 platforms:
   Größe–A:
