@@ -215,3 +215,32 @@ def test_a_table_of_angles_counts_its_azimuths_clockwise(tmp_path, beams):
     azimuths, elevations, _ = directions(tmp_path, beams, "columns: 4")
     assert azimuths[:4] == pytest.approx([1, -2, -89, -92], abs=1e-3)
     assert elevations[:4] == pytest.approx([7.5, -7.5] * 2, abs=1e-3)
+
+
+def test_a_unit_that_is_not_known_gets_a_warning_and_can_be_stated(tmp_path):
+    (tmp_path / "log").write_text("time,battery(f)\n0,212\n1,212\n")
+    rig = "variables: {v: {unit: degC, file: log%s}}\nsensors:\n"
+    rig += "  a: {type: analog, rate: 9, unit: degC, signal: {recording: {file: log%s}}}\n"
+    rig += "  b: {type: analog, rate: 9, unit: degC, signal: {variable: v}}"
+    stated = ", value_unit: degF"
+    for settings in ((stated, ""), ("", stated)):
+        assert "not a known unit" in export(tmp_path, rig % settings)
+    assert export(tmp_path, rig % (stated, stated)) == ""
+    for name in "ab":
+        assert read_csv(tmp_path / f"{name}.csv")["values"] == pytest.approx(373.15)
+
+
+@pytest.mark.parametrize("column", ["Load", "Load (Trigger)"])
+def test_a_remark_in_a_title_does_not_hide_the_row_of_units(tmp_path, column):
+    log = LAB_VIEW + "X_Value\tLoad (Trigger)\tStrain\n" + rows("\t{v}e3\t1").replace(".", ",")
+    assert play(tmp_path, log, f"column: {column}") == (pytest.approx(VOLTS), "")
+
+
+def test_a_list_of_edges_is_not_played_as_ramps_in_silence(tmp_path):
+    log = "Time [s],Channel 2\n0,0\n0.01,1\n0.02,0\n0.06,1\n0.07,0\n"
+    assert "'interpolation: hold'" in play(tmp_path, log)[1]
+    assert play(tmp_path, log, "interpolation: linear")[1] == ""
+
+
+def test_a_nul_byte_is_refused_with_its_line(tmp_path):
+    assert "NUL byte in line 3" in play(tmp_path, "time,voltage\n0,1\n1,2\0\n2,3\n", status=2)

@@ -374,3 +374,24 @@ def test_a_bag_in_several_files_without_stamps(drive, tmp_path):
     write_bag(tmp_path / "more", {"/pose": "Pose", "/talk": "String"}, range(4), is_stamped=False)
     shutil.move(next(tmp_path.glob("more/*.mcap")), tmp_path / "log/z.mcap")
     drive.run(None).assert_north(up=1)
+
+
+def test_a_vbox_counts_minutes_with_west_positive(drive):
+    def log(header, north):
+        return table(header, lambda t: f"010 1401{10 + t}.00 {60 * latitude(t) + north:.6f} 5123.4")
+
+    drive.run(log("[column names]\nsats time lat long\n\n[data]", 0))
+    assert drive.last("g", "latitude", "longitude") == pytest.approx(
+        [latitude(5), -85.39], abs=1e-6
+    )
+    assert "over 60 minutes" in drive.refusal(log("n time lat lon", 60), "coordinate_unit: ddmm")
+
+
+@pytest.mark.parametrize("words", [("No fix", "SPS"), ("0", "3")])
+def test_rows_without_a_fix_give_no_position(drive, words):
+    def row(t):
+        return f"{t},{words[0]},46.9,8" if t in (2, 3) else f"{t},{words[1]},{latitude(t):.9f},8"
+
+    assert drive.run(table("time,valid,lat,lon", row)).position == pytest.approx(
+        [0, 10, 0], abs=0.01
+    )

@@ -84,8 +84,12 @@ std::string to_utf8(std::string bytes, const std::string& source) {
   const char* const utf16 = utf16_kind(bytes);
   std::optional<std::string> text = std::move(bytes);
   if (utf16 != nullptr) text = converted(std::move(*text), utf16);
-  if (!text || text->find('\0') != std::string::npos)
-    throw InputError(source + ": this is not a text file");
+  if (!text) throw InputError(source + ": this is not a text file");
+  if (const std::size_t at = text->find('\0'); at != std::string::npos) {
+    const auto line = 1 + std::ranges::count(std::string_view(*text).substr(0, at), '\n');
+    throw InputError(fmt::format("{}: this is not a text file, since it has a NUL byte in line {}",
+                                 source, line));
+  }
   return from_utf8_or_windows(std::move(*text), source);
 }
 

@@ -14,7 +14,7 @@ Pose read_pose(Section& section, const std::string& frame) {
 }
 
 std::optional<std::string> read_unit(Section& section, const std::string& key,
-                                     const std::string& help, const char* si_unit) {
+                                     const std::string& help, const std::string& si_unit) {
   std::optional<std::string> unit;
   section.custom({key, help}, "", [&](const Node& node) {
     conversion(node.scalar, si_unit);
@@ -52,6 +52,11 @@ TableOptions read_table_options(Section& section) {
       {"ymd", "dmy", "mdy"}, std::nullopt);
   if (order) options.time.date_order = static_cast<DateOrder>(*order);
   return options;
+}
+
+std::optional<std::string> read_value_unit(Section& section, const std::string& wanted) {
+  return read_unit(section, "value_unit",
+                   "Unit of a table's values; by default it comes from the column name", wanted);
 }
 
 }  // namespace hilsense

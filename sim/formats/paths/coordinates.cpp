@@ -48,6 +48,7 @@ std::optional<double> parse_coordinate(std::string_view cell, std::string_view s
 
 double in_degrees(double value, Coordinates unit) {
   if (unit == Coordinates::ddmm) return std::trunc(value / 100) + std::fmod(value, 100) / 60;
+  if (unit == Coordinates::vbox) return value / 60;
   if (unit == Coordinates::semicircles) return value * 180 / 0x1p31;
   return unit == Coordinates::deg_e7 ? value / 1e7
          : unit == Coordinates::rad  ? value / radians_per_degree
@@ -62,7 +63,30 @@ CoordinateReader::CoordinateReader(const TableFile& table, const PoseColumns& co
       axes_{{{columns[PoseTitle::longitude].index, "ew"},
              {columns[PoseTitle::latitude].index, "ns"}}} {
   for (Axis& axis : axes_) axis.side_column = find_side_column(axis);
+  find_fix_column();
   unit_ = stated ? *stated : detect_unit(columns[PoseTitle::latitude]);
+}
+
+// One that never tells of a fix was not filled in.
+void CoordinateReader::find_fix_column() {
+  for (std::size_t i = 0; i < table_.titles().size(); ++i) {
+    if (!is_among(ColumnTitle(table_.title(i)).name,
+                  "valid fix fixtype fixmode fixquality gpsfix gpsfixtype"))
+      continue;
+    fix_column_ = i;
+    std::size_t without = 0;
+    for (std::size_t row = 0; row < table_.rows(); ++row) without += lacks_fix(row) ? 1 : 0;
+    if (without > 0 && without < table_.rows()) return;
+  }
+  fix_column_.reset();
+}
+
+bool CoordinateReader::lacks_fix(std::size_t row) const {
+  if (!fix_column_) return false;
+  const std::string_view cell = table_.cell(row, *fix_column_);
+  return table_.is_text(row, *fix_column_)
+             ? is_among(ColumnTitle(cell).name, "nofix invalid false none")
+             : table_.number(row, *fix_column_) == 0;
 }
 
 // By its content, beside the coordinate or under a title that says so.
@@ -130,6 +154,9 @@ Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) {
       have_minutes &= std::fmod(size[i], 100) < 60;
     }
   }
+  const bool is_vbox = table_.titles().size() > 3 && table_.title(0).starts_with("sats") &&
+                       table_.title(3) == "long";
+  if (beyond && is_vbox) return Coordinates::vbox;
   if (!beyond) {
     if (latitude.unit.empty() && most[1] > 0.2 && most[1] < pi / 2 && most[0] < pi && !are_whole) {
       raise_warning(table_.name() +
@@ -160,14 +187,25 @@ Coordinates CoordinateReader::detect_unit(const PoseColumns::Column& latitude) {
 }
 
 std::array<double, 2> CoordinateReader::in(std::size_t row) const {
-  const std::array place{in_degrees(written(row, axes_[0]), unit_),
-                         in_degrees(written(row, axes_[1]), unit_)};
+  if (lacks_fix(row)) return {NAN, NAN};
+  std::array place{written(row, axes_[0]), written(row, axes_[1])};
+  for (double& value : place) {
+    if (unit_ == Coordinates::ddmm && std::abs(std::fmod(value, 100)) > 60)
+      throw table_.error(row, fmt::format("{} has over 60 minutes; see 'coordinate_unit'", value));
+    value = in_degrees(value, unit_);
+  }
+  if (unit_ == Coordinates::vbox) place[0] = -place[0];
   const bool is_wild = has_wild_fixes_ && (std::abs(place[0]) > 360 || std::abs(place[1]) > 90);
   return is_wild ? std::array<double, 2>{NAN, NAN} : place;
 }
 
 std::string CoordinateReader::assumption() const {
-  constexpr std::array units{"", "radians", "degrees x 1e7", "degrees and minutes", "semicircles"};
+  constexpr std::array units{"",
+                             "radians",
+                             "degrees x 1e7",
+                             "degrees and minutes",
+                             "semicircles",
+                             "minutes with west positive"};
   std::vector<std::string> parts;
   if (unit_ != Coordinates::deg)
     parts.push_back(fmt::format("coordinates in {}", units[static_cast<std::size_t>(unit_)]));
@@ -175,6 +213,9 @@ std::string CoordinateReader::assumption() const {
     if (axis.side_column)
       parts.push_back("hemisphere in column " + table_.column_name(*axis.side_column));
   }
+  if (fix_column_)
+    parts.push_back("without the rows that have no fix by column " +
+                    table_.column_name(*fix_column_));
   return joined(parts, ", ");
 }
 

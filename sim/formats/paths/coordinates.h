@@ -28,10 +28,13 @@ class CoordinateReader {
 
   double written(std::size_t row, const Axis& axis) const;
   std::optional<std::size_t> find_side_column(const Axis& axis) const;
+  void find_fix_column();
+  bool lacks_fix(std::size_t row) const;
   TrackOptions::Coordinates detect_unit(const PoseColumns::Column& latitude);
 
   const TableFile& table_;
   std::array<Axis, 2> axes_;
+  std::optional<std::size_t> fix_column_;
   TrackOptions::Coordinates unit_;
   bool has_wild_fixes_ = false;  // a few, as a garbled serial line leaves
 };

@@ -48,7 +48,7 @@ struct Track {
 struct TrackOptions {
   enum class Format { tum, euroc, kitti, gpx, csv, nmea, kml, mcap };
   enum class Axes { enu, ned, camera };
-  enum class Coordinates { deg, rad, deg_e7, ddmm, semicircles };
+  enum class Coordinates { deg, rad, deg_e7, ddmm, semicircles, vbox };
 
   std::optional<Format> format;
   std::optional<Axes> axes;

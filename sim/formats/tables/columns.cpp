@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "sim/base/text/strings.h"
+#include "sim/base/warnings.h"
 #include "sim/formats/tables/column_title.h"
 
 namespace hilsense {
@@ -34,6 +35,8 @@ std::size_t find_column(const std::string& wanted, const std::vector<std::string
   for (std::size_t i = 0; i < titles.size(); ++i) {
     if (titles[i] == trimmed(wanted)) {
       fits.emplace_back(exact, i);
+    } else if (!sought.unit.empty() && ColumnTitle(titles[i]).label == trimmed(wanted)) {
+      fits.emplace_back(0, i);  // it ends in a remark, and got its unit from another row
     } else if (const auto distance =
                    has_exact ? std::nullopt : distance_of_title(titles[i], sought)) {
       fits.emplace_back(*distance, i);
@@ -55,11 +58,21 @@ std::size_t find_column(const std::string& wanted, const std::vector<std::string
 }
 
 std::optional<Conversion> conversion_of(const TableFile& table, std::size_t column,
+                                        const std::optional<std::string>& stated_unit,
                                         const std::string& wanted_unit, const std::string& remedy) {
-  const std::string unit = ColumnTitle(table.title(column)).unit;
+  const std::string unit = stated_unit.value_or(ColumnTitle(table.title(column)).unit);
   if (unit.empty()) return std::nullopt;
   const std::optional<Conversion> found = try_conversion(unit, wanted_unit);
-  if (found || !names_unit(unit) || remedy.empty()) return found;  // or any other remark
+  if (found || remedy.empty()) return found;
+  if (!names_unit(unit)) {  // it may be any other remark
+    if (!wanted_unit.empty() && lower_case(unit) != lower_case(wanted_unit)) {
+      raise_warning(
+          fmt::format("{}: {} in column {} is not a known unit, so its values are taken to be in "
+                      "{}; set 'value_unit'",
+                      table.name(), in_quotes(unit), table.column_name(column), wanted_unit));
+    }
+    return std::nullopt;
+  }
   throw InputError(
       fmt::format("{}: column {} is not in a unit like the sensor's or variable's, {}; {}",
                   table.name(), table.column_name(column), in_quotes(wanted_unit), remedy));

@@ -21,9 +21,11 @@ inline std::size_t find_column(const TableFile& table, const std::string& wanted
   return find_column(wanted, table.titles(), table.width(), table.name(), key);
 }
 
-/// From the unit in a column's title. Nothing if it has none. For a unit of another dimension it
-/// throws InputError that ends with `remedy`, or gives nothing if that is empty.
+/// From the stated unit, or else the title's. Nothing if there is none, and a warning too if it is
+/// not known. For a unit of another dimension it throws InputError that ends with `remedy`. With
+/// an empty remedy it does neither.
 std::optional<Conversion> conversion_of(const TableFile& table, std::size_t column,
+                                        const std::optional<std::string>& stated_unit,
                                         const std::string& wanted_unit, const std::string& remedy);
 
 }  // namespace hilsense

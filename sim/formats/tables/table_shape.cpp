@@ -205,8 +205,9 @@ class ShapeFinder {
          ++i) {
       const std::string_view unit = units->cells[i];
       const bool is_label = i == 0 && !is_unit_cell(unit);
-      if (units->kinds[i] != 'T' || is_label || !ColumnTitle(shape_.titles[i]).unit.empty())
-        continue;
+      const std::string own = ColumnTitle(shape_.titles[i]).unit;
+      const bool is_better = own.empty() || (!names_unit(own) && names_unit(unit));
+      if (units->kinds[i] != 'T' || is_label || !is_better) continue;
       shape_.titles[i] +=
           unit.find_first_of("[(") == 0 ? fmt::format(" {}", unit) : fmt::format(" [{}]", unit);
     }

@@ -74,10 +74,12 @@ std::vector<Symbol> make_symbols() {
   add("dps", {degree, angular_rate}, "m");
   add("kph kmh", {1 / 3.6L, speed});
   add("mph", {0.44704L, speed});
+  add("fpm", {0.3048L / 60, speed});
   add("kn kt knots", {1852 / 3600.0L, speed});
   add("g", {9.80665L, {1, 0, -2}}, "um");  // standard gravity, never the gram
   add("kg", {1, {0, 1}});
   add("N", {1, {1, 1, -2}}, "mk");
+  add("newton newtons", {1, {1, 1, -2}});
   add("Nm", {1, energy}, "mk");
   add("J", {1, energy}, "mkM");
   add("Wh", {3600, energy}, "mkM");

@@ -116,12 +116,16 @@ Recording load_table(const TimeSeries& series, const RecordingOptions& options) 
     recording.assumptions += ", the rate from its preamble";
   recording.logged_hz = rows.logged_hz();
   for (std::size_t i = 0; i < tracks.size(); ++i) {
-    const std::optional<Conversion> found = conversion_of(
-        table, tracks[i], options.si_unit, options.is_scaled ? "" : "set 'scale' or 'column'");
+    const std::optional<Conversion> found =
+        conversion_of(table, tracks[i], options.value_unit, options.si_unit,
+                      options.is_scaled ? "" : "set 'scale' or 'column'");
     const Conversion to_si = found.value_or(Conversion{});
     recording.has_unit |= found.has_value();
     recording.zeros.push_back(static_cast<double>(to_si.offset));
     std::vector<double> values = series.values(tracks[i]);
+    const auto ones = std::ranges::count(values, 1.0);
+    recording.has_edges |= !rows.assumption().empty() && ones > 0 && ones < std::ssize(values) &&
+                           ones + std::ranges::count(values, 0.0) == std::ssize(values);
     for (std::size_t row = 0; row < values.size(); ++row) {
       values[row] = static_cast<double>(values[row] * to_si.scale);
       if (std::abs(values[row]) > FLT_MAX)

@@ -20,6 +20,7 @@ struct Recording {
   bool has_unit = false;        // a title gives one
   std::vector<double> zeros{};  // what a 0 of each track stands for; `values` leave it out
   double logged_hz = rate_hz;   // lower if uneven stamps made finer rows necessary
+  bool has_edges = false;       // a track of 0 and 1 in uneven rows, as a logic analyser writes
 };
 
 struct RecordingOptions {
@@ -28,6 +29,7 @@ struct RecordingOptions {
   std::optional<double> rate_hz;      // in place of the file's own
   std::string si_unit;
   bool is_scaled = false;  // so that the file's unit may be of another kind, as volts are
+  std::optional<std::string> value_unit{};  // in place of the titles'
 };
 
 /// Reads a WAV file, in fractions of full scale, or a table, in `si_unit`; which it is follows from

@@ -212,9 +212,12 @@ struct PartReader {
                      "Straight lines between rows, or band-limited resampling; if absent, `sinc` "
                      "for a WAV file and `linear` for a table"},
                     {"linear", "sinc"}, std::nullopt);
-    const RecordingOptions options{read_table_options(part), column,
-                                   rate ? std::optional(rate->hz()) : std::nullopt, unit,
-                                   part.has("scale")};
+    const RecordingOptions options{read_table_options(part),
+                                   column,
+                                   rate ? std::optional(rate->hz()) : std::nullopt,
+                                   unit,
+                                   part.has("scale"),
+                                   read_value_unit(part, unit)};
     if (!file || (part.has("rate") && !rate)) return;
     part.guard("file", [&] {
       Recording loaded = load_recording(*setup.files, *file, options);
@@ -227,6 +230,12 @@ struct PartReader {
                   fmt::format("it has {:.6g} rows a second, and what it holds above {:.6g} Hz, "
                               "half the rate, folds; 'interpolation: sinc' removes that",
                               loaded.logged_hz, setup.rate_hz / 2));
+      }
+      if (loaded.has_edges && !interpolation) {
+        part.warn(
+            "file",
+            "it looks like a list of a digital line's edges, which straight lines turn into ramps; "
+            "read it as a variable with 'interpolation: hold', or set 'interpolation' here");
       }
       signal.recordings.push_back(
           {playback_of(loaded, {is_sinc, loops, setup.rate_hz, filter}, setup.tables), weight});

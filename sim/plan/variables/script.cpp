@@ -60,7 +60,8 @@ Script script_from_points(const Node& points, const std::string& unit, std::uint
 }
 
 Script script_from_series(const TimeSeries& series, const std::vector<std::string>& columns,
-                          const std::string& unit, bool is_stepped) {
+                          const std::optional<std::string>& value_unit, const std::string& unit,
+                          bool is_stepped) {
   const TableFile& table = series.table;
   if (!series.time_column)
     throw InputError(table.name() + ": it has no column titled 'time'; set 'time_column'");
@@ -74,10 +75,11 @@ Script script_from_series(const TimeSeries& series, const std::vector<std::strin
       static_cast<std::uint32_t>(chosen.size()), {}, std::vector<double>(rows * chosen.size())};
   for (const double time_ns : series.times_ns) script.times_ns.push_back(std::llround(time_ns));
   for (std::size_t i = 0; i < chosen.size(); ++i) {
-    const Conversion to_unit = unit.empty()
-                                   ? Conversion{}
-                                   : conversion_of(table, chosen[i], unit, "set 'unit' or 'column'")
-                                         .value_or(Conversion{});
+    const Conversion to_unit =
+        unit.empty() && !value_unit
+            ? Conversion{}
+            : conversion_of(table, chosen[i], value_unit, unit, "set 'unit' or 'column'")
+                  .value_or(Conversion{});
     std::vector<double> values = series.values(chosen[i]);
     for (std::size_t row = 1; row < rows && is_stepped; ++row) {
       if (std::isnan(values[row])) values[row] = values[row - 1];

@@ -25,6 +25,7 @@ Script script_from_points(const Node& points, const std::string& unit, std::uint
 /// From the named columns, or else from all that hold values. An empty cell takes the value that
 /// the script would have without it.
 Script script_from_series(const TimeSeries& series, const std::vector<std::string>& columns,
-                          const std::string& unit, bool is_stepped);
+                          const std::optional<std::string>& value_unit, const std::string& unit,
+                          bool is_stepped);
 
 }  // namespace hilsense

@@ -45,13 +45,16 @@ std::optional<Script> read_table(Section& section, FileCache& files, VariablePla
        "element; if absent, all but the time"},
       "", [&](const Node& node) { return printable(columns.emplace_back(node.scalar)); });
   const TableOptions options = read_table_options(section);
-  section.only_with("column", section.has("file"), "'file'");
+  const auto value_unit = read_value_unit(section, variable.unit);
+  for (const char* key : {"column", "value_unit"})
+    section.only_with(key, section.has("file"), "'file'");
   for (const char* key : table_keys) section.only_with(key, section.has("file"), "'file'");
   std::optional<Script> script;
   if (!file) return script;
   section.guard("file", [&] {
     const TimeSeries& series = TimeSeries::open(files, *file, options, {.starts_with_time = true});
-    Script read = script_from_series(series, columns, variable.unit, variable.source.is_stepped);
+    Script read =
+        script_from_series(series, columns, value_unit, variable.unit, variable.source.is_stepped);
     if (!columns.empty() && !section.has("count") && variable.names.empty())
       variable.count = read.columns;
     if (read.columns != 1 && read.columns != variable.count) {

@@ -55,8 +55,8 @@ TrackOptions read_track_options(Section& section) {
       section,
       {"coordinate_unit",
        "Unit of the file's latitudes and longitudes; `ddmm` is degrees and minutes "
-       "as in NMEA; detected if absent"},
-      {"deg", "rad", "deg_e7", "ddmm", "semicircles"});
+       "as in NMEA, and `vbox` is minutes with west positive; detected if absent"},
+      {"deg", "rad", "deg_e7", "ddmm", "semicircles", "vbox"});
   options.times =
       section.file({"times", "A separate file with one timestamp per row, as KITTI has"});
   options.table = read_table_options(section);

@@ -1,6 +1,6 @@
 # The keys for what a log leaves open.
 variables:
-  logged: {file: logger.csv, column: level, skip_lines: 1, time_column: when, date_order: dmy}
+  logged: {file: logger.csv, column: level, value_unit: '%', skip_lines: 1, time_column: when, date_order: dmy}
 platforms:
   logged:
     trajectory: {file: logger.csv, skip_lines: 1, time_column: when, date_order: dmy, coordinate_unit: ddmm,
@@ -13,4 +13,4 @@ sensors:
     rate: 10
     signal:
       - recording: {file: logger.csv, column: level, skip_lines: 1, time_column: when, date_order: dmy}
-      - recording: {file: log.csv, time_unit: s}
+      - recording: {file: log.csv, time_unit: s, value_unit: mV}
