@@ -31,6 +31,15 @@ Cores background_of(const Plan& plan, const RunOptions& options) {
   return plan_own_cores(plan.tuning.cores).background;
 }
 
+/// In lockstep each rank on this host spins for its peers, as it would for one more endpoint.
+Tuning tuning_of(const Plan& plan, const RunOptions& options, const Team* team) {
+  Tuning tuning = plan.tuning;
+  if (team != nullptr && options.is_lockstep)
+    tuning.spin_ns =
+        spin_for(tuning.spin_ns, (plan.endpoints.size() + 1) * team->ranks_on_this_host().size());
+  return tuning;
+}
+
 }  // namespace
 
 Endpoint::Settings settings_of(const Plan& plan, const EndpointPlan& endpoint,
@@ -61,7 +70,7 @@ Simulation::Simulation(const Plan& plan, const RunOptions& options, const Backen
       run_{.options = options,
            .interrupted = interrupted,
            .endpoints = plan.endpoints.size(),
-           .tuning = plan.tuning,
+           .tuning = tuning_of(plan, options, team),
            .background = background_of(plan, options),
            .run_id = team != nullptr ? team->run_id() : unique_id()},
       inputs_(plan),

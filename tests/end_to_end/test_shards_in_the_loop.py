@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from harness import ANY_PORT, HILSENSE, PATIENCE_S, ROOT
 from peers import connect, read_all
-from test_bridge_gnss import sentences
 
 from hilsense import Control, Error, State, Subscriber
 
@@ -145,7 +144,7 @@ bridges: {{gps: {{protocol: nmea, to: '{ANY_PORT}', wait_for_peer: true}}}}
 """
     ranks = start(2, text, "--duration=1s", "--speed=max", wait_for=0)
     address = next(line.split()[-1] for line in ranks[0].stderr if line.startswith("gps: nmea on"))
-    assert len(sentences(read_all(connect(address)), "GGA")) == 10
+    assert read_all(connect(address)).count(b"GGA,") == 10
     assert "1 topic(s)" in ranks[1].finish()[1]
 
 
