@@ -94,7 +94,8 @@ class LoneTraversal {
       const float enter = latest({crossing(0, false), crossing(1, false), crossing(2, false)});
       const float leave =
           fminf(earliest({crossing(0, true), crossing(1, true), crossing(2, true)}), reach);
-      turns[i] = {enter <= leave * ShearedRay::slack ? enter : no_return, node.children[i]};
+      turns[i] = {no_return, node.children[i]};
+      if (enter <= leave * ShearedRay::slack) turns[i] = {enter, node.children[i]};
     }
     return turns;
   }

@@ -56,7 +56,8 @@ struct Texture {
   HILSENSE_HD bool exists() const { return levels.size > 0; }
 
   HILSENSE_HD float alpha_at(TexturePoint point, Tables tables) const {
-    return bilinear(point, 0, tables, [](Texel texel) { return texel.alpha / 255.0F; });
+    return bilinear(point, 0, tables,
+                    [](Texel texel) { return static_cast<float>(texel.alpha) / 255; });
   }
 
   HILSENSE_HD Float3 colour_at(TexturePoint point, int level, Tables tables) const {

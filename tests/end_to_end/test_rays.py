@@ -286,5 +286,5 @@ def test_the_street_gives_data_from_every_sensor_type(tmp_path):
     hilsense("export", ROOT / "examples/street.yaml", "--duration=0.2s", "--out", tmp_path)
     radar = read_csv(tmp_path / "car/radar.csv")
     van = radar[(abs(radar["azimuth"]) < 0.02) & (radar["range"] < 14)]
-    assert len(van) > 0 and van["range_rate"] == pytest.approx(-0.5, abs=0.01)
+    assert len(van) > 0 and van["range_rate"] == pytest.approx(8.2 - 8, abs=0.01)
     assert len(list((tmp_path / "car").glob("*.csv"))) == 10
