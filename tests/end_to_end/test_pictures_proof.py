@@ -117,7 +117,7 @@ def test_klt_tracks_features_down_the_street_within_0_15_pixels(stage):
     world = {"scene": [{"mesh": str(ROOT / f"examples/street/{part}.glb")} for part in parts]}
     camera = {"width": 640, "height": 360, "rate": 30, "platform": "p", "output": "mono"}
     car = {"p": {"position": [0, -2, 1.5], "trajectory": {"line": {"velocity": [8, 0, 0]}}}}
-    first, second = stage.film(world, camera | {"samples": 8}, "50 ms", platforms=car)
+    first, second = stage.film(world, camera | {"samples": 16}, "50 ms", platforms=car)
     depths = stage.pixels(world, camera | {"output": "depth"}, platforms=car) / 1000
     corners = cv2.goodFeaturesToTrack(first, 400, 0.01, 8, mask=np.uint8(depths > 0))
     tracked, is_found, _ = cv2.calcOpticalFlowPyrLK(first, second, corners, None)
