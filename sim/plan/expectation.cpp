@@ -1,5 +1,9 @@
 #include "sim/plan/expectation.h"
 
+#include <algorithm>
+
+#include <fmt/core.h>
+
 #include "sim/base/text/strings.h"
 
 namespace hilsense {
@@ -38,14 +42,13 @@ void read_limits(Section& section, Expectation& expectation, const v1::Describe&
   if (expectation.lowest > expectation.highest) section.error("max", "it is below 'min'");
 }
 
-void read_times(Section& section, Expectation& expectation, const v1::Describe& run) {
+/// `names` are those of the faults, sorted.
+void read_times(Section& section, Expectation& expectation, std::span<const std::string> names) {
   constexpr Range spans{0, 2e9};
   expectation.fault =
       section.text({"after", "The name of a fault; the times below then count from its start"})
           .value_or("");
-  std::vector<std::string> names;
-  for (const v1::FaultInfo& fault : run.faults()) names.push_back(fault.name());
-  if (section.has("after") && std::ranges::count(names, expectation.fault) == 0) {
+  if (section.has("after") && !std::ranges::binary_search(names, expectation.fault)) {
     const std::string cause = "the file has no fault named " + in_quotes(expectation.fault);
     if (nearest(expectation.fault, names)) {
       section.warn("after", cause + suggestion(expectation.fault, names));
@@ -70,9 +73,8 @@ void read_times(Section& section, Expectation& expectation, const v1::Describe& 
                                                  : "it must be after 'from'");
 }
 
-}  // namespace
-
-Expectation read_expectation(Section& section, const v1::Describe& run) {
+Expectation read_expectation(Section& section, const v1::Describe& run,
+                             std::span<const std::string> faults) {
   Expectation expectation;
   section.custom({"value", "A variable, or a sensor's array and axis: cell_v[3], esp.gyro.z"}, "",
                  [&](const Node& node) {
@@ -83,8 +85,27 @@ Expectation read_expectation(Section& section, const v1::Describe& run) {
   expectation.name = printable(section.text({"name", "Its label in reports; if absent, its value"})
                                    .value_or(expectation.text));
   read_limits(section, expectation, run);
-  read_times(section, expectation, run);
+  read_times(section, expectation, faults);
   return expectation;
+}
+
+}  // namespace
+
+std::vector<Expectation> read_expectations(std::vector<Section>& sections,
+                                           const v1::Describe& run) {
+  constexpr std::size_t most_elements = 16'000'000;
+  std::vector<std::string> faults;
+  for (const v1::FaultInfo& fault : run.faults()) faults.push_back(fault.name());
+  std::ranges::sort(faults);
+  std::vector<Expectation> expectations;
+  std::size_t elements = 0;
+  for (Section& section : sections) {
+    elements +=
+        expectations.emplace_back(read_expectation(section, run, faults)).value.elements.size();
+    if (elements > most_elements)
+      section.give_up(fmt::format("the expectations judge over {} elements", most_elements));
+  }
+  return expectations;
 }
 
 }  // namespace hilsense

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "kernels/host/host_clock.h"
 #include "sim/formats/config/section.h"
@@ -24,6 +25,6 @@ struct Expectation {
 };
 
 /// The run's topics are those of the plan, in its order.
-Expectation read_expectation(Section& section, const v1::Describe& run);
+std::vector<Expectation> read_expectations(std::vector<Section>& sections, const v1::Describe& run);
 
 }  // namespace hilsense

@@ -146,10 +146,10 @@ void read_loop(Section& root, const std::vector<Section>& sensors, const BridgeR
   read_faults(root, broken, reads_bridges || bridges.empty(), surroundings);
   std::vector<Section> expectations =
       root.items({"expect", "List of limits on values, which `hilsense test` judges"});
-  const v1::Describe run = expectations.empty() ? v1::Describe() : describe_plan(plan);
-  for (Section& section : expectations) {
-    if (broken.empty()) plan.expectations.push_back(read_expectation(section, run));
-    if (!broken.empty()) section.abandon();
+  if (!broken.empty()) {
+    for (Section& section : expectations) section.abandon();
+  } else if (!expectations.empty()) {
+    plan.expectations = read_expectations(expectations, describe_plan(plan));
   }
 }
 

@@ -193,8 +193,8 @@ void Section::note(const std::string& assumption) {
 }
 
 void Section::give_up(const std::string& excess) const {
-  throw InputError(
-      fmt::format("{}: with {}, {}", scope_->location.text(), in_quotes(name()), excess));
+  throw InputError(fmt::format("{}: with {}, {}", scope_->location.text(),
+                               in_quotes(name().empty() ? scope_->path : name()), excess));
 }
 
 void Section::guard(std::string_view key, const std::function<void()>& work) {

@@ -19,6 +19,8 @@ constexpr std::array<std::string_view, 13> type_names{
     "Float32", "Float64", "Int8",   "UInt8",   "Int16",  "UInt16", "Int32",
     "UInt32",  "Int64",   "UInt64", "Boolean", "String", "Binary"};
 
+constexpr std::size_t most_dimensions = 32;  // each alias gets a copy of them
+
 /// Modelica writes a product as "N.m".
 std::string respelled(const std::string& unit) { return replaced(unit, ".", "*"); }
 
@@ -141,6 +143,8 @@ class DescriptionReader {
     variable.min = to_number(trimmed(attribute("min").value()));  // "-INF" is no limit
     variable.max = to_number(trimmed(attribute("max").value()));
     for (const pugi::xml_node dimension : element.children("Dimension")) {
+      if (variable.dimensions.size() == most_dimensions)
+        throw file_.error(element, fmt::format("it has over {} dimensions", most_dimensions));
       variable.dimensions.push_back(
           dimension.attribute("valueReference")
               ? Variable::Dimension{0, whole_number(dimension, "valueReference")}

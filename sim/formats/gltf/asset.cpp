@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cstring>
+#include <optional>
 
 #include <boost/archive/iterators/binary_from_base64.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
@@ -92,12 +93,17 @@ Chunks::Chunks(std::string_view bytes) : text(bytes) {
 Asset::Asset(json parsed, std::string_view binary_chunk, const std::filesystem::path& folder)
     : document(std::move(parsed)) {
   std::vector<std::pair<std::size_t, std::size_t>> starts_and_sizes;
+  std::map<std::optional<std::string_view>, std::pair<std::size_t, std::size_t>> by_uri;
   for (const json& buffer : document["buffers"]) {
-    const std::string own = buffer.contains("uri") ? bytes_at(buffer.at("uri"), folder) : "";
-    const std::string_view bytes = buffer.contains("uri") ? own : binary_chunk;
-    if (bytes.size() < size_in(buffer, "byteLength"))
+    std::optional<std::string_view> uri;
+    if (buffer.contains("uri")) uri = buffer.at("uri").get_ref<const std::string&>();
+    if (!by_uri.contains(uri)) {
+      const std::string own = uri ? bytes_at(buffer.at("uri"), folder) : "";
+      const std::string_view bytes = uri ? own : binary_chunk;
+      by_uri[uri] = {append(bytes), bytes.size()};
+    }
+    if (starts_and_sizes.emplace_back(by_uri[uri]).second < size_in(buffer, "byteLength"))
       throw InputError("it has less in a buffer than its byteLength; it may be cut short");
-    starts_and_sizes.emplace_back(append(bytes), bytes.size());
   }
   for (json& view : document["bufferViews"]) {
     const std::size_t buffer = size_in(view, "buffer");
@@ -144,9 +150,12 @@ std::vector<float> Asset::numbers(const json& accessor, std::size_t components) 
     throw InputError(fmt::format("an accessor must be of type VEC{} for its use", components));
   if (count * components > most_numbers)
     throw InputError(fmt::format("an accessor has over {} numbers", most_numbers));
-  std::vector<float> values(count * components);
-  if (accessor.contains("bufferView"))
-    std::ranges::copy(read(accessor, type, count, components, is_normalised), values.begin());
+  std::vector<float> values;
+  if (accessor.contains("bufferView")) {  // which bounds the count before memory is spent on it
+    const std::vector<double> stored = read(accessor, type, count, components, is_normalised);
+    values.assign(stored.begin(), stored.end());
+  }
+  values.resize(count * components);
   if (!accessor.contains("sparse")) return values;
   const json& sparse = accessor.at("sparse");
   const json& indices = sparse.at("indices");

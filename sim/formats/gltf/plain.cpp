@@ -1,6 +1,7 @@
 #include "sim/formats/gltf/plain.h"
 
 #include <cmath>
+#include <set>
 #include <span>
 
 #include <fmt/core.h>
@@ -9,6 +10,7 @@
 #include "sim/base/text/files.h"
 #include "sim/base/text/strings.h"
 #include "sim/formats/gltf/asset.h"
+#include "sim/formats/gltf/node_tree.h"
 
 namespace hilsense::gltf {
 namespace {
@@ -116,6 +118,56 @@ void expand_instances(Asset& asset) {
   for (json& instance : added) nodes.push_back(std::move(instance));
 }
 
+/// Empty if it is not there.
+const json& list_in(const json& whole, const char* key) {
+  static const json none = json::array();
+  const auto found = whole.find(key);
+  return found != whole.end() && found->is_array() ? *found : none;
+}
+
+/// Null for a wrong index, which Assimp reports.
+const json& item_at(const json& document, const char* key, const json& index) {
+  static const json none;
+  const json& list = list_in(document, key);
+  const bool is_there = index.is_number_unsigned() && index.get<std::size_t>() < list.size();
+  return is_there ? list[index.get<std::size_t>()] : none;
+}
+
+void check_nodes(const json& document) {
+  std::vector<const json*> scenes;
+  for (const json& scene : list_in(document, "scenes")) scenes.push_back(&scene);
+  check_node_tree(scenes, [&](const json* node) {
+    std::vector<const json*> parts;
+    for (const char* key : {"nodes", "children"}) {
+      for (const json& index : list_in(*node, key))
+        parts.push_back(&item_at(document, "nodes", index));
+    }
+    if (!node->contains("mesh")) return parts;
+    for (const json& primitive :
+         list_in(item_at(document, "meshes", node->at("mesh")), "primitives"))
+      parts.push_back(&primitive);
+    return parts;
+  });
+}
+
+/// Assimp copies an accessor for each primitive that uses it.
+void check_shared_accessors(const json& document) {
+  constexpr double most_copied = 3 * most_instanced_triangles;
+  std::set<const json*> used;
+  double copied = 0;
+  for (const json& mesh : list_in(document, "meshes")) {
+    for (const json& primitive : list_in(mesh, "primitives")) {
+      for (const char* path : {"/indices", "/attributes/POSITION"}) {
+        const json& accessor = item_at(document, "accessors", part_of(primitive, path));
+        if (accessor.is_object() && !used.insert(&accessor).second)
+          copied += accessor.value("count", 0.0);
+      }
+    }
+  }
+  if (copied > most_copied)
+    throw InputError(fmt::format("its primitives repeat over {:.0f} vertices", most_copied));
+}
+
 TexturePlacement placement_in(const json& material) {
   json texture;
   for (const char* path : {"/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture",
@@ -163,11 +215,14 @@ std::optional<Plain> make_plain(std::string_view bytes, const std::filesystem::p
   const Chunks chunks(bytes);
   json document = json::parse(decode_text(std::string(chunks.text), "its JSON"));
   check_nesting(document);
+  check_nodes(document);
   if (!document["buffers"].is_array()) return std::nullopt;
   check_extensions(document);
   Asset asset(std::move(document), chunks.binary, folder);
   widen_attributes(asset);
   expand_instances(asset);
+  check_nodes(asset.document);  // with the instances
+  check_shared_accessors(asset.document);
   for (json& image : asset.document["images"]) {
     if (const std::string uri = image.value("uri", "data:"); !uri.starts_with("data:"))
       image["uri"] = file_name_in(uri, folder);

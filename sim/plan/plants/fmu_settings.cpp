@@ -140,9 +140,8 @@ class FmuReader {
     return variable.causality == fmi::Causality::structural_parameter;
   }
 
-  /// One variable, or those that a `*` numbers, in the order of their numbers.
-  std::vector<const fmi::Variable*> select(const std::string& text,
-                                           bool may_be_text = false) const {
+  /// One variable, or those that a `*` numbers, in the order of their numbers. They count as wired.
+  std::vector<const fmi::Variable*> select(const std::string& text, bool may_be_text = false) {
     const Subscripted array(text);
     std::multimap<std::uint64_t, const fmi::Variable*> numbered;
     if (const auto exact = by_name_.find(text); exact != by_name_.end()) {
@@ -152,8 +151,11 @@ class FmuReader {
         throw InputError("an array of the FMU is taken whole, as " + in_quotes(array.name));
       numbered.emplace(0, whole->second);
     } else {
-      for (const auto& [name, variable] : by_name_) {
-        if (const auto number = number_in(name, text)) numbered.emplace(*number, variable);
+      const std::string start = text.substr(0, text.find('*'));
+      for (auto next = by_name_.lower_bound(start);
+           next != by_name_.end() && next->first.starts_with(start); ++next) {
+        if (const auto number = number_in(next->first, text))
+          numbered.emplace(*number, next->second);
       }
     }
     std::vector<const fmi::Variable*> chosen;
@@ -164,6 +166,8 @@ class FmuReader {
         throw InputError(in_quotes(entry.second->name) + " is not a number");
       chosen.push_back(entry.second);
     }
+    if ((wired_ += size_of(chosen)) > most_fmu_numbers)
+      throw InputError(fmt::format("with it, over {} values are wired", most_fmu_numbers));
     if (!chosen.empty()) return chosen;
     std::vector<std::string> names;
     for (const auto& entry : by_name_) names.emplace_back(entry.first);
@@ -186,8 +190,7 @@ class FmuReader {
   std::size_t size_of(const std::vector<const fmi::Variable*>& chosen) const {
     std::size_t size = 0;
     for (const fmi::Variable* variable : chosen) size += size_of(*variable);
-    if (size <= most_fmu_numbers) return size;
-    throw InputError(fmt::format("it names over {} numbers", most_fmu_numbers));
+    return size;
   }
 
   void check_count(const std::vector<const fmi::Variable*>& chosen, std::size_t count,
@@ -252,6 +255,7 @@ class FmuReader {
   FmuWiring& wiring_;
   std::map<std::string_view, const fmi::Variable*> by_name_;
   mutable std::set<std::string> unknown_units_;
+  std::size_t wired_ = 0;
 };
 
 }  // namespace

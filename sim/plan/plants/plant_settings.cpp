@@ -10,6 +10,8 @@
 namespace hilsense {
 namespace {
 
+constexpr std::size_t most_plants = 64;
+
 void claim_variables(Section& section, const PlantPlan& plant, Plan& plan) {
   const std::int64_t steps_a_sample = (millisecond + plant.step_ns - 1) / plant.step_ns;
   const std::int64_t period_ns = steps_a_sample * plant.step_ns;
@@ -72,7 +74,8 @@ Node implied_variable(const Node& plant, const std::string& role, std::size_t co
 void imply_variables(Section& root) {
   if (!root.has("plants")) return;
   Node variables{Node::Kind::map, "variables", "", {}, root.location_of("plants")};
-  for (const Node& plant : root.find("plants")->children) {
+  for (std::size_t count = 0; const Node& plant : root.find("plants")->children) {
+    if (++count > most_plants) break;  // which `read_plants` reports
     const Node* type = plant.find("type");
     const std::string kind = type != nullptr ? lower_case(trimmed(type->scalar)) : "";
     if (kind != "multirotor" && kind != "drive") continue;
@@ -83,7 +86,6 @@ void imply_variables(Section& root) {
 }
 
 void read_plants(Section& root, Surroundings& surroundings) {
-  constexpr std::size_t most_plants = 64;
   const std::vector<std::string> types{"fmu", "multirotor", "drive"};
   Plan& plan = surroundings.plan;
   for (Section& section : root.named({"plants", "Dynamics that the run steps, by name"})) {

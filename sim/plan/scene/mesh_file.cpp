@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <functional>
+#include <set>
 
 #include <assimp/Importer.hpp>
 #include <assimp/postprocess.h>
@@ -11,9 +13,19 @@
 #include "sim/plan/scene/mesh_materials.h"
 
 namespace hilsense {
+
+struct ParsedMesh {
+  std::filesystem::path path;
+  std::optional<UpAxis> given_up;
+  UpAxis up = UpAxis::z;
+  Assimp::Importer importer;
+  std::optional<MeshMaterials> materials;
+};
+
 namespace {
 
 constexpr std::size_t most_file_bytes = 2'000'000'000;
+constexpr std::size_t most_repeated_triangles = 50'000'000;
 
 /// Vertex normals that are all those of their faces would only cost time.
 bool is_faceted(const Surface& surface) {
@@ -40,13 +52,22 @@ void note(std::vector<Value>& list, const Surface& surface, bool is_given, const
 class MeshReader {
  public:
   /// The normals of an STL file are its faces' own, or else are wrong.
-  MeshReader(const aiScene& scene, UpAxis up, bool takes_normals, MeshMaterials materials)
-      : scene_(scene), up_(up), takes_normals_(takes_normals), materials_(std::move(materials)) {
+  MeshReader(const aiScene& scene, UpAxis up, bool takes_normals, MeshMaterials& materials)
+      : scene_(scene), up_(up), takes_normals_(takes_normals), materials_(materials) {
     result_.surfaces.resize(scene.mNumMaterials);
   }
 
   LoadedMesh read(const std::string& submesh) {
-    if (scene_.mRootNode != nullptr) add_node(*scene_.mRootNode, {}, submesh);
+    std::set<const aiMesh*> used;
+    std::size_t repeated = 0;
+    for_each_mesh(submesh, [&](const aiMesh& mesh, const Transform&) {
+      if (!used.insert(&mesh).second && (repeated += mesh.mNumFaces) > most_repeated_triangles)
+        throw InputError(
+            fmt::format("its nodes repeat over {} triangles", most_repeated_triangles));
+    });
+    for_each_mesh(submesh, [&](const aiMesh& mesh, const Transform& transform) {
+      add_mesh(mesh, transform);
+    });
     if (!submesh.empty() && std::ranges::count(names_, submesh) == 0)
       throw InputError("it has no submesh " + in_quotes(submesh) + suggestion(submesh, names_));
     for (unsigned i = 0; i < scene_.mNumMaterials; ++i) {
@@ -61,18 +82,25 @@ class MeshReader {
 
  private:
   using Transform = aiMatrix4x4t<double>;
+  using Visitor = std::function<void(const aiMesh&, const Transform&)>;
 
-  void add_node(const aiNode& node, const Transform& above, std::string_view wanted) {
+  void for_each_mesh(std::string_view wanted, const Visitor& visit) {
+    names_.clear();
+    if (scene_.mRootNode != nullptr) walk(*scene_.mRootNode, {}, wanted, visit);
+  }
+
+  void walk(const aiNode& node, const Transform& above, std::string_view wanted,
+            const Visitor& visit) {
     const Transform transform = above * static_cast<Transform>(node.mTransformation);
     const auto is_wanted = [&](const aiString& name) {
       return wanted.empty() || names_.emplace_back(printable(name.C_Str())) == wanted;
     };
     if (is_wanted(node.mName)) wanted = "";
     for (const unsigned mesh : std::span(node.mMeshes, node.mNumMeshes)) {
-      if (is_wanted(scene_.mMeshes[mesh]->mName)) add_mesh(*scene_.mMeshes[mesh], transform);
+      if (is_wanted(scene_.mMeshes[mesh]->mName)) visit(*scene_.mMeshes[mesh], transform);
     }
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren))
-      add_node(*child, transform, wanted);
+      walk(*child, transform, wanted, visit);
   }
 
   Vec3 upright(const aiVector3t<double>& p) const {
@@ -124,7 +152,7 @@ class MeshReader {
   const aiScene& scene_;
   UpAxis up_;
   bool takes_normals_;
-  MeshMaterials materials_;
+  MeshMaterials& materials_;
   std::vector<std::string> names_;  // among which a submesh was sought
   LoadedMesh result_;
 };
@@ -136,39 +164,54 @@ UpAxis usual_up(std::string_view extension, std::string_view bytes) {
   return extension == ".stl" || extension == ".ply" ? UpAxis::z : UpAxis::y;
 }
 
+std::shared_ptr<ParsedMesh> parse_mesh(const std::filesystem::path& path,
+                                       const std::string& extension, std::string_view bytes,
+                                       std::optional<UpAxis> up, PictureFiles& pictures) {
+  const std::vector<std::string> extensions{".gltf", ".glb", ".obj", ".stl", ".ply", ".dae"};
+  if (std::ranges::count(extensions, extension) == 0)
+    throw InputError("a mesh's name must end in one of " + joined(extensions, ", "));
+  check_is_whole(extension, bytes);
+  auto parsed = std::make_shared<ParsedMesh>();
+  Assimp::Importer& importer = parsed->importer;
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, up.has_value());
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+  // STL has no indices to go wrong, and large files would spend long on the check.
+  const unsigned steps =
+      extension == ".stl" ? 0 : aiProcess_Triangulate | aiProcess_ValidateDataStructure;
+  const std::optional<gltf::Plain> plain =
+      extension.starts_with(".gl") ? gltf::make_plain(bytes, path.parent_path()) : std::nullopt;
+  const aiScene* scene =
+      plain ? importer.ReadFileFromMemory(plain->glb.data(), plain->glb.size(), steps, "glb")
+            : importer.ReadFile(path.string(), steps);
+  if (scene == nullptr)
+    throw InputError("it is not a valid mesh: " + printable(importer.GetErrorString()));
+  parsed->path = path;
+  parsed->given_up = up;
+  parsed->up = up.value_or(usual_up(extension, bytes));
+  parsed->materials.emplace(*scene, path, pictures,
+                            plain ? plain->materials : gltf::Plain().materials);
+  return parsed;
+}
+
 }  // namespace
 
 LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
-                     PictureFiles& pictures, const std::string& submesh) {
-  const std::vector<std::string> extensions{".gltf", ".glb", ".obj", ".stl", ".ply", ".dae"};
+                     PictureFiles& pictures, const std::string& submesh,
+                     std::shared_ptr<ParsedMesh>* latest) {
   const std::string extension = lower_case(path.extension().string());
-  const std::string bytes = read_file(path, most_file_bytes);
+  std::shared_ptr<ParsedMesh> own;
+  std::shared_ptr<ParsedMesh>& parsed = latest != nullptr && !submesh.empty() ? *latest : own;
+  if (parsed && (parsed->path != path || parsed->given_up != up)) parsed.reset();
+  const std::string bytes = parsed ? "" : read_file(path, most_file_bytes);
   try {
-    if (std::ranges::count(extensions, extension) == 0)
-      throw InputError("a mesh's name must end in one of " + joined(extensions, ", "));
-    check_is_whole(extension, bytes);
-    Assimp::Importer importer;
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_IGNORE_UP_DIRECTION, up.has_value());
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, true);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    // STL has no indices to go wrong, and large files would spend long on the check.
-    const unsigned steps =
-        extension == ".stl" ? 0 : aiProcess_Triangulate | aiProcess_ValidateDataStructure;
-    const std::optional<gltf::Plain> plain =
-        extension.starts_with(".gl") ? gltf::make_plain(bytes, path.parent_path()) : std::nullopt;
-    const aiScene* scene =
-        plain ? importer.ReadFileFromMemory(plain->glb.data(), plain->glb.size(), steps, "glb")
-              : importer.ReadFile(path.string(), steps);
-    if (scene == nullptr)
-      throw InputError("it is not a valid mesh: " + printable(importer.GetErrorString()));
-    const UpAxis axis = up.value_or(usual_up(extension, bytes));
-    MeshMaterials materials(*scene, path, pictures,
-                            plain ? plain->materials : gltf::Plain().materials);
-    LoadedMesh mesh =
-        MeshReader(*scene, axis, extension != ".stl", std::move(materials)).read(submesh);
+    if (!parsed) parsed = parse_mesh(path, extension, bytes, up, pictures);
+    LoadedMesh mesh = MeshReader(*parsed->importer.GetScene(), parsed->up, extension != ".stl",
+                                 *parsed->materials)
+                          .read(submesh);
     mesh.assumptions = extension == ".dae" && !up
                            ? "up and units as it says"
-                           : fmt::format("{} up", axis == UpAxis::y ? 'y' : 'z');
+                           : fmt::format("{} up", parsed->up == UpAxis::y ? 'y' : 'z');
     return mesh;
   } catch (const InputError& problem) {
     throw InputError(path.string() + ": " + problem.what());

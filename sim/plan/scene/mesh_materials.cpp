@@ -56,6 +56,13 @@ std::shared_ptr<const Picture> MeshMaterials::picture_named(const char* name) {
   return picture;
 }
 
+std::shared_ptr<const Picture> MeshMaterials::mask_of(
+    const std::shared_ptr<const Picture>& picture) {
+  std::shared_ptr<const Picture>& mask = masks_[picture.get()];
+  if (!mask) mask = as_mask(picture);
+  return mask;
+}
+
 void MeshMaterials::coat(Surface& surface, unsigned material, std::vector<std::string>& warnings) {
   const aiMaterial& given = *scene_.mMaterials[material];
   const bool is_gltf = lower_case(path_.extension().string()).starts_with(".gl");
@@ -71,7 +78,7 @@ void MeshMaterials::coat(Surface& surface, unsigned material, std::vector<std::s
     try {
       const std::shared_ptr<const Picture> picture = picture_named(name.C_Str());
       const bool is_mask = map == Material::opacity && picture != coating.pictures[Material::base];
-      coating.pictures.at(map) = is_mask ? as_mask(picture) : picture;
+      coating.pictures.at(map) = is_mask ? mask_of(picture) : picture;
       made.maps.at(map).wraps = {wrap_of(modes[0]), wrap_of(modes[1])};
     } catch (const InputError& problem) {
       warnings.push_back(fmt::format("its texture {} is left out: {}", in_quotes(name.C_Str()),

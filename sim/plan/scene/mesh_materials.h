@@ -22,12 +22,14 @@ class MeshMaterials {
  private:
   std::filesystem::path texture_file(const std::string& name) const;
   std::shared_ptr<const Picture> picture_named(const char* name);
+  std::shared_ptr<const Picture> mask_of(const std::shared_ptr<const Picture>& picture);
 
   const aiScene& scene_;
   std::filesystem::path path_;
   PictureFiles& pictures_;
   std::map<std::string, gltf::MaterialFacts> own_;
   std::map<const aiTexture*, std::shared_ptr<const Picture>> embedded_;
+  std::map<const Picture*, std::shared_ptr<const Picture>> masks_;
 };
 
 }  // namespace hilsense

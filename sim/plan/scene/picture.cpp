@@ -29,19 +29,25 @@ Picture Picture::halved(bool is_srgb) const {
 
 std::shared_ptr<const Picture> decode_picture(std::string_view bytes) {
   constexpr std::int64_t most_texels = 300'000'000;
+  // No format packs them tighter, and stb would fill up a TGA or BMP file that is cut short.
+  constexpr std::int64_t most_texels_a_byte = 10'000;
+  constexpr const char* not_whole = "it is not a whole PNG, JPEG, BMP or TGA image";
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(bytes.size());
   int width = 0;
   int height = 0;
   int channels = 0;
-  if (stbi_info_from_memory(data, size, &width, &height, &channels) != 0 &&
-      std::int64_t{width} * height > most_texels) {
-    throw InputError(fmt::format("it has over {} pixels", most_texels));
+  if (stbi_info_from_memory(data, size, &width, &height, &channels) != 0) {
+    const std::int64_t claimed = std::int64_t{width} * std::abs(std::int64_t{height});
+    if (claimed > most_texels) throw InputError(fmt::format("it has over {} pixels", most_texels));
+    if (claimed > most_texels_a_byte * size) throw InputError(not_whole);
   }
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
       stbi_load_from_memory(data, size, &width, &height, &channels, 4), stbi_image_free);
-  if (!pixels || width == 0 || height == 0)
-    throw InputError("it is not a whole PNG, JPEG, BMP or TGA image");
+  const char* failure = pixels ? nullptr : stbi_failure_reason();
+  if (failure != nullptr && failure == std::string_view("too large"))
+    throw InputError(fmt::format("it has over {} pixels, or over 1 GB of them", most_texels));
+  if (!pixels || width == 0 || height == 0) throw InputError(not_whole);
   const auto* texels = reinterpret_cast<const Texel*>(pixels.get());
   return std::make_shared<const Picture>(std::vector(texels, texels + std::int64_t{width} * height),
                                          width);

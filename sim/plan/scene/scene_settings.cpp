@@ -33,7 +33,8 @@ class SceneFiles {
   SharedModel mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
                    const std::string& submesh) {
     SharedModel& kept = meshes_[{path, up, submesh}];
-    if (!kept) kept = std::make_shared<SceneModel>(load_mesh(path, up, pictures, submesh));
+    if (!kept)
+      kept = std::make_shared<SceneModel>(load_mesh(path, up, pictures, submesh, &latest_));
     return kept;
   }
   SharedModel unit_sphere() { return sphere_ ? sphere_ : sphere_ = model_of(sphere_surface(1)); }
@@ -44,6 +45,7 @@ class SceneFiles {
  private:
   std::map<std::tuple<std::filesystem::path, std::optional<UpAxis>, std::string>, SharedModel>
       meshes_;
+  std::shared_ptr<ParsedMesh> latest_;
   SharedModel sphere_;
   SharedModel cylinder_;
 };

@@ -69,10 +69,15 @@ class PictureFiles {
 
 enum class UpAxis { z, y };
 
+/// A file as Assimp has read it.
+struct ParsedMesh;
+
 /// glTF, GLB, OBJ, STL, PLY or DAE, turned so that z is up. Throws InputError naming the file.
-/// With a `submesh`, it has only the nodes and meshes of that name.
+/// With a `submesh`, it has only the nodes and meshes of that name, and `latest` keeps the file for
+/// the next.
 LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
-                     PictureFiles& pictures, const std::string& submesh = "");
+                     PictureFiles& pictures, const std::string& submesh = "",
+                     std::shared_ptr<ParsedMesh>* latest = nullptr);
 
 /// Assimp reads some files that were cut short without a word, and others without end.
 /// Throws InputError with the cause alone.

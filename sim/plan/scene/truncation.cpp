@@ -1,9 +1,11 @@
 #include <cstring>
 
 #include <fmt/core.h>
+#include <pugixml.hpp>
 
 #include "sim/base/errors.h"
 #include "sim/base/text/strings.h"
+#include "sim/formats/gltf/node_tree.h"
 #include "sim/plan/scene/surface.h"
 
 namespace hilsense {
@@ -77,7 +79,10 @@ void check_ply(std::string_view bytes) {
     if (line[0] == "property" && !elements.empty()) elements.back().second.push_back(line);
   }
   PlyValues values(bytes.substr(header_end + 1), format);
+  double rows = 0;  // Assimp steps through those without properties too
   for (const auto& [count, properties] : elements) {
+    if (count < 0 || (rows += count) > static_cast<double>(bytes.size()))
+      throw InputError("it holds less than its header says; it may be cut short");
     for (std::uint64_t row = 0; static_cast<double>(row) < count && !properties.empty(); ++row) {
       for (const Line& property : properties) {
         const bool is_list = property[1] == "list" && property.size() > 3;
@@ -95,6 +100,41 @@ void check_obj(std::string_view bytes) {
     throw InputError("its last line is incomplete; it may be cut short");
 }
 
+void check_dae(std::string_view bytes) {
+  pugi::xml_document document;
+  if (!document.load_buffer(bytes.data(), bytes.size())) return;  // which Assimp reports
+  const pugi::xml_node root = document.document_element();
+  // As Assimp seeks them: in the libraries first, and then anywhere, by id or by name.
+  std::map<std::string_view, pugi::xml_node> named;
+  std::vector<pugi::xml_node> tops;
+  for (const pugi::xml_node library : root.children("library_nodes")) {
+    for (const pugi::xml_node node : library.children("node"))
+      named[node.attribute("id").value()] = node;
+    tops.push_back(library);
+  }
+  root.find_node([&](pugi::xml_node element) {
+    const std::string_view kind = element.name();
+    if (element.attribute("count").as_ullong() > bytes.size())
+      throw InputError("it holds less than the count of its " + in_quotes(kind) + " says");
+    if (kind == "visual_scene") tops.push_back(element);
+    if (kind != "visual_scene" && kind != "node") return false;
+    for (const char* key : {"id", "name"}) named.emplace(element.attribute(key).value(), element);
+    return false;
+  });
+  named.erase("");
+  check_node_tree(tops, [&](pugi::xml_node node) {
+    std::vector<pugi::xml_node> parts;
+    for (const pugi::xml_node child : node) {
+      const std::string_view kind = child.name();
+      const std::string_view url = child.attribute("url").value();
+      if (kind == "node" || kind == "instance_geometry") parts.push_back(child);
+      if (kind == "instance_node" && url.starts_with('#') && named.contains(url.substr(1)))
+        parts.push_back(named.at(url.substr(1)));
+    }
+    return parts;
+  });
+}
+
 }  // namespace
 
 void check_is_whole(std::string_view extension, std::string_view bytes) {
@@ -102,6 +142,7 @@ void check_is_whole(std::string_view extension, std::string_view bytes) {
   if (extension == ".stl") check_stl(bytes);
   if (extension == ".ply") check_ply(bytes);
   if (extension == ".obj") check_obj(bytes);
+  if (extension == ".dae") check_dae(bytes);
 }
 
 }  // namespace hilsense

@@ -14,7 +14,12 @@
 namespace hilsense {
 namespace {
 
-constexpr std::size_t most_script_values = 100'000'000;
+std::uint32_t columns_in(const Node& points, std::uint32_t count) {
+  const auto has_list = [](const Node& point) {
+    return point.children.size() == 2 && point.children[1].kind == Node::Kind::list;
+  };
+  return std::ranges::any_of(points.children, has_list) ? count : 1;
+}
 
 }  // namespace
 
@@ -30,6 +35,10 @@ std::vector<double> values_in(const Node& node, const std::string& unit, std::ui
   return values;
 }
 
+std::size_t values_in_points(const Node& points, std::uint32_t count) {
+  return points.children.size() * columns_in(points, count);
+}
+
 Script script_from_points(const Node& points, const std::string& unit, std::uint32_t count) {
   const auto is_point = [](const Node& point) {
     return point.kind == Node::Kind::list && point.children.size() == 2;
@@ -38,11 +47,7 @@ Script script_from_points(const Node& points, const std::string& unit, std::uint
       !std::ranges::all_of(points.children, is_point))
     throw InputError("expected a list of times and values, as in [[0 s, 0], [20 s, 1.5]]");
   Script script;
-  for (const Node& point : points.children) {
-    if (point.children[1].kind == Node::Kind::list) script.columns = count;
-  }
-  if (points.children.size() * script.columns > most_script_values)
-    throw InputError(fmt::format("it makes over {} values", most_script_values));
+  script.columns = columns_in(points, count);
   for (const Node& point : points.children) {
     try {
       const std::int64_t time_ns = parse_duration_ns(scalar_of(point.children[0]));
@@ -68,8 +73,6 @@ Script script_from_series(const TimeSeries& series, const std::vector<std::strin
   std::vector<std::size_t> chosen = columns.empty() ? series.columns : std::vector<std::size_t>{};
   for (const std::string& name : columns) chosen.push_back(find_column(table, name, "column"));
   const std::size_t rows = series.rows.size();
-  if (rows * chosen.size() > most_script_values)
-    throw InputError(fmt::format("{}: it holds over {} values", table.name(), most_script_values));
 
   Script script{
       static_cast<std::uint32_t>(chosen.size()), {}, std::vector<double>(rows * chosen.size())};

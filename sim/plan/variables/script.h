@@ -19,6 +19,8 @@ struct Script {
 /// One value for all the elements, or a list of one for each.
 std::vector<double> values_in(const Node& node, const std::string& unit, std::uint32_t count);
 
+/// How many values `script_from_points` would make.
+std::size_t values_in_points(const Node& points, std::uint32_t count);
 /// [[time, value], ...]
 Script script_from_points(const Node& points, const std::string& unit, std::uint32_t count);
 

@@ -15,6 +15,15 @@ namespace {
 
 constexpr std::size_t most_variables = 10'000;
 constexpr double most_elements = 1'000'000;
+constexpr std::size_t most_script_values = 100'000'000;
+
+/// A short file can make long scripts, so none is made until the size of all is known.
+struct Recipe {
+  const char* key = "";
+  std::size_t values = 0;
+  std::function<Script(const VariablePlan&)> make{};  // none for a live variable
+  std::vector<double> initial{0};
+};
 
 void read_shape(Section& section, VariablePlan& variable) {
   section.custom({"unit", "The unit of its values, such as V, rpm or Ah; if absent, it has none"},
@@ -34,7 +43,7 @@ void read_shape(Section& section, VariablePlan& variable) {
   variable.names = read_instance_names(section, variable.count);
 }
 
-std::optional<Script> read_table(Section& section, FileCache& files, VariablePlan& variable) {
+Recipe read_table(Section& section, FileCache& files, VariablePlan& variable) {
   const auto file = section.file(
       {"file",
        "A CSV file with a column of times, which may be uneven; its first row is time zero"});
@@ -49,50 +58,55 @@ std::optional<Script> read_table(Section& section, FileCache& files, VariablePla
   for (const char* key : {"column", "value_unit"})
     section.only_with(key, section.has("file"), "'file'");
   for (const char* key : table_keys) section.only_with(key, section.has("file"), "'file'");
-  std::optional<Script> script;
-  if (!file) return script;
+  Recipe recipe{"file"};
+  if (!file) return recipe;
   section.guard("file", [&] {
-    const TimeSeries& series = TimeSeries::open(files, *file, options, {.starts_with_time = true});
-    Script read =
-        script_from_series(series, columns, value_unit, variable.unit, variable.source.is_stepped);
+    const TimeSeries* series = &TimeSeries::open(files, *file, options, {.starts_with_time = true});
     if (!columns.empty() && !section.has("count") && variable.names.empty())
-      variable.count = read.columns;
-    if (read.columns != 1 && read.columns != variable.count) {
-      throw InputError(fmt::format("{} columns do not fit a 'count' of {}; choose with 'column'",
-                                   read.columns, variable.count));
-    }
-    section.note(file->string() + ": " + read.assumptions);
-    script = std::move(read);
+      variable.count = static_cast<std::uint32_t>(columns.size());
+    recipe.values =
+        series->rows.size() * (columns.empty() ? series->columns.size() : columns.size());
+    recipe.make = [=, &section](const VariablePlan& own) {
+      Script read =
+          script_from_series(*series, columns, value_unit, own.unit, own.source.is_stepped);
+      if (read.columns != 1 && read.columns != own.count) {
+        throw InputError(fmt::format("{} columns do not fit a 'count' of {}; choose with 'column'",
+                                     read.columns, own.count));
+      }
+      section.note(file->string() + ": " + read.assumptions);
+      return read;
+    };
   });
-  return script;
+  return recipe;
 }
 
-Script read_script(Section& section, FileCache& files, VariablePlan& variable) {
+Recipe read_script(Section& section, FileCache& files, VariablePlan& variable) {
   variable.source.is_stepped =
       section.choice(
           {"interpolation", "Straight lines between the points, or each held until the next"},
           {"linear", "hold"}, 0) == 1;
-  std::optional<Script> script = read_table(section, files, variable);
+  Recipe recipe = read_table(section, files, variable);
   section.read({"points",
                 "A script, as [[time, value], ...]; a value may be a list of one for each element"},
                "", [&](const Node& node) {
-                 script = script_from_points(node, variable.unit, variable.count);
-                 return fmt::format("{} points", script->times_ns.size());
+                 recipe = {"points", values_in_points(node, variable.count),
+                           [&node](const VariablePlan& own) {
+                             return script_from_points(node, own.unit, own.count);
+                           }};
+                 return fmt::format("{} points", node.children.size());
                });
   section.prefers("points", "file");
   variable.is_live = !section.has("points") && !section.has("file");
   section.only_with("interpolation", !variable.is_live, "'points' or 'file'");
 
-  std::vector<double> initial{0};
   section.read(
       {"initial",
        "A live variable's value before its first write, or a list of one for each element"},
       "0", [&](const Node& node) {
-        initial = values_in(node, variable.unit, variable.count);
-        return fmt::format("{:.12g} {}", fmt::join(initial, ", "), variable.unit);
+        recipe.initial = values_in(node, variable.unit, variable.count);
+        return fmt::format("{:.12g} {}", fmt::join(recipe.initial, ", "), variable.unit);
       });
-  initial.resize(variable.count, initial[0]);
-  return script ? std::move(*script) : Script{variable.count, {0}, initial};
+  return recipe;
 }
 
 void read_staleness(Section& section, VariablePlan& variable) {
@@ -116,7 +130,7 @@ void read_staleness(Section& section, VariablePlan& variable) {
   }
 }
 
-VariablePlan read_variable(Section& section, FileCache& files, Plan& plan) {
+Recipe read_variable(Section& section, FileCache& files, Plan& plan) {
   VariablePlan variable;
   variable.name = section.name();
   check_name(section);
@@ -124,7 +138,7 @@ VariablePlan read_variable(Section& section, FileCache& files, Plan& plan) {
       variable.name.find_first_of("+-0123456789") == 0)
     section.error("", "a variable's name may not hold '[', ']' or '*', or begin like a number");
   read_shape(section, variable);
-  const Script script = read_script(section, files, variable);
+  Recipe recipe = read_script(section, files, variable);
   read_staleness(section, variable);
   section.custom({"rate",
                   "Sample rate of its topic, `variables/<name>/`, or `none`; if absent, 100 Hz, or "
@@ -138,10 +152,17 @@ VariablePlan read_variable(Section& section, FileCache& files, Plan& plan) {
   VariableSource& source = variable.source;
   source.target = plan.fault_targets++;
   source.input = variable.is_live ? plan.live_inputs++ : 0;
-  source.columns = script.columns;
-  source.times_ns = plan.tables.add(script.times_ns);
-  source.values = plan.tables.add(script.values);
-  return variable;
+  plan.variables.add(std::move(variable));
+  return recipe;
+}
+
+void add_script(Section& section, Recipe recipe, VariablePlan& variable, TableBuilder& tables) {
+  recipe.initial.resize(variable.count, recipe.initial[0]);
+  Script script{variable.count, {0}, std::move(recipe.initial)};
+  if (recipe.make) section.guard(recipe.key, [&] { script = recipe.make(variable); });
+  variable.source.columns = script.columns;
+  variable.source.times_ns = tables.add(script.times_ns);
+  variable.source.values = tables.add(script.values);
 }
 
 }  // namespace
@@ -150,15 +171,21 @@ std::vector<Section> read_variables(Section& root, FileCache& files, Plan& plan)
   constexpr std::size_t most_in_all = 10'000'000;
   std::vector<Section> sections =
       root.named({"variables", "Named arrays of numbers, scripted or live, that sensors can read"});
+  std::vector<Recipe> recipes;
   std::size_t elements = 0;
+  std::size_t values = 0;
   for (Section& section : sections) {
-    plan.variables.add(read_variable(section, files, plan));
+    values += recipes.emplace_back(read_variable(section, files, plan)).values;
+    if (values > most_script_values)
+      section.give_up(fmt::format("the scripts hold over {} values in all", most_script_values));
     elements += plan.variables[plan.variables.size() - 1].count;
     if (plan.variables.size() > most_variables || elements > most_in_all) {
       section.give_up(fmt::format("there are over {} variables, or over {} elements in all",
                                   most_variables, most_in_all));
     }
   }
+  for (std::size_t i = 0; i < sections.size(); ++i)
+    add_script(sections[i], std::move(recipes[i]), plan.variables[i], plan.tables);
   check_prefixes(sections);
   return sections;
 }

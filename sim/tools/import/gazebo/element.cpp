@@ -1,5 +1,8 @@
 #include "sim/tools/import/gazebo/element.h"
 
+#include <algorithm>
+#include <cstring>
+
 #include <fmt/core.h>
 
 #include "sim/base/text/strings.h"
@@ -17,6 +20,18 @@ std::vector<Element> Element::children(std::string_view of_kind) const {
       found.push_back(at(child));
   }
   return found;
+}
+
+std::size_t Element::bytes() const {
+  std::size_t sum = 0;
+  const auto add = [&](const auto& part) {
+    constexpr std::size_t marks = 4;
+    sum += std::strlen(part.name()) + std::strlen(part.value()) + marks;
+    return false;
+  };
+  node_.find_attribute(add);
+  node_.find_node([&](pugi::xml_node node) { return add(node) || node.find_attribute(add); });
+  return sum;
 }
 
 std::string Element::text(const std::string& path) const {

@@ -35,6 +35,9 @@ class Element {
   /// Of that kind, or else all.
   std::vector<Element> children(std::string_view of_kind = "") const;
 
+  /// About its size in the file.
+  std::size_t bytes() const;
+
   /// Empty if it is missing.
   std::string text(const std::string& path = "") const;
   /// That of the first path that has one.

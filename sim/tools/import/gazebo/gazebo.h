@@ -33,6 +33,12 @@ struct Model {
   std::vector<Part> visuals{};
   std::vector<Part> sensors{};
   std::vector<Element> plugins{};
+  std::map<std::string, Element> materials{};  // of a URDF file
+};
+
+struct Look {
+  std::optional<Vec3> colour{};
+  std::optional<std::filesystem::path> texture{};
 };
 
 struct Importer {
@@ -44,6 +50,12 @@ struct Importer {
   bool has_world = false;
   bool has_sun = false;
   std::size_t parts = 0;  // so far, counting each time that a file is included
+  std::size_t bytes = 0;  // likewise
+  /// The materials of the Ogre scripts in each folder.
+  std::map<std::filesystem::path, std::map<std::string, Look>> scripts{};
+
+  /// Throws InputError at `entry` if that passes a limit.
+  void count(const Element& entry, std::size_t more_parts, std::size_t more_bytes);
 
   void remark(const Element& element, const std::string& text) const {
     imported.remark(element.located(text));

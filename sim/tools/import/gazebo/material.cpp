@@ -1,5 +1,8 @@
 #include "sim/tools/import/gazebo/material.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "sim/base/text/files.h"
 #include "sim/base/text/locate.h"
 #include "sim/base/text/strings.h"
@@ -36,23 +39,38 @@ std::optional<Vec3> stock_colour(const std::string& material) {
   return std::nullopt;
 }
 
-/// The first texture and diffuse colour after `material NAME`.
-Look look_in_script(const std::filesystem::path& file, const std::string& material) {
+using Looks = std::map<std::string, Look>;
+
+/// The first texture and diffuse colour after each `material NAME` that has either.
+Looks looks_in_script(const std::filesystem::path& file) {
   const std::string text = read_text(file, Resources::most_file_bytes);
-  Look look;
-  bool is_within = false;
+  Looks looks;
+  Look* look = nullptr;
   for (const std::string_view line : split(text, '\n')) {
     const std::vector<std::string_view> words = words_of(line, " \t{}");
     if (words.size() < 2) continue;
-    if (words[0] == "material") is_within = words[1] == material;
-    if (is_within && words[0] == "texture" && !look.texture) look.texture = words[1];
-    if (!is_within || words[0] != "diffuse" || words.size() < 4 || look.colour) continue;
+    if (words[0] == "material") look = &looks[std::string(words[1])];
+    if (look == nullptr) continue;
+    if (words[0] == "texture" && !look->texture) look->texture = words[1];
+    if (words[0] != "diffuse" || words.size() < 4 || look->colour) continue;
     const auto share = [&](std::size_t i) {
       return std::clamp(to_number(words[i]).value_or(1), 0.0, 1.0);
     };
-    look.colour = {share(1), share(2), share(3)};
+    look->colour = {share(1), share(2), share(3)};
   }
-  return look;
+  std::erase_if(looks, [](const auto& one) { return !one.second.colour && !one.second.texture; });
+  return looks;
+}
+
+const Looks& looks_in_folder(const std::filesystem::path& folder, Importer& importer) {
+  const auto [known, is_new] = importer.scripts.try_emplace(folder);
+  if (!is_new) return known->second;
+  std::error_code problem;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, problem)) {
+    if (entry.path().extension() == ".material" && entry.is_regular_file(problem))
+      known->second.merge(looks_in_script(entry.path()));
+  }
+  return known->second;
 }
 
 /// Its URIs name scripts, folders of scripts and folders of textures alike.
@@ -65,11 +83,10 @@ Look scripted_look(const Element& script, const std::string& name, Importer& imp
   }
   Look look;
   for (const std::filesystem::path& folder : folders) {
-    std::error_code problem;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, problem)) {
-      if (entry.path().extension() == ".material" && !look.colour && !look.texture)
-        look = look_in_script(entry.path(), name);
-    }
+    const Looks& looks = looks_in_folder(folder, importer);
+    if (!looks.contains(name)) continue;
+    look = looks.at(name);
+    break;
   }
   const std::string texture = std::exchange(look.texture, {}).value_or("").string();
   for (const std::filesystem::path& folder : folders) {
@@ -101,17 +118,10 @@ Look sdf_look(const Element& material, Importer& importer) {
   return {look.colour ? look.colour : scripted.colour, scripted.texture};
 }
 
-/// A material may be defined at the top of the file, or by the first visual that has it.
 Element urdf_material(const Element& own, const Model& model) {
   if (!own || !own.children().empty()) return own;
-  for (const Element& shared : model.element.children("material")) {
-    if (shared.name() == own.name()) return shared;
-  }
-  for (const Model::Part& other : model.visuals) {
-    const Element defined = other.element["material"];
-    if (defined.name() == own.name() && !defined.children().empty()) return defined;
-  }
-  return own;
+  const auto defined = model.materials.find(own.name());
+  return defined != model.materials.end() ? defined->second : own;
 }
 
 }  // namespace

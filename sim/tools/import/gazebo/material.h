@@ -4,11 +4,6 @@
 
 namespace hilsense::gazebo {
 
-struct Look {
-  std::optional<Vec3> colour{};
-  std::optional<std::filesystem::path> texture{};
-};
-
 /// From SDF's colours, PBR maps and Ogre scripts, or from URDF's materials.
 Look look_of(const Model::Part& visual, const Model& model, Importer& importer);
 

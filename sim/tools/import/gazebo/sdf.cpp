@@ -1,6 +1,7 @@
 // Resolves SDF's includes and frames.
 #include <fmt/core.h>
 
+#include "sim/base/text/format.h"
 #include "sim/base/text/strings.h"
 #include "sim/tools/import/gazebo/gazebo.h"
 
@@ -10,6 +11,7 @@ namespace {
 constexpr int deepest_models = 50;
 constexpr int longest_chain = 1000;
 constexpr std::size_t most_parts = 200'000;
+constexpr std::size_t most_included_bytes = 200'000'000;
 
 /// Gazebo ships these two, so worlds name them without having them.
 Element stock_model(const std::string& uri, Resources& resources) {
@@ -35,9 +37,11 @@ class Scope {
       if (scope->content_ == content) throw entry.error("it includes itself, through this");
     }
     if (depth > deepest_models) throw entry.error("its models are nested too deep");
+    if (entry != content) importer.count(entry, 0, content.bytes());
+    if (around != nullptr) prefix_bytes_ = around->prefix_bytes_ + name().size();
     for (const Element& part : content.children()) {
-      if ((importer.parts += 1 + part.children().size()) > most_parts)
-        throw entry.error(fmt::format("with its includes, it has over {} parts", most_parts));
+      const std::size_t parts = 1 + part.children().size();
+      importer.count(entry, parts, parts * (prefix_bytes_ + part.name().size()));
       if (part.kind() == "model") add_inner(part, part);
       if (part.kind() == "include") include(part);
       if (part.kind() == "link" || part.kind() == "joint" || part.kind() == "frame")
@@ -175,7 +179,8 @@ class Scope {
   Element content_;
   Element entry_;
   const Scope* around_;
-  std::optional<Pose> place_;  // in that
+  std::optional<Pose> place_;     // in that
+  std::size_t prefix_bytes_ = 0;  // of the name that each of its parts gets
   std::vector<std::unique_ptr<Scope>> inner_;
   std::map<std::string, Scope*> named_;
   std::vector<Scope*> merged_;
@@ -185,6 +190,14 @@ class Scope {
 };
 
 }  // namespace
+
+void Importer::count(const Element& entry, std::size_t more_parts, std::size_t more_bytes) {
+  if ((parts += more_parts) > most_parts)
+    throw entry.error(fmt::format("with its includes, it has over {} parts", most_parts));
+  if ((bytes += more_bytes) > most_included_bytes)
+    throw entry.error("with its includes, it is over the limit of " +
+                      format_bytes(most_included_bytes));
+}
 
 void read_description(const Element& root, Importer& importer) {
   if (root.kind() == "robot") return read_urdf(root, importer);

@@ -53,6 +53,10 @@ std::map<std::string, Pose> walk_tree(const Element& robot, Model& model) {
 }  // namespace
 
 void read_urdf(const Element& robot, Importer& importer) {
+  for (const Element& part : robot.children()) {
+    const std::size_t parts = 1 + part.children().size();
+    importer.count(robot, parts, parts * part.name().size());
+  }
   Model& model = importer.models.emplace_back(Model{robot, robot.name(), {}, true});
   const std::map<std::string, Pose> poses = walk_tree(robot, model);
   std::map<std::string, std::string> links;  // that a link's or a joint's name refers to
@@ -78,6 +82,13 @@ void read_urdf(const Element& robot, Importer& importer) {
   for (const Model::Part& link : model.links) {
     for (const Element& visual : link.element.children("visual"))
       model.visuals.push_back({visual, link.pose * origin_of(visual), link.link, looks[link.link]});
+  }
+  // A material may be defined at the top of the file, or by the first visual that has it.
+  for (const Element& shared : robot.children("material"))
+    model.materials.emplace(shared.name(), shared);
+  for (const Model::Part& visual : model.visuals) {
+    const Element own = visual.element["material"];
+    if (!own.children().empty()) model.materials.emplace(own.name(), own);
   }
   for (const Element& control : robot.children("ros2_control"))
     importer.drop(control, "ros2_control; a plant of type drive can stand in for its wheels");

@@ -62,8 +62,8 @@ Shape Visuals::mesh_of(const Model::Part& visual, const Element& mesh, bool is_u
   const auto [known, is_new] = meshes_.try_emplace({*found.path, submesh});
   try {
     if (is_new)
-      known->second =
-          std::make_shared<SceneModel>(load_mesh(*found.path, UpAxis::z, pictures_, submesh));
+      known->second = std::make_shared<SceneModel>(
+          load_mesh(*found.path, UpAxis::z, pictures_, submesh, &latest_));
   } catch (const InputError& problem) {
     throw Unusable(std::string("the mesh ") + problem.what());
   }

@@ -31,6 +31,7 @@ class Visuals {
 
   Importer& importer_;
   PictureFiles pictures_;
+  std::shared_ptr<ParsedMesh> latest_;
   std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const SceneModel>>
       meshes_;
 };
