@@ -95,3 +95,36 @@ def stage(tmp_path, backend):
     from stage import Stage  # the tests of the Python package run without its libraries
 
     return Stage(tmp_path, backend)
+
+
+@pytest.fixture
+def imported_sdf(tmp_path):
+    """Writes the files, imports those whose names begin with `main`, and gives the rate file."""
+
+    import yaml  # as for `stage`
+
+    def convert(files, *options, status=0, **variables):
+        for name, text in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(text)
+        mains = [tmp_path / name for name in files if name.split("/")[-1].startswith("main")]
+        environment = {"PATH": os.environ["PATH"], "HOME": tmp_path / "home"} | variables
+        environment |= {key: value for key, value in os.environ.items() if "SAN_" in key}
+        result = hilsense("import", *mains, *options, status=status, env=environment)
+        (tmp_path / "rig.yaml").write_text(result.stdout)
+        return yaml.safe_load(result.stdout), result.stderr
+
+    return convert
+
+
+@pytest.fixture
+def rig_export(tmp_path):
+    """Exports what `imported_sdf` gave."""
+
+    def export(duration="1ms"):
+        hilsense(
+            "export", tmp_path / "rig.yaml", f"--duration={duration}", "--out", tmp_path / "out"
+        )
+        return tmp_path / "out"
+
+    return export

@@ -1,82 +1,15 @@
-"""`import` of Gazebo's worlds and models, and of URDF."""
-
-import os
+"""`import` of Gazebo's worlds and models: where they are found, what they look like, and faults."""
 
 import numpy as np
 import pytest
-import yaml
-from harness import ROOT, hilsense, read_csv
+from harness import read_csv
 from PIL import Image
-from scipy.spatial.transform import Rotation
+from sdf_text import BOX, ROBOT, SQUARE, include, model, sdf, sensor, visual, world
 
 pytestmark = pytest.mark.unpaced
 
-ROBOT = (ROOT / "examples/robot/robot.urdf").read_text()
-SQUARE = "v 0 -1 -1\nv 0 1 -1\nv 0 1 1\nv 0 -1 1\nvt 0 0\nvt 1 1\nf 1/1 2/2 3/2 4/1\n"
-BOX = "<link name='l'><visual name='v'><geometry><box/></geometry></visual></link>"
 
-
-def sdf(content):
-    return f"<sdf version='1.9'>{content}</sdf>"
-
-
-def model(content, name="m"):
-    return sdf(f"<model name='{name}'>{content}</model>")
-
-
-def world(content):
-    return sdf(f"<world name='w'>{content}</world>")
-
-
-def include(uri, more=""):
-    return f"<include><uri>{uri}</uri>{more}</include>"
-
-
-def visual(geometry, more=""):
-    return f"<link name='l'><visual name='v'><geometry>{geometry}</geometry>{more}</visual></link>"
-
-
-def sensor(kind, content="", name="s"):
-    return f"<sensor name='{name}' type='{kind}'><update_rate>100</update_rate>{content}</sensor>"
-
-
-def noisy(path, deviation):
-    content = f"<noise type='gaussian'><stddev>{deviation}</stddev></noise>"
-    for tag in reversed(path.split("/")):
-        content = f"<{tag}>{content}</{tag}>"
-    return content
-
-
-@pytest.fixture
-def imported(tmp_path):
-    """Writes the files, imports those whose names begin with `main`, and gives the rate file."""
-
-    def convert(files, *options, status=0, **variables):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(text)
-        mains = [tmp_path / name for name in files if name.split("/")[-1].startswith("main")]
-        environment = {"PATH": os.environ["PATH"], "HOME": tmp_path / "home"} | variables
-        environment |= {key: value for key, value in os.environ.items() if "SAN_" in key}
-        result = hilsense("import", *mains, *options, status=status, env=environment)
-        (tmp_path / "rig.yaml").write_text(result.stdout)
-        return yaml.safe_load(result.stdout), result.stderr
-
-    return convert
-
-
-@pytest.fixture
-def run(tmp_path):
-    def export(duration="1ms"):
-        hilsense(
-            "export", tmp_path / "rig.yaml", f"--duration={duration}", "--out", tmp_path / "out"
-        )
-        return tmp_path / "out"
-
-    return export
-
-
-def test_includes_nest_with_their_poses(imported):
+def test_includes_nest_with_their_poses(imported_sdf):
     eye = "<pose>9 9 9 0 0 0</pose>"
     eye += f"<link name='lens'><pose>0.02 0 0 0 0 0</pose>{sensor('camera')}</link>"
     frame = "<link name='base'><pose>0 0 0.5 0 0 0</pose></link>"
@@ -102,7 +35,7 @@ def test_includes_nest_with_their_poses(imported):
         "models/quad/model.sdf": model(quad, "quad"),
         "worlds/main.world": world(include("model://quad", "<pose>5 6 7 0 0 0</pose>")),
     }
-    rig, _ = imported(files)
+    rig, _ = imported_sdf(files)
     mounts = {name: one["mount"]["position"] for name, one in rig["sensors"].items()}
     assert mounts == {"imu": [0.1, 1.02, 0.5], "s": [0.1, 0.02, 0.5], "s_2": [3, 0, 0]}
     assert rig["platforms"]["quad"]["position"] == [5, 6, 7]
@@ -124,12 +57,12 @@ FUEL = "https://fuel.example/1.0/Some Owner/models/Big%20Box"
         (FUEL + "/2", "far/a/fuel.example/some%20owner/models/big%20box/2", "GZ_FUEL_CACHE_PATH"),
     ],
 )
-def test_a_model_is_found_where_gazebo_finds_it(imported, tmp_path, uri, folder, variable):
+def test_a_model_is_found_where_gazebo_finds_it(imported_sdf, tmp_path, uri, folder, variable):
     files = {f"{folder}/model.sdf": model(BOX), "near/worlds/main.sdf": world(include(uri))}
     files["home/.gz/fuel/fuel.example/some owner/models/big box/9/model.sdf"] = "broken"
     options = ["--path", tmp_path / "far/a"] if variable == "--path" else []
     variables = {variable: f"/nowhere:{tmp_path}/far/a"} if variable and not options else {}
-    assert imported(files, *options, **variables)[0]["world"]["scene"] == [{"box": [1, 1, 1]}]
+    assert imported_sdf(files, *options, **variables)[0]["world"]["scene"] == [{"box": [1, 1, 1]}]
 
 
 @pytest.mark.parametrize(
@@ -143,14 +76,14 @@ def test_a_model_is_found_where_gazebo_finds_it(imported, tmp_path, uri, folder,
         ("<plane><normal>0 1 1</normal><size>4 9</size></plane>", 5),
     ],
 )
-def test_a_one_ray_lidar_measures_a_shape(imported, run, geometry, distance):
+def test_a_one_ray_lidar_measures_a_shape(imported_sdf, rig_export, geometry, distance):
     turn = "0 0 0" if "box" in geometry else "0 1.5707963268 0"
     ray = sensor(
         "gpu_lidar",
         "<lidar><scan><horizontal><samples>1</samples></horizontal>"
         "<vertical><samples>1</samples><resolution>0.01</resolution></vertical></scan></lidar>",
     )
-    rig, _ = imported(
+    rig, _ = imported_sdf(
         {
             "main.world": world(
                 f"<model name='t'><pose>5 0 0 {turn}</pose>{visual(geometry)}</model>"
@@ -159,7 +92,7 @@ def test_a_one_ray_lidar_measures_a_shape(imported, run, geometry, distance):
         }
     )
     assert rig["sensors"]["s"]["type"] == "range"
-    assert read_csv(run() / "s.csv")["range"] == pytest.approx(distance, abs=2e-3)
+    assert read_csv(rig_export() / "s.csv")["range"] == pytest.approx(distance, abs=2e-3)
 
 
 OGRE = """material Other { }
@@ -182,12 +115,12 @@ material Mine/Paint
     ],
     ids=["colour", "stock", "script", "pbr", "own"],
 )
-def test_a_camera_sees_a_meshs_material(imported, run, tmp_path, material, extra):
+def test_a_camera_sees_a_meshs_material(imported_sdf, rig_export, tmp_path, material, extra):
     (tmp_path / "m/materials/textures").mkdir(parents=True)
     Image.new("RGB", (2, 2), (0, 255, 0)).save(tmp_path / "m/materials/textures/green.png")
     mesh = "<mesh><uri>model://m/meshes/wall.obj</uri></mesh>"
     wall = visual(mesh, f"<pose>1 0 0 0 0 0</pose><material>{material}</material>")
-    _, log = imported(
+    _, log = imported_sdf(
         {
             "m/meshes/wall.obj": "# Blender\n" + extra + SQUARE,
             "m/meshes/wall.mtl": "newmtl paint\nmap_Kd green.png\n",
@@ -198,27 +131,27 @@ def test_a_camera_sees_a_meshs_material(imported, run, tmp_path, material, extra
         }
     )
     assert log == ""
-    assert Image.open(run() / "s/000000.png").getpixel((160, 120)) == (0, 255, 0)
+    assert Image.open(rig_export() / "s/000000.png").getpixel((160, 120)) == (0, 255, 0)
 
 
-def test_a_submesh_is_taken_alone_and_centred(imported, run):
+def test_a_submesh_is_taken_alone_and_centred(imported_sdf, rig_export):
     parts = "o near\n" + SQUARE + "o far\nv 7 -1 -1\nv 7 1 -1\nv 7 0 1\nf 5 6 7\n"
     mesh = "<mesh><uri>two.obj</uri><submesh><name>far</name><center>true</center></submesh></mesh>"
     ray = sensor("ray", "<ray><scan><horizontal><samples>1</samples></horizontal></scan></ray>")
-    imported(
+    imported_sdf(
         {
             "two.obj": parts,
             "main.world": model(visual(mesh, "<pose>9 0 0 0 0 0</pose>")),
             "main.sdf": model(f"<link name='l'>{ray}</link>"),
         }
     )
-    assert read_csv(run() / "s.csv")["range"] == pytest.approx(9)
+    assert read_csv(rig_export() / "s.csv")["range"] == pytest.approx(9)
 
 
-def test_a_world_keeps_its_place_its_sun_and_its_saved_poses(imported):
+def test_a_world_keeps_its_place_its_sun_and_its_saved_poses(imported_sdf):
     place = "<latitude_deg>47.123456789</latitude_deg><longitude_deg>8.5</longitude_deg>"
     place += "<elevation>488</elevation><heading_deg>90</heading_deg>"
-    rig, log = imported(
+    rig, log = imported_sdf(
         {
             "main.world": world(
                 f"<spherical_coordinates>{place}</spherical_coordinates>"
@@ -238,147 +171,7 @@ def test_a_world_keeps_its_place_its_sun_and_its_saved_poses(imported):
     assert "it has no sensor" in log
 
 
-@pytest.mark.parametrize(
-    ("kind", "deviation", "metres"),
-    [("navsat", 2e-5, None), ("navsat", 0.3, 0.3), ("gps", 2e-4, 2e-4)],
-)
-def test_a_navsats_horizontal_noise_is_in_degrees(imported, run, kind, deviation, metres):
-    gnss = sensor(kind, noisy(f"{kind}/position_sensing/horizontal", deviation))
-    place = "<spherical_coordinates><latitude_deg>60</latitude_deg></spherical_coordinates>"
-    imported({"main.sdf": model(f"<link name='l'>{gnss}</link>"), "main.world": world(place)})
-    fixes = read_csv(run("30s") / "s.csv")
-    degree = np.array([111_412, 55_800])  # of latitude and of longitude, there
-    found = [fixes["latitude"].std(), fixes["longitude"].std()]
-    assert found == pytest.approx(metres / degree if metres else [deviation] * 2, rel=0.05)
-
-
-@pytest.mark.parametrize(("deviation", "tesla"), [(2e-3, 2e-7), (2e-7, 2e-7)])
-def test_a_magnetometers_noise_may_be_in_gauss(imported, run, deviation, tesla):
-    compass = sensor("magnetometer", noisy("magnetometer/x", deviation))
-    imported({"main.sdf": model(f"<link name='l'>{compass}</link>")})
-    assert read_csv(run("30s") / "s.csv")["field_x"].std() == pytest.approx(tesla, rel=0.05)
-
-
-def test_a_urdf_stands_on_the_floor_with_its_tree_and_its_package(imported):
-    urdf = ROBOT.replace('<origin xyz="0 0 0.1"/>', '<origin xyz="0.3 0 0" rpy="0 0 0"/>')
-    urdf = urdf.replace('<origin xyz="0 0 0.05"/>', '<origin xyz="0 0.1 0" rpy="0.1 0.2 0.3"/>')
-    urdf = urdf.replace(
-        '<box size="0.5 0.3 0.16"/>',
-        '<mesh filename="package://bot_description/a.obj" scale="1 0.1 0.1"/>',
-    )
-    rig, log = imported(
-        {
-            "main.world": model(visual("<box><size>9 9 0.1</size></box>")),
-            "checkout/package.xml": "<package><name>bot_description</name>"
-            "<a b='${prefix}'/></package>",
-            "checkout/a.obj": SQUARE,
-            "checkout/urdf/main.urdf": urdf,
-        }
-    )
-    assert log == "" and rig["bridges"] == {"ros": {"protocol": "ros2"}}
-    assert rig["platforms"]["bot"]["position"] == [0, 0, 0.15]
-    assert rig["plants"]["bot_base"]["axle"] == [0.3, 0, 0]
-    mount = rig["sensors"]["imu"]["mount"]
-    turn = Rotation.from_euler(
-        "xyz", [float(angle.split()[0]) for angle in mount["rpy"]], degrees=True
-    )
-    assert mount["position"] == [0.3, 0.1, 0] and turn.as_euler("xyz") == pytest.approx(
-        [0.1, 0.2, 0.3]
-    )
-    (body,) = (item for item in rig["world"]["scene"] if "mesh" in item)
-    assert (body["platform"], body["colour"]) == ("bot", [1, 0.5, 0])
-
-
-def test_gazebo_classics_plugins_give_the_names(imported):
-    def plugin(kind, content):
-        return f"<plugin name='p' filename='libgazebo_ros_{kind}.so'>{content}</plugin>"
-
-    ros = "<ros><namespace>/r1</namespace><remapping>%s</remapping></ros>"
-    fan = "<ray><scan><horizontal><min_angle>-0.1</min_angle>"
-    fan += "<max_angle>0.1</max_angle></horizontal></scan></ray>"
-    sonar = (
-        "<output_type>sensor_msgs/Range</output_type><radiation_type>ultrasound</radiation_type>"
-    )
-    eyes = "<camera name='left'/><camera name='right'><pose>0 -0.07 0 0 0 0</pose></camera>"
-    sensors = [
-        sensor(
-            "ray",
-            fan + plugin("ray_sensor", ros % "~/out:=scan" + "<frame_name>laser</frame_name>"),
-            "a",
-        ),
-        sensor("ray", fan + plugin("ray_sensor", sonar), "b"),
-        sensor("depth", plugin("camera", ros % "c/image_raw:=/rgb/image"), "c"),
-        sensor("multicamera", eyes + plugin("camera", "<camera_name>pair</camera_name>"), "d"),
-    ]
-    keys = "<wheel_diameter>0.3</wheel_diameter><publish_odom_tf>false</publish_odom_tf>"
-    drive = plugin("diff_drive", ros % "cmd_vel:=go" + keys) + plugin("control", "")
-    rig, log = imported({"main.sdf": model(f"<link name='l'>{''.join(sensors)}</link>{drive}")})
-    assert "span 0.2 by 0 rad, and become a round cone" in log
-    assert "add a plant of type 'drive'" in log
-    assert rig["sensors"]["b"]["ros"]["radiation"] == "ultrasound"
-    assert rig["plants"]["m_base"]["ros"]["publish_tf"] is False
-    assert {name: one["ros"]["topic"] for name, one in rig["sensors"].items()} == {
-        "a": "r1/scan",
-        "b": "p/out",
-        "c": "rgb/image",
-        "c_depth": "r1/c/depth/image_raw",
-        "d_left": "pair/left/image_raw",
-        "d_right": "pair/right/image_raw",
-    }
-    a, b = rig["sensors"]["a"], rig["sensors"]["b"]
-    assert (a["ros"]["frame"], b["type"], b["fov"]) == ("laser", "range", "0.2 rad")
-    assert rig["sensors"]["d_right"]["left"] == "d_left"
-    plant = rig["plants"]["m_base"]
-    assert (plant["wheel_radius"], plant["ros"]["command"], plant["ros"]["odometry"]) == (
-        0.15,
-        "r1/go",
-        "r1/odom",
-    )
-
-
-def test_an_ackermann_plugin_becomes_a_car(imported):
-    parts = ""
-    for name, x, y in [("rl", -1, 0.8), ("rr", -1, -0.8), ("sl", 1.5, 0.8), ("sr", 1.5, -0.8)]:
-        parts += f"<link name='w{name}'><pose>{x} {y} 0.3 0 0 0</pose></link>"
-        parts += (
-            f"<joint name='{name}' type='revolute'><parent>l</parent><child>w{name}</child></joint>"
-        )
-    keys = {
-        "left_joint": "rl",
-        "right_joint": "rr",
-        "left_steering_joint": "sl",
-        "right_steering_joint": "sr",
-        "steering_limit": 0.5,
-        "wheel_radius": 0.3,
-        "min_velocity": -1,
-        "max_jerk": 4,
-    }
-    content = "".join(f"<{key}>{value}</{key}>" for key, value in keys.items())
-    plugin = f"<plugin name='car' filename='gz-sim-ackermann-steering-system'>{content}</plugin>"
-    rig, log = imported({"main.sdf": model(BOX + parts + plugin)})
-    wanted = {
-        "steering": "ackermann",
-        "wheelbase": 2.5,
-        "wheel_separation": 1.6,
-        "axle": [-1, 0, 0],
-        "max_steering_angle": "0.5 rad",
-        "max_reverse_speed": 1,
-    }
-    assert wanted.items() <= rig["plants"]["m_base"].items()
-    assert "not carried over: car/max_jerk" in log
-
-
-def test_a_second_robot_gets_names_of_its_own(imported):
-    rig, log = imported({"main1.urdf": ROBOT, "main2.urdf": ROBOT})
-    assert log.count("it starts where another robot does") == 1
-    assert [plant["ros"]["command"] for plant in rig["plants"].values()] == [
-        "cmd_vel",
-        "bot_2/cmd_vel",
-    ]
-    assert rig["sensors"]["bot_2/lidar"]["ros"] == {"topic": "bot_2/scan", "frame": "bot_2/laser"}
-
-
-def test_whatever_is_dropped_is_named(imported, tmp_path):
+def test_whatever_is_dropped_is_named(imported_sdf, tmp_path):
     lines = [
         include("model://absent"),
         f"<model name='a'>{visual('<mesh><uri>model://a/gone.stl</uri></mesh>')}</model>",
@@ -389,7 +182,7 @@ def test_whatever_is_dropped_is_named(imported, tmp_path):
         "<model name='d'><link name='fence'><collision name='c'/></link></model>",
         f"<model name='e'>{BOX.replace('</link>', sensor('camera') + '</link>')}</model>",
     ]
-    _, log = imported({"main.world": world("\n" + "\n".join(lines)), "bad.stl": "nonsense"})
+    _, log = imported_sdf({"main.world": world("\n" + "\n".join(lines)), "bad.stl": "nonsense"})
     causes = [
         f"sought as {tmp_path}/absent",
         f"{tmp_path}/a/gone.stl",
@@ -446,6 +239,6 @@ BOMB = {f"m{i}/model.sdf": model(include(f"model://m{i + 1}") * 10) for i in ran
     ],
     ids=["cycle", "bomb", "deep", "frame", "macro", "expression", "link", "forest", "comma", "two"],
 )
-def test_what_cannot_be_read_is_refused(imported, files, cause):
-    rig, log = imported(files, status=2)
+def test_what_cannot_be_read_is_refused(imported_sdf, files, cause):
+    rig, log = imported_sdf(files, status=2)
     assert rig is None and cause in log
