@@ -1,13 +1,10 @@
 #include "sim/run/control/controller.h"
 
-#include <map>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "sim/base/errors.h"
-#include "sim/base/text/format.h"
-#include "sim/base/text/strings.h"
 #include "sim/plan/plan_description.h"
 
 namespace hilsense {
@@ -18,8 +15,6 @@ using Request = v1::Request;
 constexpr std::size_t most_waiting_bytes = 256'000'000;
 constexpr std::size_t most_waiting = 1000;
 constexpr std::int64_t change_notice_ns = millisecond;  // for every thread to learn of a change
-// One state from far ahead, such as with a Unix time, would make every later one too old.
-constexpr std::int64_t tolerance_ns = 10 * second;
 
 bool moves_time(const Request& request) {
   return request.has_pause() || request.has_resume() || request.has_speed() || request.has_step();
@@ -35,10 +30,8 @@ v1::FaultInfo with_id(const Fault& fault) {
 
 bool Controller::skim(google::protobuf::io::ZeroCopyInputStream& stream, std::size_t bytes,
                       Request& request) {
-  // A request that has to wait, or goes into the journal, must own its arrays.
-  if (waiting_.empty() && journal_.entries() == nullptr)
-    skimmed_ = skim_state(stream, bytes, inputs_, request);
-  return skimmed_.has_value();
+  // A request that has to wait must own its arrays.
+  return waiting_.empty() && intake_.skim(stream, bytes, request);
 }
 
 void Controller::submit(Request& request, Answer answer) {
@@ -205,11 +198,11 @@ void Controller::carry_out(const Request& request, const Answer& answer, v1::Rep
     case Request::kStop:
       return run_.halt.request();
     case Request::kState:
-      return take_states(std::array{&request.state()}, 0);
+      return intake_.take(std::array{&request.state()}, {});
     case Request::kSet:
-      return take(check(request.set().writes(), 0));
+      return intake_.take({}, request.set().writes());
     case Request::kStream:
-      return take(check(request.stream().writes(), 0));
+      return intake_.take({}, request.stream().writes());
     case Request::kActuators:
       if (v1::Journal* entries = journal_.entries())
         *entries->add_actuators() = request.actuators();
@@ -224,7 +217,7 @@ void Controller::carry_out(const Request& request, const Answer& answer, v1::Rep
 std::int64_t Controller::time_of_change(const SimulationClock& clock, std::int64_t host_ns) const {
   if (clock.is_held()) return clock.hold_ns;
   return std::max({run_.clock.reached_ns(clock, host_ns), run_.clock.horizon.latest_ns() + 1,
-                   clock.changed_ns, inputs_.faults.live_claimed_ns(), stamped_ns_});
+                   clock.changed_ns, inputs_.faults.live_claimed_ns(), intake_.stamped_ns()});
 }
 
 void Controller::change_clock(const std::function<void(SimulationClock&, std::int64_t)>& change) {
@@ -261,10 +254,8 @@ std::int64_t Controller::begin_step(const v1::Step& step) {
   if (step.duration_ns() <= 0 || step.duration_ns() > longest_ns ||
       clock.hold_ns + step.duration_ns() > end_of_time_ns)
     throw InputError("a step must last from 1 ns to 1,000,000 s");
-  const CheckedWrites writes = check(step.writes(), step.duration_ns());
-  take_states({step.states().data(), static_cast<std::size_t>(step.states_size())},
-              step.duration_ns());
-  take(writes);
+  intake_.take({step.states().data(), static_cast<std::size_t>(step.states_size())}, step.writes(),
+               step.duration_ns());
   if (step.has_actuators() && journal_.entries() != nullptr)
     *journal_.entries()->add_actuators() = step.actuators();
   return clock.hold_ns + step.duration_ns();
@@ -277,71 +268,6 @@ void Controller::hold_at(std::int64_t time_ns) {
   clock.is_last_step = clock.hold_ns >= clock.end_ns;
   run_.clock.set(clock);
   if (replicas_ != nullptr) replicas_->share_clock();
-}
-
-/// Takes all of them or none. A time may lie `reach_ns` further ahead than usual.
-void Controller::take_states(std::span<const v1::State* const> states, std::int64_t reach_ns) {
-  std::vector<std::pair<PlatformInput*, PlatformInput::Entry>> entries;
-  std::map<const PlatformInput*, std::int64_t> latest_ns;
-  for (const v1::State* state : states) {
-    const auto found = inputs_.live.find(state->platform());
-    if (found == inputs_.live.end())
-      throw InputError("no sensor is on a live platform " + in_quotes(state->platform()));
-    PlatformInput& input = found->second;
-    if (input.rules().has_plant)
-      throw InputError(fmt::format("the plant {} moves {}", input.platform().plant, found->first));
-    try {
-      std::optional<PlatformInput::Entry> skimmed = std::exchange(skimmed_, {});
-      PlatformInput::Entry entry =
-          skimmed ? std::move(*skimmed) : input.pack(*state, latest_ns.contains(&input));
-      entry.time_ns = time_of(*state, reach_ns);
-      input.check_order(entry.time_ns);
-      if (std::exchange(latest_ns.try_emplace(&input, entry.time_ns).first->second, entry.time_ns) >
-          entry.time_ns)
-        throw InputError("the step's states are not in the order of their times");
-      entries.emplace_back(&input, std::move(entry));
-    } catch (const InputError& problem) {
-      input.count_refusal();
-      throw InputError("the state of " + found->first + ": " + problem.what());
-    }
-  }
-  for (auto& entry : entries) entry.first->add(entry.second);
-  for (std::size_t i = 0; journal_.entries() != nullptr && i < states.size(); ++i)
-    (*journal_.entries()->add_states() = *states[i]).set_time_ns(entries[i].second.time_ns);
-}
-
-CheckedWrites Controller::check(const google::protobuf::RepeatedPtrField<v1::Write>& writes,
-                                std::int64_t reach_ns) {
-  // A machine that falls behind a fast clock can seem to go back in time.
-  if (!writes.empty()) stamped_ns_ = std::max(stamped_ns_, now_for_input_ns());
-  return {writes, inputs_, stamped_ns_, stamped_ns_ + reach_ns + tolerance_ns};
-}
-
-void Controller::take(const CheckedWrites& writes) {
-  input_faults_.catch_up();
-  writes.carry_out({nullptr, input_faults_.copies()}, journal_.entries());
-}
-
-/// In real time the sender follows the clock, even if some endpoint has fallen behind it.
-std::int64_t Controller::now_for_input_ns() const {
-  const SimulationClock clock = run_.clock.get();
-  const bool follows_clock = run_.has_started && !Horizon::binds(clock.timeline);
-  return follows_clock ? clock.simulated_ns(host_now_ns()) : broadcast_.simulated_now_ns();
-}
-
-std::int64_t Controller::time_of(const v1::State& state, std::int64_t reach_ns) {
-  const SimulationClock clock = run_.clock.get();
-  const std::int64_t now_ns = now_for_input_ns();
-  if (!state.has_time_ns()) stamped_ns_ = now_ns;
-  if (state.time_case() == v1::State::TIME_NOT_SET) return now_ns;
-  const std::int64_t given_ns = state.has_time_ns() ? state.time_ns() : state.host_time_ns();
-  if (given_ns < 0) throw InputError("its time is negative");
-  if (state.has_host_time_ns() && given_ns - host_now_ns() > tolerance_ns)
-    throw InputError("its host_time_ns is not of the simulator's CLOCK_MONOTONIC");
-  if (state.has_host_time_ns()) return run_.has_started ? clock.simulated_ns(given_ns, now_ns) : 0;
-  if (given_ns - now_ns <= reach_ns + tolerance_ns) return given_ns;
-  throw InputError(fmt::format("its time lies {} ahead of the run, whose time counts from zero",
-                               format_duration(given_ns - now_ns)));
 }
 
 void Controller::add_status(v1::Reply& reply) const {

@@ -5,10 +5,8 @@
 #include <string>
 
 #include "hilsense/v1/control.pb.h"
-#include "sim/engine/inputs/state_skimmer.h"
 #include "sim/publish/broadcast.h"
-#include "sim/run/control/checked_writes.h"
-#include "sim/run/control/journal_keeper.h"
+#include "sim/run/control/intake.h"
 #include "sim/run/control/steppers.h"
 #include "sim/run/shards/replicas.h"
 
@@ -29,16 +27,12 @@ class Controller {
         lead_ns_(std::move(lead_ns)),
         replicas_(replicas),
         speed_(run.options.speed),
-        input_faults_(inputs.faults.input_ring() != nullptr
-                          ? std::vector{inputs.faults.input_ring()}
-                          : std::vector<LiveRing*>{},
-                      InputFaults::input + 1) {}
+        intake_(run, broadcast, inputs, journal_) {}
 
   /// Calls `answer` once, now or from a later `poll`, or for `follow` with each part. It may take
   /// the request's content.
   void submit(v1::Request& request, Answer answer);
-  /// Takes a large request's state as it streams in, if it can; see `skim_state`. Then submit the
-  /// request at once.
+  /// See `Intake::skim`.
   bool skim(google::protobuf::io::ZeroCopyInputStream& stream, std::size_t bytes,
             v1::Request& request);
   void poll();
@@ -67,15 +61,9 @@ class Controller {
   std::int64_t begin_step(const v1::Step& step);
   void hold_at(std::int64_t time_ns);
   void answer_steppers(std::int64_t until_ns, const std::string& error = "");
-  void take_states(std::span<const v1::State* const> states, std::int64_t reach_ns);
-  CheckedWrites check(const google::protobuf::RepeatedPtrField<v1::Write>& writes,
-                      std::int64_t reach_ns);
-  void take(const CheckedWrites& writes);
   void follow(const v1::Request& request, const Answer& answer);
   void change_faults(const v1::Request& request, v1::Reply& reply);
   void send_journal(bool is_last = false);
-  std::int64_t now_for_input_ns() const;
-  std::int64_t time_of(const v1::State& state, std::int64_t reach_ns);
   void add_status(v1::Reply& reply) const;
   Replicas::Tally others() const {
     return replicas_ != nullptr ? replicas_->tally() : Replicas::Tally{};
@@ -87,14 +75,12 @@ class Controller {
   Inputs& inputs_;
   std::function<std::int64_t()> lead_ns_;
   Replicas* replicas_;
-  double speed_;                 // to resume at
-  std::int64_t stamped_ns_ = 0;  // when a state last got its time from the run
+  double speed_;  // to resume at
   std::deque<Task> waiting_;
   Steppers steppers_;
   std::int64_t hold_ns_ = 0;  // where the last step ends
-  std::optional<PlatformInput::Entry> skimmed_;
-  LiveView input_faults_;
   JournalKeeper journal_;
+  Intake intake_;
 };
 
 }  // namespace hilsense
