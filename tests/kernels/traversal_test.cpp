@@ -6,6 +6,7 @@
 #include "kernels/probes/fans.h"
 #include "kernels/rays/bvh_builder.h"
 #include "kernels/table_builder.h"
+#include "sim/plan/scene/shapes.h"
 #include "sim/plan/scene/surface.h"
 #include "tests/support/availability.h"
 #include "tests/support/catch.h"

@@ -1,3 +1,5 @@
+#include "sim/plan/scene/mesh_file.h"
+
 #include <algorithm>
 #include <functional>
 #include <set>
@@ -11,6 +13,7 @@
 #include "sim/base/text/files.h"
 #include "sim/base/text/strings.h"
 #include "sim/plan/scene/mesh_materials.h"
+#include "sim/plan/scene/truncation.h"
 
 namespace hilsense {
 
@@ -196,12 +199,11 @@ std::shared_ptr<ParsedMesh> parse_mesh(const std::filesystem::path& path,
 
 }  // namespace
 
-LoadedMesh load_mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
-                     PictureFiles& pictures, const std::string& submesh,
-                     std::shared_ptr<ParsedMesh>* latest) {
+LoadedMesh MeshFiles::load(const std::filesystem::path& path, std::optional<UpAxis> up,
+                           const std::string& submesh) {
   const std::string extension = lower_case(path.extension().string());
   std::shared_ptr<ParsedMesh> own;
-  std::shared_ptr<ParsedMesh>& parsed = latest != nullptr && !submesh.empty() ? *latest : own;
+  std::shared_ptr<ParsedMesh>& parsed = submesh.empty() ? own : latest_;
   if (parsed && (parsed->path != path || parsed->given_up != up)) parsed.reset();
   const std::string bytes = parsed ? "" : read_file(path, most_file_bytes);
   try {

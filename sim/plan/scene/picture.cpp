@@ -1,3 +1,5 @@
+#include "sim/plan/scene/picture.h"
+
 #include <memory>
 
 #include <fmt/core.h>
@@ -6,7 +8,6 @@
 
 #include "sim/base/errors.h"
 #include "sim/base/text/files.h"
-#include "sim/plan/scene/surface.h"
 
 namespace hilsense {
 
@@ -55,9 +56,8 @@ std::shared_ptr<const Picture> decode_picture(std::string_view bytes) {
 
 std::shared_ptr<const Picture> PictureFiles::load(const std::filesystem::path& path) {
   constexpr std::size_t most_bytes = 500'000'000;
-  std::shared_ptr<const Picture>& picture = loaded_[path];
-  if (!picture) picture = decode_picture(read_file(path, most_bytes));
-  return picture;
+  return loaded_.get<std::shared_ptr<const Picture>>(
+      path, "", [&] { return decode_picture(read_file(path, most_bytes)); });
 }
 
 }  // namespace hilsense

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/plan/scene/surface.h"
+#include "sim/plan/scene/mesh_file.h"
 
 namespace hilsense {
 

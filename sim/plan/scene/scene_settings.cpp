@@ -8,6 +8,7 @@
 #include "sim/formats/config/common_settings.h"
 #include "sim/plan/scene/coating_settings.h"
 #include "sim/plan/scene/scene_builder.h"
+#include "sim/plan/scene/shapes.h"
 
 namespace hilsense {
 namespace {
@@ -27,15 +28,15 @@ SharedModel model_of(Surface surface) {
 /// The files and round shapes that entries name, which many of them may share.
 class SceneFiles {
  public:
-  PictureFiles pictures;
+  MeshFiles loader;
   std::set<SharedModel> placed;
 
   SharedModel mesh(const std::filesystem::path& path, std::optional<UpAxis> up,
                    const std::string& submesh) {
-    SharedModel& kept = meshes_[{path, up, submesh}];
-    if (!kept)
-      kept = std::make_shared<SceneModel>(load_mesh(path, up, pictures, submesh, &latest_));
-    return kept;
+    const std::string options = std::to_string(up ? static_cast<int>(*up) : -1) + " " + submesh;
+    return meshes_.get<SharedModel>(path, options, [&] {
+      return std::make_shared<SceneModel>(loader.load(path, up, submesh));
+    });
   }
   SharedModel unit_sphere() { return sphere_ ? sphere_ : sphere_ = model_of(sphere_surface(1)); }
   SharedModel unit_cylinder() {
@@ -43,9 +44,7 @@ class SceneFiles {
   }
 
  private:
-  std::map<std::tuple<std::filesystem::path, std::optional<UpAxis>, std::string>, SharedModel>
-      meshes_;
-  std::shared_ptr<ParsedMesh> latest_;
+  FileCache meshes_;
   SharedModel sphere_;
   SharedModel cylinder_;
 };
@@ -94,7 +93,7 @@ class Item {
   }
 
   void add_to(SceneBuilder& builder, const PlatformFinder& find_platform) {
-    const CoatingSettings coating(section_, files_.pictures);
+    const CoatingSettings coating(section_, files_.loader.pictures);
     const auto platform = section_.text(
         {"platform",
          "The platform that the object moves with; each member of a fleet gets a copy"});

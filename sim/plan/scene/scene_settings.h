@@ -9,7 +9,7 @@
 
 namespace hilsense {
 
-/// Reads a section's `platform`, and gives that platform's motion if it names one.
+/// Gives the motion of the platform of that name, or reports at the section that there is none.
 using PlatformFinder = std::function<std::optional<Trajectory>(Section&, const std::string& name)>;
 
 /// The world's `scene`.

@@ -1,4 +1,4 @@
-#include "sim/plan/scene/surface.h"
+#include "sim/plan/scene/shapes.h"
 
 namespace hilsense {
 namespace {

@@ -1,3 +1,5 @@
+#include "sim/plan/scene/truncation.h"
+
 #include <cstring>
 
 #include <fmt/core.h>
@@ -6,7 +8,6 @@
 #include "sim/base/errors.h"
 #include "sim/base/text/strings.h"
 #include "sim/formats/gltf/node_tree.h"
-#include "sim/plan/scene/surface.h"
 
 namespace hilsense {
 namespace {

@@ -13,7 +13,7 @@ class Resources {
 
   struct Found {
     std::optional<std::filesystem::path> path;
-    std::string sought;  // "it is not in A, B or C"
+    std::string sought;  // "it was sought as A, B or C"
   };
 
   /// `files` are those that the user named.

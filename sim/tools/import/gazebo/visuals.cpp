@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/base/text/strings.h"
+#include "sim/plan/scene/shapes.h"
 #include "sim/tools/import/gazebo/material.h"
 
 namespace hilsense::gazebo {
@@ -62,8 +63,7 @@ Shape Visuals::mesh_of(const Model::Part& visual, const Element& mesh, bool is_u
   const auto [known, is_new] = meshes_.try_emplace({*found.path, submesh});
   try {
     if (is_new)
-      known->second = std::make_shared<SceneModel>(
-          load_mesh(*found.path, UpAxis::z, pictures_, submesh, &latest_));
+      known->second = std::make_shared<SceneModel>(files_.load(*found.path, UpAxis::z, submesh));
   } catch (const InputError& problem) {
     throw Unusable(std::string("the mesh ") + problem.what());
   }
@@ -119,7 +119,7 @@ void Visuals::paint(Shape& shape, const Model& model) {
     try {
       if (std::ranges::any_of(surfaces, [](const Surface& one) { return one.mappings.empty(); }))
         throw InputError("its mesh has no texture coordinates");
-      pictures_.load(*look.texture);
+      files_.pictures.load(*look.texture);
       return shape.entry.set_text("texture", look.texture->string());
     } catch (const InputError& problem) {
       importer_.drop(shape.visual->element, std::string("its texture: ") + problem.what());

@@ -30,8 +30,7 @@ class Visuals {
   void paint(Shape& shape, const Model& model);
 
   Importer& importer_;
-  PictureFiles pictures_;
-  std::shared_ptr<ParsedMesh> latest_;
+  MeshFiles files_;
   std::map<std::pair<std::filesystem::path, std::string>, std::shared_ptr<const SceneModel>>
       meshes_;
 };

@@ -1,6 +1,6 @@
 #include "sim/base/os/scratch_folder.h"
 #include "sim/base/text/files.h"
-#include "sim/plan/scene/surface.h"
+#include "sim/plan/scene/mesh_file.h"
 #include "tests/support/catch.h"
 #include "tests/support/frames.h"
 
@@ -38,8 +38,7 @@ TEST_CASE("a texture is stored once however many things show it") {
 TEST_CASE("a mesh with texture coordinates for some triangles has a mapping for each") {
   const ScratchFolder folder;
   write_file(folder / "half.obj", std::string(mapped_triangle) + "o plain\nv 0 0 1\nf 1 2 4\n");
-  PictureFiles pictures;
-  const LoadedMesh mesh = load_mesh(folder / "half.obj", std::nullopt, pictures);
+  const LoadedMesh mesh = MeshFiles().load(folder / "half.obj", std::nullopt);
   REQUIRE(mesh.surfaces.size() == 1);
   CHECK(mesh.surfaces[0].corners.size() == 6);
   CHECK(mesh.surfaces[0].mappings.size() == 2);
