@@ -6,7 +6,8 @@
 namespace hilsense {
 
 /// A setting's unit. 25 degC is 298.15 K as a temperature and 25 K as a difference, so a setting
-/// that may be in kelvin says which it is. One that does not refuses degC and degF.
+/// that may be in kelvin says which it is. One that does not refuses degC and degF, or warns of
+/// them in a user's own model.
 struct SettingUnit {
   enum class Kind { unstated, absolute, difference };
 

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "models/core/constants.h"
+#include "sim/base/quantile.h"
 
 namespace hilsense {
 namespace {
@@ -42,13 +43,6 @@ void forget_null_fixes(Track& track) {
   }
 }
 
-template <class Number>
-Number middle_of(std::vector<Number> values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
-
 /// The usual time from one reading to the next, if at least `least_share` of them are repeated. A
 /// slow motion also repeats its last digit, but does not leap when it goes on.
 std::optional<std::int64_t> hold_time_ns(const Track& track, ReadingOf reading, double least_share,
@@ -69,9 +63,9 @@ std::optional<std::int64_t> hold_time_ns(const Track& track, ReadingOf reading, 
   }
   if (leaps.size() < fewest_holds ||
       static_cast<double>(leaps.size()) < least_share * static_cast<double>(steps_ns.size()) ||
-      middle_of(leaps) < least_leap)
+      median_of(std::move(leaps)) < least_leap)
     return std::nullopt;
-  const std::int64_t hold_ns = middle_of(steps_ns);
+  const std::int64_t hold_ns = median_of(std::move(steps_ns));
   return hold_ns <= longest_hold_ns ? std::optional(hold_ns) : std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/base/quantile.h"
 #include "sim/base/text/strings.h"
 #include "sim/base/warnings.h"
 #include "sim/formats/paths/attitude_columns.h"
@@ -73,8 +74,7 @@ class PoseReader {
       last = point.position;
       row += table_.rows() / most_legs;
     }
-    std::ranges::sort(legs);
-    return legs.empty() ? 0 : legs[legs.size() / 2] * static_cast<double>(legs.size());
+    return median_of(legs) * static_cast<double>(legs.size());
   }
 
   void take_times() {

@@ -1,16 +1,10 @@
 #include "sim/formats/paths/position_noise.h"
 
+#include "sim/base/quantile.h"
 #include "sim/formats/paths/spline_fit.h"
 
 namespace hilsense {
 namespace {
-
-double quantile_of(std::vector<double> values, double share) {
-  const auto at =
-      values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
-}
 
 /// The variance of white noise, summed over the axes. Divided differences of a high order cancel
 /// smooth motion, and a quantile passes over corners and outliers.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/motion/spline.h"
+#include "sim/base/quantile.h"
 
 namespace hilsense {
 
@@ -29,9 +30,7 @@ double median_step_s(const Samples<Size>& samples) {
   std::vector<double> steps(samples.size() - 1);
   for (std::size_t i = 0; i < steps.size(); ++i)
     steps[i] = samples[i + 1].time_s - samples[i].time_s;
-  const auto middle = steps.begin() + static_cast<std::ptrdiff_t>((steps.size() - 1) / 2);
-  std::nth_element(steps.begin(), middle, steps.end());
-  return *middle;
+  return median_of(std::move(steps));
 }
 
 template <int Size>

@@ -35,7 +35,8 @@ std::size_t find_column(const std::string& wanted, const std::vector<std::string
   for (std::size_t i = 0; i < titles.size(); ++i) {
     if (titles[i] == trimmed(wanted)) {
       fits.emplace_back(exact, i);
-    } else if (!sought.unit.empty() && ColumnTitle(titles[i]).label == trimmed(wanted)) {
+    } else if (!has_exact && !sought.unit.empty() &&
+               ColumnTitle(titles[i]).label == trimmed(wanted)) {
       fits.emplace_back(0, i);  // it ends in a remark, and got its unit from another row
     } else if (const auto distance =
                    has_exact ? std::nullopt : distance_of_title(titles[i], sought)) {

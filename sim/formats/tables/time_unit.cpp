@@ -5,6 +5,8 @@
 #include <cmath>
 #include <optional>
 
+#include "sim/base/quantile.h"
+
 namespace hilsense {
 namespace {
 
@@ -15,13 +17,6 @@ double seconds_in(std::size_t unit) { return std::pow(1e-3, unit); }
 
 std::size_t place_of(const std::string& unit) {
   return static_cast<std::size_t>(std::ranges::find(decimal_units, unit) - decimal_units.begin());
-}
-
-double median_of(std::vector<double>& values) {
-  if (values.empty()) return 0;
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
 }
 
 /// As a quarter of a minute or an hour is. Clocks that count from boot tick in tens.
@@ -103,8 +98,8 @@ StampFigures::StampFigures(const std::vector<long double>& stamps) {
   count = values.size();
   first = values.front();
   span = values.back() - first;
-  middle = median_of(values);
-  step = median_of(steps);
+  middle = median_of(std::move(values));
+  step = median_of(std::move(steps));
 }
 
 UnitGuess guess_time_unit(const StampFigures& stamps, const TimeClues& clues) {

@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 #include <sndfile.h>
 
+#include "sim/base/quantile.h"
 #include "sim/base/text/strings.h"
 #include "sim/base/warnings.h"
 #include "sim/formats/tables/columns.h"
@@ -77,9 +78,7 @@ Recording tracks_of(const Recording& wav, const std::optional<std::string>& colu
 /// The median, in nanoseconds.
 double usual_step(std::vector<double> times_ns) {
   std::adjacent_difference(times_ns.begin(), times_ns.end(), times_ns.begin());
-  const auto middle = times_ns.begin() + std::ssize(times_ns) / 2;
-  std::nth_element(times_ns.begin(), middle, times_ns.end());
-  return *middle;
+  return median_of(std::vector(times_ns.begin() + 1, times_ns.end()));
 }
 
 /// By the stamps, unless the user's rate differs from theirs. The preamble's rate comes last.
