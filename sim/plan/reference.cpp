@@ -38,6 +38,7 @@ std::string model_section(const SensorType& type) {
   TableBuilder tables;
   World world(world_reader.root(empty), 0, tables);
   Figures figures;
+  FileCache files;
   NoiseByArray noise;
   std::vector<Reading> readings;
   Variables variables;
@@ -45,7 +46,7 @@ std::string model_section(const SensorType& type) {
   Program program;
   Reader reader(Reader::Mode::document);
   Section sensor = reader.root(empty);
-  type.compile(sensor, {1, world, tables, noise, readings, access, figures}, program);
+  type.compile(sensor, {1, world, tables, noise, readings, access, figures, files}, program);
   if (reader.declarations().empty()) return "";
   return fmt::format("\n## `{}`\n\n{}", type.name, table_of(reader, ""));
 }

@@ -155,10 +155,10 @@ void add_with_model(Section& section, SensorPlan sensor, const std::vector<std::
                     sensor.readings,
                     variables,
                     sensor.figures,
+                    surroundings.files,
                     platform == plan.platforms.end() ? nullptr : &platform->second,
                     program.noise_key,
-                    sensor.fault_target.value_or(0),
-                    &surroundings.files};
+                    sensor.fault_target.value_or(0)};
   const FrameFormat format = sensor.type->compile(section, setup, program);
   sensor.arrays = format.arrays;
   sensor.constants = format.constants;

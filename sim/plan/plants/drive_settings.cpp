@@ -106,7 +106,8 @@ std::vector<Node> variables_of_drive(const Node& plant) {
       implied_variable(plant, drive::command, 2, "", drive::command_names),
       implied_variable(plant, drive::wheels, 2, "rad", drive::side_names),
       implied_variable(plant, drive::odometry, odometry.size(), "", odometry)};
-  if (const Node* kind = plant.find("steering"); kind && lower_case(kind->scalar) == "ackermann")
+  if (const Node* kind = plant.find("steering");
+      kind && lower_case(trimmed(kind->scalar)) == "ackermann")
     variables.push_back(implied_variable(plant, drive::steering, 2, "rad", drive::side_names));
   return variables;
 }

@@ -106,7 +106,7 @@ v1::Sweep describe_sweep(const Sweep& sweep, const std::vector<Lidar::Beam>& rin
 
 /// Gives nothing for a pattern that does not repeat.
 std::shared_ptr<v1::Sweep> read_scan(Section& sensor, Lidar& lidar, const Setup& setup) {
-  const BeamTable table = read_beams(sensor, *setup.files);
+  const BeamTable table = read_beams(sensor, setup.files);
   const Sweep sweep = read_sweep(sensor, table, setup.rate_hz);
   const std::vector<Lidar::Beam> rings = rings_of(table, sweep);
   const double firing_s = static_cast<double>(rings.size() - 1) * table.firing_interval_s;

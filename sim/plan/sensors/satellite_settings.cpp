@@ -129,11 +129,14 @@ void read_measurement_errors(Section section, const Setup& setup, SatelliteGnss&
   errors.slow_course = !slowness && given.deviation > 0
                            ? GaussMarkov{1, given.decay, given.drive / given.deviation}
                            : GaussMarkov::sampled(1, slowness.value_or(1200), setup.rate_hz);
-  errors.pseudorange = white.value_or(take_term(position, white_term) / dilution);
-  errors.slow = slow.value_or(
-      take_term(position, [](AxisErrors& axis) -> double& { return axis.markov.deviation; }) /
-      dilution);
-  errors.rate = rate.value_or(take_term(gnss.receiver.velocity_errors, white_term) / dilution);
+  // The fix has these terms from its measurements, and so loses its own in any case.
+  const double own_white = take_term(position, white_term);
+  const double own_slow =
+      take_term(position, [](AxisErrors& axis) -> double& { return axis.markov.deviation; });
+  const double own_rate = take_term(gnss.receiver.velocity_errors, white_term);
+  errors.pseudorange = white.value_or(own_white / dilution);
+  errors.slow = slow.value_or(own_slow / dilution);
+  errors.rate = rate.value_or(own_rate / dilution);
   for (AxisErrors& axis : position.axes) axis.markov = {};
   section.note(
       fmt::format("at 45 dB-Hz a pseudorange has {:.3g} m of noise and a slow error of {:.3g} m, "
@@ -193,10 +196,12 @@ void read_satellites(Section& sensor, const Setup& setup, SatelliteGnss& gnss) {
     Orbits orbits = nominal_orbits(gnss.start_gps_ns);
     sensor.guard("navigation", [&] {
       if (!file) return;
-      rinex::Navigation read =
-          rinex::read_navigation(file->string(), read_text(*file, 200'000'000), gnss.start_gps_ns);
+      const auto& read = setup.files.get<rinex::Navigation>(*file, "", [&] {
+        return rinex::read_navigation(file->string(), read_text(*file, 200'000'000),
+                                      gnss.start_gps_ns);
+      });
       gnss.ionosphere = read.ionosphere.value_or(Ionosphere{});
-      orbits = broadcast_orbits(std::move(read.ephemerides));
+      orbits = broadcast_orbits(read.ephemerides);
       for (const std::string& name : constellations)
         note_coverage(sensor, orbits, name, file->string(), start_unix_ns);
     });

@@ -48,11 +48,11 @@ struct Setup {
   /// What faults act on. A model whose arrays do not say so fills it.
   std::vector<Reading>& readings;
   VariableAccess& variables;
-  Figures& figures;              // for the description
+  Figures& figures;  // for the description
+  FileCache& files;
   Platform* platform = nullptr;  // that carries it, if any
   std::uint64_t noise_key = 0;
   std::uint32_t fault_target = 0;  // of the faults ahead of its converter
-  FileCache* files = nullptr;
 };
 
 /// Turns a sensor's settings into its model. Each sensor's file in this folder specialises it.

@@ -220,7 +220,7 @@ struct PartReader {
                                    read_value_unit(part, unit)};
     if (!file || (part.has("rate") && !rate)) return;
     part.guard("file", [&] {
-      Recording loaded = load_recording(*setup.files, *file, options);
+      Recording loaded = load_recording(setup.files, *file, options);
       const auto differs = [](double zero) { return zero != 0; };
       rescale(loaded, scale,
               loaded.has_unit && levels.add(std::ranges::any_of(loaded.zeros, differs)));

@@ -48,9 +48,10 @@ TrackOptions read_track_options(Section& section) {
   options.length_unit = read_unit(
       section, "length_unit",
       "Unit of the file's positions; by default it comes from the column names, or is `m`", "m");
-  options.angle_unit = read_unit(
-      section, "angle_unit",
-      "Unit of the file's roll, pitch and yaw, needed if the column names give none", "rad");
+  options.angle_unit = read_unit(section, "angle_unit",
+                                 "Unit of the file's roll, pitch and yaw; by default it comes from "
+                                 "the column names or the values",
+                                 "rad");
   options.coordinates = read_choice<TrackOptions::Coordinates>(
       section,
       {"coordinate_unit",

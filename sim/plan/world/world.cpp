@@ -78,7 +78,7 @@ void World::read_start_time() {
   section_.custom(start, default_start_time, [this](const Node& node) -> std::string {
     start_time_unix_ns_ = parse_utc(node.scalar);
     if (start_time_unix_ns_) return format_utc(*start_time_unix_ns_);
-    if (lower_case(node.scalar) == "now") return "now";
+    if (lower_case(trimmed(node.scalar)) == "now") return "now";
     throw InputError(fmt::format("{} is neither `now` nor a time such as {}",
                                  in_quotes(node.scalar), default_start_time));
   });

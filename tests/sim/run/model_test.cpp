@@ -2,6 +2,7 @@
 #include "hilsense/model.h"
 
 #include "sim/base/warnings.h"
+#include "sim/formats/tables/file_cache.h"
 #include "sim/plan/sensors/setup.h"
 #include "tests/support/catch.h"
 
@@ -61,7 +62,8 @@ TEST_CASE("an own model's setting in kelvin says what degC means, or is warned o
   Variables variables;
   VariableAccess access{variables, tables};
   Figures figures;
-  const Setup setup{1, world, tables, noise, readings, access, figures};
+  FileCache files;
+  const Setup setup{1, world, tables, noise, readings, access, figures, files};
   Settings settings(section, setup);
   std::vector<std::string> warnings;
   const WarningHandler handler([&](const std::string& text) { warnings.push_back(text); });
