@@ -50,10 +50,12 @@ struct SampledCamera : Camera {
                               const Cell& cell, const Probe& probe) const {
     constexpr Channel channel = Channel::named("path");
     if (!aim.ray.is_live()) return {};
-    const bool needs_dice = lighting == Lighting::Kind::bounce && hit.exists();
-    return Lighting{lighting, daylight, cell.tables[scene.lamps]}.radiance(
-        hit, spread_of(aim), {needs_dice ? cell.words(channel, layout) : Words{}, ray}, probe,
-        cell.tables);
+    const Lighting light{lighting, daylight, cell.tables[scene.lamps]};
+    if (lighting == Lighting::Kind::bounce) {
+      const PathDice dice{hit.exists() ? cell.words(channel, layout) : Words{}, ray};
+      return light.radiance<true>(hit, spread_of(aim), dice, probe, cell.tables);
+    }
+    return light.radiance<false>(hit, spread_of(aim), {}, probe, cell.tables);
   }
 
  private:

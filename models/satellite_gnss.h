@@ -2,9 +2,9 @@
 //
 //   pseudorange = range + extra path + c (receiver clock - satellite clock) + ionosphere
 //                 + troposphere + slow error + noise
-//   phase       = (the same, with minus the ionosphere and no slow error) / wavelength + whole
-//   cycles doppler     = -(the rate of the range, the extra path and the clocks) / wavelength +
-//   noise
+//   phase       = (the same, with minus the ionosphere and no slow error) / wavelength
+//                 + whole cycles
+//   doppler     = -(the rate of the range, the extra path and the clocks) / wavelength + noise
 //
 // The fix is the weighted least-squares solution of each epoch by itself. The receiver's models of
 // the atmosphere are right, and the slow error stands for what real ones leave.

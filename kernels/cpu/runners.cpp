@@ -27,7 +27,8 @@ std::vector<Runner>& runners() {
     AllModels::for_each([&]<class Model>(std::type_identity<Model>) {
       list.push_back({Model::type.data(), run_slice<Model>,
                       kernels.empty() ? nullptr : kernels[list.size()], true,
-                      kernels.empty() ? nullptr : for_detail[list.size()]});
+                      kernels.empty() ? nullptr : for_detail[list.size()],
+                      AveragesPaths<Model> ? path_threads_per_block : usual_threads_per_block});
     });
     return list;
   }();

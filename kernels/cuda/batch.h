@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "kernels/program.h"
+#include "kernels/runner.h"
 
 namespace hilsense::cuda {
 
@@ -37,8 +37,7 @@ struct Batch {
   }
 };
 
-// Each thread is a long serial loop, so small blocks spread a few thousand over the whole chip.
-inline constexpr unsigned threads_per_block = 64;
+inline constexpr unsigned threads_per_block = usual_threads_per_block;
 /// About as many as a large GPU holds at once.
 inline constexpr std::uint64_t filling_threads = 16'384;
 /// A larger state stays on one thread.

@@ -23,15 +23,16 @@ void launch_batch(const Memory& memory, const Batch& batch, const Bvh& bvh,
     Batch metering = batch;
     metering.is_metering = true;
     launch("meter the light", kernel,
-           {blocks_for(std::uint64_t{batch.most_metered_tiles} * lanes::count, threads_per_block),
+           {blocks_for(std::uint64_t{batch.most_metered_tiles} * lanes::count,
+                       runner.threads_per_block),
             batch.job_count},
-           threads_per_block, memory, metering, bvh);
+           runner.threads_per_block, memory, metering, bvh);
     launch_exposure(memory, batch, launch.hurried());
   }
   // A tracer holds nothing but the BVH.
   launch("launch a model", kernel,
-         {blocks_for(threads, threads_per_block), has_rays ? batch.job_count : 1},
-         threads_per_block, memory, batch, bvh);
+         {blocks_for(threads, runner.threads_per_block), has_rays ? batch.job_count : 1},
+         runner.threads_per_block, memory, batch, bvh);
   launch_compaction(memory, batch, launch.hurried());
 }
 

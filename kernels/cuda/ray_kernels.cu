@@ -8,14 +8,16 @@
 namespace hilsense {
 namespace {
 
-/// They set the registers, 72 for 14 blocks and 96 for 10: fewer spill too much, and more idle the
-/// GPU.
 template <class Model>
-constexpr unsigned resident_blocks = AveragesPaths<Model> ? 10 : 14;
+constexpr unsigned block_threads =
+    AveragesPaths<Model> ? path_threads_per_block : usual_threads_per_block;
+/// They set the registers, 96 or 72: fewer spill too much, and more idle the GPU.
+template <class Model>
+constexpr unsigned resident_blocks = AveragesPaths<Model> ? 5 : 14;
 
 /// As a rule, one warp for each tile; blockIdx.y is the frame.
 template <RayModel Model, class Tracer>
-__global__ void __launch_bounds__(cuda::threads_per_block, resident_blocks<Model>)
+__global__ void __launch_bounds__(block_threads<Model>, resident_blocks<Model>)
     run_frames(const __grid_constant__ Memory memory, const __grid_constant__ cuda::Batch batch,
                Tracer tracer) {
   const RayFrame frame{memory, batch[blockIdx.y].job};

@@ -28,11 +28,13 @@ HILSENSE_HD lanes::Each<Float3> mean_light(const RayFrame& frame, const Model& m
         paths[i] = RayPath::of(aims[i], frame);
       });
       trace_paths(frame, paths, tracer, Spacing::samples);
+      lanes::keep_in_step();
       lanes::for_each([&](int i) {
         const SceneProbe<Tracer> probe{frame, tracer, paths[i].instant, paths[i].delay_s};
         sums[i] += model.radiance(ray(i), aims[i], paths[i].surface_hit(frame), cell(i), probe);
       });
     }
+    lanes::keep_in_step();
     lanes::add_up(sums, together);
     lanes::for_each([&](int i) {
       const Float3 sum =

@@ -30,8 +30,8 @@ struct Lighting {
   Rows<Lamp> lamps;
 
   /// `spread` is the ray's width at 1 m. The probe has `nearest(ray)`, `is_blocked(ray)`, and the
-  /// pose of each `lamp(number)`.
-  template <class Probe>
+  /// pose of each `lamp(number)`. A path that cannot bounce keeps much less in its registers.
+  template <bool Bounces, class Probe>
   HILSENSE_HD Float3 radiance(SurfaceHit hit, float spread, const PathDice& dice,
                               const Probe& probe, Tables tables) const {
     if (!hit.exists()) return daylight.background();
@@ -46,7 +46,7 @@ struct Lighting {
       const Float3 point = hit.just_outside();
       Float3 light = look.emission;
       Source sky;
-      if (kind == Kind::bounce) {
+      if (Bounces) {
         const Brdf::Scattered on = brdf.scatter(is_first ? dice.roll<0>() : dice.roll<4>(),
                                                 is_first ? dice.roll<1>() : dice.roll<5>(),
                                                 is_first ? dice.roll<2>() : dice.roll<6>());
@@ -69,7 +69,7 @@ struct Lighting {
         if (source.strength() > 0 && !probe.is_blocked(source.ray)) light += source.light;
       }
       sum += per_axis_product(weight, light);
-      if (!is_first || sky.strength() <= 0) break;
+      if (!Bounces || !is_first || sky.strength() <= 0) break;
       weight = sky.light;
       hit = probe.nearest(sky.ray);
       if (hit.exists()) continue;

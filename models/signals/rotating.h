@@ -2,8 +2,9 @@
 //
 //   turns  = order x the shaft's angle / 2 pi + phase, or else frequency x t + phase
 //   tone   = amplitude m(turns) sin(2 pi turns)
-//   impact = amplitude m(n) exp(-age / decay) sin(2 pi resonance age), struck at turns = n +
-//   slip(n) m(x)   = 1 + depth cos(2 pi ratio x)
+//   impact = amplitude m(n) exp(-age / decay) sin(2 pi resonance age),
+//            struck at turns = n + slip(n)
+//   m(x)   = 1 + depth cos(2 pi ratio x)
 //
 // A tone passes the low-pass filter as a steady tone of its present frequency would.
 // Left out: slip that adds up from one impact to the next.
