@@ -42,7 +42,7 @@ Direct listen_directly(const std::string& endpoint) {
   const ConnectOptions connection{endpoint, 10 * second};
   const std::atomic<bool>& stop = stop_signal();
   Direct direct{{}, discover(connection, stop)};
-  Subscriber subscriber(connection, direct.description, "", "baseline");
+  Subscriber subscriber(connection, direct.description);
   while (!stop && !subscriber.is_over()) {
     const std::optional<Delivery> delivery = subscriber.receive();
     if (delivery && delivery->topic_index >= 0) {

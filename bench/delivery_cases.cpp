@@ -129,7 +129,7 @@ void imus_read(Scorecard& card, const Settings& settings) {
 
 void named(Scorecard& card, const Settings& settings) {
   Trial trial{{"imu"}, {"--backend=cuda"}};
-  for (int i = 0; i < 999; ++i) trial.more_sensors += fmt::format("  s{}: *imu\n", i);
+  for (int i = 0; i < 999; ++i) trial.more_yaml += fmt::format("  s{}: *imu\n", i);
   const auto read = [](const Trial& rig, std::int64_t duration_ns) {
     const Running run(rig, duration_ns);
     Client client(run.connection.endpoint, "", rig.client_options());

@@ -50,6 +50,7 @@ std::optional<double> loss_beside(Scorecard& card, const std::string& name, Tria
       arrivals[frame->header().due_ns()] = frame->received_ns() - frame->header().due_ns();
   });
 
+  const std::shared_ptr<void> on_any_exit(nullptr, [&](void*) { run.child.interrupt(); });
   Child network("python3",
                 {"-c", std::string(embedded("neighbour")), std::to_string(seconds(duration_ns))});
   Phases phases;

@@ -46,9 +46,7 @@ Readout read_out(Client client, std::int64_t duration_ns, int threads) {
     const std::int64_t now_ns = host_now_ns();
     for (const Received& frame : frames) {
       const FrameHeader header = read_header(frame.bytes()).value();
-      const std::int64_t late_ns = frame.received_ns() - header.due_ns;
-      if (late_ns > readout.arrival.max()) readout.worst_due_ns = header.due_ns;
-      readout.arrival.add(late_ns);
+      readout.arrival.add(frame.received_ns() - header.due_ns);
       readout.read.add(now_ns - header.due_ns);
       if (header.time_ns > last.simulated_ns) last = {header.time_ns, now_ns};
       if (last.simulated_ns <= duration_ns / 5) first = last;

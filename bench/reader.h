@@ -12,8 +12,7 @@ struct Readout {
   std::uint64_t late = 0;  // by the simulator's own count, over all topics
   /// Simulated seconds for each real one, once a fifth of the run has passed.
   double speed = 0;
-  std::int64_t worst_due_ns = 0;  // of the frame that arrived latest
-  std::uint64_t checksum = 0;
+  std::uint64_t checksum = 0;  // so that the reading is not optimised away
 };
 
 /// Until the run ends. The threads share the frames that have arrived together.

@@ -33,7 +33,7 @@ struct RosStream {
 /// Gives what the bridge adds to the first stream's lateness at p99.
 std::int64_t through_dds(Scorecard& card, Trial trial, std::vector<RosStream> streams, bool polls,
                          std::int64_t duration_ns) {
-  trial.more_sensors = fmt::format(
+  trial.more_yaml = fmt::format(
       "bridges: {{ros: {{protocol: ros2, domain: {}, wait_for_peer: true}}}}\n", bench_domain);
   bridges::ros2::Node node({bench_domain}, "bench");
   for (RosStream& stream : streams)
@@ -44,7 +44,7 @@ std::int64_t through_dds(Scorecard& card, Trial trial, std::vector<RosStream> st
   });
   const Running running(trial.over(Transport::automatic), duration_ns);
   v1::Describe run = discover(running.connection, stop_signal());
-  Subscriber plain(running.connection, run, streams[0].sensor + "/", "baseline");
+  Subscriber plain(running.connection, run, {streams[0].sensor + "/"});
   Histogram direct;
   while (!stop_signal() && !plain.is_over()) {
     const std::optional<Delivery> frame = plain.receive();

@@ -42,7 +42,7 @@ std::string endpoint_list(const std::string& scheme, int count) {
 template <int Count, int Sockets>
 void over_sockets(Scorecard& card, const Settings& settings) {
   Trial trial{{"imu"}, {"--backend=cuda", fmt::format("--set=sensors.imu.count={}", Count)}};
-  trial.more_sensors = "    publish: " + endpoint_list("ipc", Sockets) + "\n";
+  trial.more_yaml = "    publish: " + endpoint_list("ipc", Sockets) + "\n";
   const Verdict verdict = trial.run(settings.duration_ns);
   require_real_time(card, verdict);
   note_bare_socket(card, verdict.measurement.topics.front(), settings.duration_ns / 10);

@@ -83,7 +83,7 @@ Backend cuda_backend() {
 
 std::filesystem::path Trial::write() const {
   std::filesystem::path file = scratch() / "workload.yaml";
-  write_file(file, merged(workloads) + more_sensors);
+  write_file(file, merged(workloads) + more_yaml);
   return file;
 }
 
@@ -116,9 +116,7 @@ Running::Running(const Trial& trial, std::int64_t duration_ns, int subscribers)
   if (connection.endpoint.empty()) throw PublisherRefused(child.wait());
 }
 
-Subscriber Running::subscribe() const {
-  return {connection, discover(connection, stop_signal()), "", "bench"};
-}
+Subscriber Running::subscribe() const { return {connection, discover(connection, stop_signal())}; }
 
 std::filesystem::path town() {
   std::filesystem::path path = scratch() / "town.stl";

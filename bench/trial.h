@@ -19,7 +19,7 @@ namespace hilsense::bench {
 struct Trial {
   std::vector<std::string> workloads;  // of bench/workloads/, merged into one rate file
   std::vector<std::string> arguments;  // of `run`
-  std::string more_sensors{};
+  std::string more_yaml{};
   std::string endpoint = "tcp://127.0.0.1:*";
   std::optional<std::int64_t> spin_ns{};  // of the subscriber
   Transport transport = Transport::socket;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "sim/base/os/unique_id.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::bridges {
@@ -23,6 +22,14 @@ ConnectOptions Session::control() const {
   return connection.to_control(description.control_endpoint(), control_keys);
 }
 
+void Session::reach(ControlClient& control) const try {
+  v1::Request status;
+  status.mutable_status();
+  control.call(status, [this] { return stop.load(); });
+} catch (const std::runtime_error& silence) {
+  throw std::runtime_error(explain_control(silence));
+}
+
 std::string Session::explain_control(const std::runtime_error& silence) const {
   return fmt::format("the run's control endpoint is silent: {}{}", silence.what(),
                      control_keys ? ""
@@ -32,7 +39,7 @@ std::string Session::explain_control(const std::runtime_error& silence) const {
 
 bool Session::await_peer(const std::function<bool()>& has_peer) const {
   if (!waits_for_peer || has_peer()) return true;
-  Subscriber watch(connection, statistics_of(description), "", std::to_string(unique_id()));
+  Subscriber watch(connection, statistics_of(description));
   tell("waiting for a peer");
   for (const std::int64_t began_ns = host_now_ns(); !stop && !has_peer() && !watch.is_over();) {
     if (host_now_ns() - began_ns > host.peer_patience_ns) {
@@ -44,6 +51,12 @@ bool Session::await_peer(const std::function<bool()>& has_peer) const {
   watch.throw_if_run_failed();
   if (watch.is_over()) tell("the run ended before a peer came");
   return !watch.is_over();
+}
+
+Subscription Session::subscribe_to_all() const {
+  std::vector<Source> sources;
+  for (const v1::TopicInfo& info : description.topics()) sources.push_back({info});
+  return subscribe(sources);
 }
 
 void Session::tell_count(std::uint64_t count, std::string_view what) const {

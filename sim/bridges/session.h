@@ -4,6 +4,7 @@
 #include "kernels/host/host_clock.h"
 #include "sim/bridges/line/line.h"
 #include "sim/bridges/subscription.h"
+#include "sim/client/control_client.h"
 
 namespace hilsense::bridges {
 
@@ -33,6 +34,8 @@ struct Session {
 
   /// Of the run's control endpoint.
   ConnectOptions control() const;
+  /// Waits for its answer, and throws with the likely cause if there is none.
+  void reach(ControlClient& control) const;
   /// For when that endpoint is silent, with the likely cause.
   std::string explain_control(const std::runtime_error& silence) const;
 
@@ -47,8 +50,11 @@ struct Session {
     return await_peer([&line] { return line.has_peer(); });
   }
   Subscription subscribe(const std::vector<Source>& sources) const {
-    return {connection, description, sources, stop, host.on_subscribed};
+    const bool may_have_begun = waits_for_peer && !host.is_simulator;
+    return {connection, description, {.is_description_fresh = !may_have_begun},
+            sources,    stop,        host.on_subscribed};
   }
+  Subscription subscribe_to_all() const;
   /// Says nothing of a count of zero.
   void tell_count(std::uint64_t count, std::string_view what) const;
   /// The same for messages that were lost, which fails a test.

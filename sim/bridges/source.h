@@ -37,8 +37,7 @@ struct Source {
   std::uint32_t place = 0;  // among the topic's instances
 
   std::string name() const { return name_of(info); }
-  /// As faults name it, also if it is split over several topics.
-  std::string sensor_name() const { return info.has_sensor() ? info.sensor() : name(); }
+  std::string sensor_name() const { return sensor_of(info); }
   std::int64_t period_ns() const { return std::llround(1e9 / info.rate_hz()); }
   FrameSchedule schedule() const { return schedule_of(info); }
   /// The same in a later description of its run, which says where it is published.

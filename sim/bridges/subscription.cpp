@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "sim/base/os/unique_id.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::bridges {
@@ -20,12 +19,12 @@ v1::Describe narrowed_to(v1::Describe description, const std::vector<Source>& so
 }  // namespace
 
 Subscription::Subscription(const ConnectOptions& connection, const v1::Describe& description,
-                           const std::vector<Source>& sources, const std::atomic<bool>& stop,
+                           const SubscriberOptions& options, const std::vector<Source>& sources,
+                           const std::atomic<bool>& stop,
                            const std::function<void()>& on_subscribed)
     : stop_(stop),
       description_(narrowed_to(description, sources)),
-      subscriber_(connection, description_, "", std::to_string(unique_id())),
-      losses_(static_cast<std::size_t>(description_.topics_size())) {
+      subscriber_(connection, description_, options) {
   const auto is_elsewhere = [&](const Source& source) {
     return source.info.endpoint() != sources[0].info.endpoint();
   };
@@ -48,31 +47,14 @@ std::optional<Delivery> Subscription::receive_in_order(bool waits) {
 
 std::optional<Delivery> Subscription::receive(bool waits) {
   std::optional<Delivery> delivery = receive_in_order(waits);
-  if (!delivery) return delivery;
-  if (delivery->topic_index >= 0) {
-    losses_[static_cast<std::size_t>(delivery->topic_index)].add(delivery->header.sequence);
-  } else if (delivery->topic == topics::describe) {
-    v1::Describe latest;
-    // One from before time zero has no news, and may come after another endpoint's later one.
-    if (!delivery->parse_into(latest) || !latest.has_time_zero_ns()) return delivery;
+  v1::Describe latest;
+  // One from before time zero has no news, and may come after another endpoint's later one.
+  if (delivery && delivery->topic == topics::describe && delivery->parse_into(latest) &&
+      latest.has_time_zero_ns()) {
     latest.mutable_topics()->Swap(description_.mutable_topics());
     description_ = std::move(latest);
   }
   return delivery;
-}
-
-std::uint64_t Subscription::lost() const {
-  std::uint64_t total = 0;
-  for (int i = 0; i < description_.topics_size(); ++i) {
-    LossCounter loss = losses_[static_cast<std::size_t>(i)];
-    if (const auto& end = subscriber_.end()) {
-      for (const v1::TopicCounts& counts : end->topics()) {
-        if (counts.topic() == description_.topics(i).topic()) loss.end_at(counts.sent());
-      }
-    }
-    total += loss.lost();
-  }
-  return total;
 }
 
 }  // namespace hilsense::bridges

@@ -3,7 +3,6 @@
 #include "sim/bridges/frame_merger.h"
 #include "sim/bridges/source.h"
 #include "sim/client/dated_subscriber.h"
-#include "sim/client/loss_counter.h"
 
 namespace hilsense::bridges {
 
@@ -11,10 +10,10 @@ namespace hilsense::bridges {
 class Subscription {
  public:
   Subscription(const ConnectOptions& connection, const v1::Describe& description,
-               const std::vector<Source>& sources, const std::atomic<bool>& stop,
-               const std::function<void()>& on_subscribed);
+               const SubscriberOptions& options, const std::vector<Source>& sources,
+               const std::atomic<bool>& stop, const std::function<void()>& on_subscribed);
 
-  /// Waits a tenth of a second at most. A reserved topic has a negative `topic_index`.
+  /// Waits as a `DatedSubscriber` does. A reserved topic has a negative `topic_index`.
   std::optional<Delivery> receive(bool waits = true);
   bool is_over() const { return stop_ || (dated_.is_over() && (!merger_ || merger_->is_empty())); }
 
@@ -25,7 +24,7 @@ class Subscription {
   }
 
   /// Frames that the transport lost on the way here.
-  std::uint64_t lost() const;
+  std::uint64_t lost() const { return subscriber_.lost(); }
   const std::optional<v1::End>& end() const { return subscriber_.end(); }
   void throw_if_run_failed() const { subscriber_.throw_if_run_failed(); }
 
@@ -57,7 +56,6 @@ class Subscription {
   Subscriber subscriber_;
   DatedSubscriber dated_{subscriber_, description_};
   std::optional<FrameMerger> merger_;
-  std::vector<LossCounter> losses_;
 };
 
 }  // namespace hilsense::bridges

@@ -117,7 +117,7 @@ BoundBridge bind_mavlink(const Arguments& arguments, Section& /*structured*/,
 std::string ardupilot_port(const Arguments& arguments) {
   read_stepping(arguments, false);
   std::string address = arguments.text("to").value_or(ardupilot_address);
-  if (bridges::kind_of_port(address) == Port::Kind::udp) return address;
+  if (bridges::kind_of_port(address) == Port::Kind::datagram) return address;
   throw InputError(
       fmt::format("--to: ArduPilot sends to udp://HOST:PORT, as in {}", ardupilot_address));
 }

@@ -155,8 +155,7 @@ Options fit_options() {
 }
 
 int check_capacity(Plan plan, RunOptions options, Transport transport) {
-  options.duration_ns = options.duration_ns.value_or(2 * second);
-  end_with_plan(options, plan);
+  options.duration_ns = plan.shortened(options.duration_ns.value_or(2 * second));
   const Backend backend = choose_backend(options);
   if (!plan.plants.empty()) tell("the trial leaves out the plants; 'run' counts their late steps");
   try {

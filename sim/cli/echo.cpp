@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include "sim/base/os/stop_signal.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/base/text/strings.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/shared_options.h"
-#include "sim/client/loss_counter.h"
 #include "sim/tools/json.h"
 #include "sim/wire/schema.h"
 #include "sim/wire/topics.h"
@@ -41,22 +39,18 @@ int echo(const Arguments& arguments) {
   const MessageTypes types = matching_topics(description, prefix);
   const Schema schema(description.schema());
 
-  Subscriber subscriber(connection, description, prefix, std::to_string(unique_id()));
-  std::map<int, LossCounter> losses;
+  Subscriber subscriber(connection, description, {prefix});
   while (remaining > 0 && !stop && !subscriber.is_over()) {
     const std::optional<Delivery> delivery = subscriber.receive();
     const auto type = delivery ? types.find(delivery->topic) : types.end();
     if (!delivery || type == types.end()) continue;
-    if (delivery->topic_index >= 0) losses[delivery->topic_index].add(delivery->header.sequence);
     print(to_json_line(delivery->topic, *schema.parse(type->second, delivery->bytes)));
     --remaining;
   }
-  for (auto& [index, loss] : losses) {
-    if (const auto& end = subscriber.end(); end && index < end->topics_size())
-      loss.end_at(end->topics(index).sent());
-    if (loss.lost() > 0)
-      tell(fmt::format("warning: {} frames of {} were lost", loss.lost(),
-                       printable(description.topics(index).topic())));
+  for (int index = 0; const LossCounter& count : subscriber.counts()) {
+    const std::string& topic = description.topics(index++).topic();
+    if (count.lost() > 0)
+      tell(fmt::format("warning: {} frames of {} were lost", count.lost(), printable(topic)));
   }
   subscriber.throw_if_run_failed();
   return success;

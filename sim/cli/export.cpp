@@ -37,7 +37,7 @@ int export_files(const Arguments& arguments) {
   Node document = read_rate_file(arguments, arguments.operands[0]);
   ask_for_truth(document);
   const Plan plan = plan_from(document, PlanUse::exporting);
-  end_with_plan(options, plan);
+  options.duration_ns = plan.shortened(options.duration_ns);
   if (!options.duration_ns)
     throw InputError("export needs --duration T, or a path with 'at_end: stop'");
   const Backend backend = choose_backend(options);

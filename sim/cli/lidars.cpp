@@ -19,7 +19,7 @@ std::string packet_address(const Arguments& arguments, const char* maker, const 
   const bool has_file = arguments.has("pcap");
   if (has_file && arguments.has("to")) throw InputError("give --to or --pcap, not both");
   if (!has_file && arguments.has("force")) throw InputError("--force applies only to --pcap");
-  if (bridges::kind_of_port(address) != bridges::Port::Kind::udp)
+  if (bridges::kind_of_port(address) != bridges::Port::Kind::datagram)
     throw InputError(fmt::format("--to: {} sends to udp://HOST:PORT, as in {}", maker, usual));
   return has_file ? "" : address;
 }

@@ -5,7 +5,6 @@
 
 #include "kernels/host/host_clock.h"
 #include "sim/base/os/stop_signal.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/shared_options.h"
 #include "sim/tools/timing/live_table.h"
@@ -33,9 +32,9 @@ int monitor(const Arguments& arguments) {
   const std::optional<std::int64_t> duration_ns = arguments.duration_ns("duration");
   const std::atomic<bool>& stop = stop_signal();
   const v1::Describe description = discover(connection, stop);
-  Subscriber subscriber(connection, description, "", std::to_string(unique_id()));
+  Subscriber subscriber(connection, description);
   tell("transport: " + subscriber.transport());
-  LiveTable table(description);
+  LiveTable table(description, subscriber.counts());
   Screen screen;
   const std::int64_t began_ns = host_now_ns();
   for (std::int64_t shown_ns = began_ns; !stop && !subscriber.is_over();) {

@@ -106,7 +106,7 @@ bridges::Wanted wanted(const Arguments& arguments, const std::string& type,
 
 int read_baud(const Arguments& arguments, Port::Kind kind, int usual) {
   const auto baud = arguments.whole_number("baud", bridges::lowest_baud, bridges::highest_baud);
-  if (kind != Port::Kind::udp) return static_cast<int>(baud.value_or(usual));
+  if (kind != Port::Kind::datagram) return static_cast<int>(baud.value_or(usual));
   if (baud) throw InputError("--baud does not apply to UDP");
   return 0;
 }

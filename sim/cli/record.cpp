@@ -24,13 +24,13 @@ std::uint64_t tell_counts(const Recorder& recorder, const v1::Describe& descript
   Grid lossy{{"topic", "recorded", "lost"}};
   std::uint64_t recorded = 0;
   std::uint64_t lost = 0;
-  for (int topic = 0; const recording::TopicCount& count : recorder.counts()) {
+  for (int topic = 0; const LossCounter& count : recorder.subscriber().counts()) {
     const std::string& name = description.topics(topic++).topic();
-    recorded += count.received;
-    lost += count.lost;
-    if (count.lost > 0)
+    recorded += count.received();
+    lost += count.lost();
+    if (count.lost() > 0)
       lossy.push_back(
-          {printable(name), std::to_string(count.received), std::to_string(count.lost)});
+          {printable(name), std::to_string(count.received()), std::to_string(count.lost())});
   }
   if (const auto joined_ns = recorder.joined_ns()) {
     tell(fmt::format("joined the run at {}; 'run --wait-for 1' holds it for the recorder",

@@ -110,4 +110,10 @@ Rig::Rig(const Arguments& arguments)
     : plan(plan_from(read_rate_file(arguments, arguments.operands.at(0)), PlanUse::publishing,
                      bridge_reader(bridges))) {}
 
+RunOptions Rig::prepare(RunOptions options) const {
+  for (const EndpointPlan& endpoint : plan.endpoints) check_reachable(endpoint.address);
+  options.duration_ns = plan.shortened(options.duration_ns);
+  return options;
+}
+
 }  // namespace hilsense::cli

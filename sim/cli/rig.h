@@ -3,6 +3,7 @@
 
 #include "sim/cli/protocols.h"
 #include "sim/plan/load.h"
+#include "sim/publish/options.h"
 
 namespace hilsense::cli {
 
@@ -22,6 +23,9 @@ BridgeReader bridge_reader(std::vector<RigBridge>& read);
 struct Rig {
   /// From the first operand. It tells of the file's warnings.
   explicit Rig(const Arguments& arguments);
+
+  /// Throws InputError if this program cannot publish it. Gives the options with its duration.
+  RunOptions prepare(RunOptions options) const;
 
   std::vector<RigBridge> bridges;
   Plan plan;

@@ -42,12 +42,11 @@ int run(const Arguments& arguments) {
   RunOptions options = read_run_options(arguments);
   const std::optional<Meeting> meeting = read_meeting(arguments);
   Rig rig(arguments);
-  Plan& plan = rig.plan;
-  end_with_plan(options, plan);
-  for (const EndpointPlan& endpoint : plan.endpoints) check_reachable(endpoint.address);
+  options = rig.prepare(options);
   const std::atomic<bool>& stop = stop_signal();
   outlive_the_log();
-  const std::unique_ptr<Team> team = meeting ? take_share(*meeting, plan, options, stop) : nullptr;
+  const std::unique_ptr<Team> team =
+      meeting ? take_share(*meeting, rig.plan, options, stop) : nullptr;
   RigRun own(rig, options, {}, stop, team.get());
   if (!meeting || meeting->shard.rank == 0) {
     return broadcast(arguments, options,

@@ -97,11 +97,6 @@ Plan plan_from(const Node& document, PlanUse use, const BridgeReader& read_bridg
   return plan;
 }
 
-void end_with_plan(RunOptions& options, const Plan& plan) {
-  if (plan.end_ns)
-    options.duration_ns = std::min(*plan.end_ns, options.duration_ns.value_or(*plan.end_ns));
-}
-
 RunOptions read_run_options(const Arguments& arguments) {
   RunOptions options;
   options.duration_ns = arguments.duration_ns("duration");

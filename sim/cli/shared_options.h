@@ -30,8 +30,6 @@ Plan plan_from(const Node& document, PlanUse use = PlanUse::publishing,
 void check_reachable(const std::string& endpoint);
 /// An endpoint on the command line, which must be reachable.
 std::string parse_endpoint(const std::string& text);
-/// Shortens the run to where a path stops it.
-void end_with_plan(RunOptions& options, const Plan& plan);
 
 RunOptions read_run_options(const Arguments& arguments);
 /// Chooses, and tells what it chose.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "sim/base/os/stop_signal.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/base/text/format.h"
 #include "sim/base/text/strings.h"
 #include "sim/cli/broadcasting.h"
@@ -102,22 +101,17 @@ class TestRun {
     wanted.set_only_faults(true);
     const v1::Describe description = discover(run_.connection(), is_deserted_);
     JournalFollower journal(run_.control(), wanted);
-    Subscriber subscriber(run_.connection(), description, "", std::to_string(unique_id()));
+    Subscriber subscriber(run_.connection(), description);
     on_subscribed();
-    const auto hear = [&](const std::optional<v1::Reply>& reply) {
-      if (!reply) return false;
-      for (const v1::FaultInfo& fault : reply->journal().faults()) judge_.follow(fault);
-      return true;
+    const JournalFollower::Take hear = [&](const v1::Reply& reply) {
+      for (const v1::FaultInfo& fault : reply.journal().faults()) judge_.follow(fault);
     };
-    for (std::int64_t polled_ns = 0; !subscriber.is_over() && !is_deserted_;) {
+    while (!subscriber.is_over() && !is_deserted_) {
       const std::optional<Delivery> delivery = subscriber.receive();
-      if (const std::int64_t now_ns = host_now_ns(); now_ns - polled_ns > millisecond) {
-        while (hear(journal.poll())) continue;
-        polled_ns = now_ns;
-      }
+      journal.drain_seldom(hear);
       if (delivery && delivery->topic_index >= 0) judge_.take(*delivery);
     }
-    while (!is_deserted_ && hear(journal.await_rest())) continue;
+    if (!is_deserted_) journal.finish(hear);
   }
 
   void record(const std::function<void()>& on_subscribed) {
@@ -126,8 +120,7 @@ class TestRun {
                                  run_.control());
     on_subscribed();
     recorder.record(is_deserted_);
-    std::uint64_t lost = recorder.lost_journal_parts();
-    for (const recording::TopicCount& count : recorder.counts()) lost += count.lost;
+    const std::uint64_t lost = recorder.subscriber().lost() + recorder.lost_journal_parts();
     if (lost > 0) fail(fmt::format("the recording lacks {} frames", lost));
   }
 
@@ -201,10 +194,9 @@ int test(const Arguments& arguments) {
   if (arguments.text("record") == "-") throw InputError("--record needs a file");
   if (arguments.operands.size() > 1) UserCommand::check(arguments.operands[1]);
   Rig rig(arguments);
-  end_with_plan(options, rig.plan);
+  options = rig.prepare(options);
   if (!options.duration_ns)
     throw InputError("test needs --duration T, or a path with 'at_end: stop'");
-  for (const EndpointPlan& endpoint : rig.plan.endpoints) check_reachable(endpoint.address);
   if (rig.plan.expectations.empty())
     tell("warning: the file has no 'expect', so only the run itself is judged");
   if (!options.is_paced() && !options.is_lockstep && arguments.operands.size() > 1)

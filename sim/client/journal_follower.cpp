@@ -37,12 +37,20 @@ std::optional<v1::Reply> JournalFollower::receive(std::int64_t patience_ns) {
   return reply;
 }
 
-std::optional<v1::Reply> JournalFollower::poll() { return receive(0); }
+void JournalFollower::drain(const Take& take) {
+  while (const std::optional<v1::Reply> reply = receive(0)) take(*reply);
+}
 
-std::optional<v1::Reply> JournalFollower::await_rest() {
-  std::optional<v1::Reply> reply = receive(second);
-  if (!reply && !std::exchange(has_ended_, true)) ++lost_;
-  return reply;
+void JournalFollower::drain_seldom(const Take& take) {
+  if (const std::int64_t now_ns = host_now_ns(); now_ns - drained_ns_ > millisecond) {
+    drain(take);
+    drained_ns_ = now_ns;
+  }
+}
+
+void JournalFollower::finish(const Take& take) {
+  while (const std::optional<v1::Reply> reply = receive(second)) take(*reply);
+  if (!std::exchange(has_ended_, true)) ++lost_;
 }
 
 }  // namespace hilsense

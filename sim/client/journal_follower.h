@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "sim/client/control_link.h"
@@ -13,10 +14,14 @@ class JournalFollower {
   /// std::runtime_error if it is silent.
   JournalFollower(ConnectOptions connection, const v1::Follow& wanted);
 
-  /// A reply with the next part, if one has come. Call it at least every few seconds.
-  std::optional<v1::Reply> poll();
-  /// For when the run has ended: the parts that are still on their way, one at a time.
-  std::optional<v1::Reply> await_rest();
+  using Take = std::function<void(const v1::Reply&)>;
+
+  /// Takes the replies that have come. Call it at least every few seconds.
+  void drain(const Take& take);
+  /// The same for a loop over frames: it does nothing if it did that within a millisecond.
+  void drain_seldom(const Take& take);
+  /// For when the run has ended: waits for the parts that are still on their way.
+  void finish(const Take& take);
   /// Parts that it has missed, as far as it can tell.
   std::uint64_t lost() const { return lost_; }
 
@@ -27,6 +32,7 @@ class JournalFollower {
   v1::Request request_;
   std::optional<v1::Reply> first_;
   std::int64_t asked_ns_ = 0;
+  std::int64_t drained_ns_ = 0;
   std::uint64_t next_ = 0;
   std::uint64_t lost_ = 0;
   bool has_ended_ = false;

@@ -20,24 +20,28 @@
 namespace hilsense {
 
 Subscriber::Subscriber(ConnectOptions connection, const v1::Describe& description,
-                       std::string_view prefix, const std::string& client_id)
+                       const SubscriberOptions& options)
     : connection_(std::move(connection)),
       run_id_(description.header().run_id()),
       heard_ns_(host_now_ns()),
-      spin_ns_(connection_.spin_ns.value_or(std::min(spin_for({}, 1), 4 * waking::interval_ns))) {
+      spin_ns_(connection_.spin_ns.value_or(std::min(spin_for({}, 1), 4 * waking::interval_ns))),
+      counts_(static_cast<std::size_t>(description.topics_size())) {
   v1::SharedJoin join;
-  join.set_client(client_id);
+  join.set_client(options.client_id);
   join.set_wants_device(connection_.wants_device);
   std::map<std::string, Topics> by_endpoint{{description.endpoint(), {}}};
   for (int i = 0; i < description.topics_size(); ++i) {
     const v1::TopicInfo& info = description.topics(i);
-    if (!info.topic().starts_with(prefix)) continue;
+    if (!info.topic().starts_with(options.prefix)) continue;
     if (is_inproc(info.endpoint()) && !is_inproc(connection_.endpoint))
       throw InputError(printable(info.endpoint()) +
                        " is inside its own process, and cannot be reached through " +
                        connection_.endpoint);
     by_endpoint[info.endpoint()].push_back({info.topic(), i});
     join.set_client_topics(join.client_topics() + 1);
+    taken_[info.topic()] = static_cast<std::size_t>(i);
+    if (options.is_description_fresh && !description.has_time_zero_ns())
+      counts_[static_cast<std::size_t>(i)] = LossCounter::from_zero();
   }
   std::set<std::string> by_socket;
   Topics rest;
@@ -132,7 +136,22 @@ std::optional<Delivery> Subscriber::receive(bool waits) {
   delivery.header = std::move(*header);
   if (is_gone_ || (delivery.topic == topics::end && !is_last_end(delivery, *from)))
     return std::nullopt;
+  if (delivery.topic_index >= 0)
+    counts_[static_cast<std::size_t>(delivery.topic_index)].add(delivery.header.sequence);
   return delivery;
+}
+
+void Subscriber::count_tail(const v1::End& end) {
+  for (const v1::TopicCounts& totals : end.topics()) {
+    if (const auto topic = taken_.find(totals.topic()); topic != taken_.end())
+      counts_[topic->second].end_at(totals.sent());
+  }
+}
+
+std::uint64_t Subscriber::lost() const {
+  std::uint64_t total = 0;
+  for (const LossCounter& topic : counts_) total += topic.lost();
+  return total;
 }
 
 void Subscriber::throw_if_run_failed() const {
@@ -156,8 +175,10 @@ bool Subscriber::is_last_end(const Delivery& delivery, Receiver& from) {
       receiver->unended.erase(end.endpoint());
   }
   const auto has_ended = [](const auto& receiver) { return receiver->unended.empty(); };
-  if (std::ranges::all_of(receivers_, has_ended)) end_ = std::move(end);
-  return end_.has_value();
+  if (!std::ranges::all_of(receivers_, has_ended)) return false;
+  count_tail(end);
+  end_ = std::move(end);
+  return true;
 }
 
 }  // namespace hilsense

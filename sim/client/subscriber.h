@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,16 +8,26 @@
 
 #include <poll.h>
 
+#include "sim/base/os/unique_id.h"
+#include "sim/client/loss_counter.h"
 #include "sim/client/socket_receiver.h"
 
 namespace hilsense {
 
-/// Receives one run's topics from all of its endpoints, and the reserved topics with them.
+struct SubscriberOptions {
+  std::string prefix{};  // of the topics that it takes
+  std::string client_id = std::to_string(unique_id());
+  /// False if the run may have begun since it was described, so that missing its start is no loss.
+  bool is_description_fresh = true;
+};
+
+/// Receives one run's topics from all of its endpoints, with the reserved topics, and counts what
+/// the transport loses.
 class Subscriber {
  public:
-  /// Takes every topic that begins with `prefix`, and counts as one subscription for --wait-for.
-  Subscriber(ConnectOptions connection, const v1::Describe& description, std::string_view prefix,
-             const std::string& client_id);
+  /// It counts as one subscription for --wait-for.
+  Subscriber(ConnectOptions connection, const v1::Describe& description,
+             const SubscriberOptions& options = {});
 
   /// Waits a tenth of a second at most. Of the end messages, it gives only the last.
   std::optional<Delivery> receive(bool waits = true);
@@ -27,6 +38,9 @@ class Subscriber {
   bool is_over() const { return end_ || is_gone_; }
   /// Absent until every endpoint has ended, and for good if the publisher went away instead.
   const std::optional<v1::End>& end() const { return end_; }
+  /// For each topic of the description. Loss at the tail shows only with the end message.
+  const std::vector<LossCounter>& counts() const { return counts_; }
+  std::uint64_t lost() const;
   /// Throws if the run failed, or if its publisher went away.
   void throw_if_run_failed() const;
 
@@ -39,6 +53,7 @@ class Subscriber {
   Receiver* await_message(Delivery& delivery, bool waits);
   void sleep(std::int64_t until_ns);
   bool is_last_end(const Delivery& delivery, Receiver& from);
+  void count_tail(const v1::End& end);
 
   ConnectOptions connection_;
   std::uint64_t run_id_;
@@ -48,6 +63,8 @@ class Subscriber {
   std::size_t turn_ = 0;
   std::vector<pollfd> watched_;
   std::string transport_;
+  std::vector<LossCounter> counts_;
+  std::map<std::string, std::size_t> taken_;  // each topic's place in the description
   std::optional<v1::End> end_;
   bool is_gone_ = false;
 };

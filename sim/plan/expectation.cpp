@@ -73,18 +73,18 @@ void read_times(Section& section, Expectation& expectation, std::span<const std:
                                                  : "it must be after 'from'");
 }
 
-Expectation read_expectation(Section& section, const v1::Describe& run,
+Expectation read_expectation(Section& section, const ValueFinder& values,
                              std::span<const std::string> faults) {
   Expectation expectation;
   section.custom({"value", "A variable, or a sensor's array and axis: cell_v[3], esp.gyro.z"}, "",
                  [&](const Node& node) {
-                   expectation.value = find_value(node.scalar, run);
+                   expectation.value = values.find(node.scalar);
                    return expectation.text = printable(node.scalar);
                  });
   section.require("value");
   expectation.name = printable(section.text({"name", "Its label in reports; if absent, its value"})
                                    .value_or(expectation.text));
-  read_limits(section, expectation, run);
+  read_limits(section, expectation, values.run());
   read_times(section, expectation, faults);
   return expectation;
 }
@@ -97,11 +97,12 @@ std::vector<Expectation> read_expectations(std::vector<Section>& sections,
   std::vector<std::string> faults;
   for (const v1::FaultInfo& fault : run.faults()) faults.push_back(fault.name());
   std::ranges::sort(faults);
+  const ValueFinder values(run);
   std::vector<Expectation> expectations;
   std::size_t elements = 0;
   for (Section& section : sections) {
     elements +=
-        expectations.emplace_back(read_expectation(section, run, faults)).value.elements.size();
+        expectations.emplace_back(read_expectation(section, values, faults)).value.elements.size();
     if (elements > most_elements)
       section.give_up(fmt::format("the expectations judge over {} elements", most_elements));
   }

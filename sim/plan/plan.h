@@ -114,6 +114,11 @@ struct Plan {
   std::vector<std::string> notes;     // what was assumed about each input file
   std::vector<std::string> warnings;
 
+  /// How long a run lasts that was asked to last that long.
+  std::optional<std::int64_t> shortened(std::optional<std::int64_t> duration_ns) const {
+    return end_ns ? std::min(*end_ns, duration_ns.value_or(*end_ns)) : duration_ns;
+  }
+
   const std::vector<SensorPlan>& whole_run() const {
     return undivided.empty() ? sensors : undivided;
   }

@@ -221,12 +221,7 @@ std::string Broadcast::name_of(std::size_t endpoint) {
 }
 
 std::string Broadcast::encode(const google::protobuf::Message& body) const {
-  const std::int64_t time_ns = simulated_now_ns();
-  std::string message(plain_header_bytes, '\0');
-  write_header({.run_id = run_.run_id, .time_ns = time_ns, .stamp_ns = time_ns},
-               reinterpret_cast<std::byte*>(message.data()));
-  body.AppendToString(&message);
-  return message;
+  return with_header(run_.run_id, simulated_now_ns(), body.SerializeAsString());
 }
 
 void Broadcast::post_description() {

@@ -22,9 +22,10 @@ Publisher make_publisher(RunState& run, Publisher::Settings settings,
   settings.on_demand = [&fanout](std::uint32_t topic, bool is_wanted) {
     fanout.set_subscribed(shared::Fanout::relay, topic, is_wanted);
   };
+  settings.on_subscription = std::bind_front(&StartBarrier::on_subscription, &run.barrier);
   settings.run_id = run.run_id;
   settings.warn = run.options.warn;
-  return {std::move(settings), run.barrier};
+  return Publisher(std::move(settings));
 }
 
 /// Gives the reader's end.

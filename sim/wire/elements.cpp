@@ -44,17 +44,23 @@ Elements find_elements(std::string_view subscript, std::uint32_t count,
 VariableElements find_variable(std::string_view text, const v1::Describe& run) {
   const Subscripted wanted(text);
   std::vector<std::string> names;
-  for (const v1::VariableInfo& info : run.variables()) {
-    if (info.name() != wanted.name) {
-      names.push_back(info.name());
-      continue;
-    }
-    names.assign(info.names().begin(), info.names().end());
-    return {find_elements(wanted.subscript, info.count(), names, "the elements of " + info.name()),
-            info};
+  if (const auto info = std::ranges::find(run.variables(), wanted.name, &v1::VariableInfo::name);
+      info != run.variables().end()) {
+    names.assign(info->names().begin(), info->names().end());
+    return {
+        find_elements(wanted.subscript, info->count(), names, "the elements of " + info->name()),
+        *info};
   }
+  for (const v1::VariableInfo& info : run.variables()) names.push_back(info.name());
   throw InputError("there is no variable " + in_quotes(wanted.name) +
                    suggestion(wanted.name, names));
+}
+
+VariableElements find_writable_variable(std::string_view text, const v1::Describe& run) {
+  VariableElements found = find_variable(text, run);
+  if (!found.variable.is_writable())
+    throw InputError(in_quotes(found.variable.name()) + " is scripted, or a plant writes it");
+  return found;
 }
 
 std::optional<std::uint64_t> number_in(std::string_view name, std::string_view pattern) {

@@ -33,6 +33,8 @@ struct VariableElements : Elements {
 };
 
 VariableElements find_variable(std::string_view text, const v1::Describe& run);
+/// The same for one that a client may write.
+VariableElements find_writable_variable(std::string_view text, const v1::Describe& run);
 
 /// The number that a pattern's one `*` stands for in `name`, if it matches.
 std::optional<std::uint64_t> number_in(std::string_view name, std::string_view pattern);

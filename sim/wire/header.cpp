@@ -128,6 +128,13 @@ std::byte* write_header(const FrameHeader& header, std::byte* message) {
   return put(at, v1::Envelope::kTimestampFieldNumber, seconds(header.stamp_ns));
 }
 
+std::string with_header(std::uint64_t run_id, std::int64_t time_ns, std::string_view body) {
+  std::string message(plain_header_bytes, '\0');
+  write_header({.run_id = run_id, .time_ns = time_ns, .stamp_ns = time_ns},
+               reinterpret_cast<std::byte*>(message.data()));
+  return message.append(body);
+}
+
 void stamp_release(std::byte* message, std::uint64_t sequence, std::int64_t due_ns,
                    std::int64_t sent_ns, std::uint32_t pace_changes) {
   constexpr std::byte length_goes_on{0x80};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hilsense {
@@ -41,6 +42,9 @@ inline constexpr std::size_t plain_header_bytes = 94;
 std::size_t header_bytes(const FrameHeader& header);
 /// Gives the place after it.
 std::byte* write_header(const FrameHeader& header, std::byte* message);
+
+/// A message of a reserved topic, whose `body` has no header of its own.
+std::string with_header(std::uint64_t run_id, std::int64_t time_ns, std::string_view body);
 
 /// Fills in what is known only at release.
 void stamp_release(std::byte* message, std::uint64_t sequence, std::int64_t due_ns,

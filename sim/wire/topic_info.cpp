@@ -10,6 +10,10 @@ std::string name_of(const v1::TopicInfo& info) {
   return printable(info.topic().substr(0, info.topic().size() - 1));
 }
 
+std::string sensor_of(const v1::TopicInfo& info) {
+  return info.has_sensor() ? info.sensor() : name_of(info);
+}
+
 FrameSchedule schedule_of(const v1::TopicInfo& info) {
   if (info.rate_numerator() <= 0 || info.rate_denominator() <= 0 || info.block() == 0) {
     throw std::runtime_error("the publisher gives no valid rate for " + in_quotes(info.topic()));

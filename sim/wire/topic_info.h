@@ -12,6 +12,8 @@ namespace hilsense {
 
 /// The topic without its last slash, and safe to print.
 std::string name_of(const v1::TopicInfo& info);
+/// As faults name it, also if it is split over several topics.
+std::string sensor_of(const v1::TopicInfo& info);
 /// Throws if it has no valid rate.
 FrameSchedule schedule_of(const v1::TopicInfo& info);
 /// Platform from sensor.

@@ -19,18 +19,6 @@ namespace {
 
 constexpr std::string_view axis_letters = "xyzw";
 
-std::string sensor_of(const v1::TopicInfo& info) {
-  return info.has_sensor() ? info.sensor() : name_of(info);
-}
-
-std::vector<int> topics_of(std::string_view sensor, const v1::Describe& run) {
-  std::vector<int> found;
-  for (int i = 0; i < run.topics_size(); ++i) {
-    if (sensor_of(run.topics(i)) == sensor) found.push_back(i);
-  }
-  return found;
-}
-
 [[noreturn]] void refuse_source(std::string_view name, const v1::Describe& run) {
   std::vector<std::string> names;
   for (const v1::VariableInfo& info : run.variables()) {
@@ -107,33 +95,40 @@ std::string ValueElement::name(const v1::Describe& run) const {
              : fmt::format("{}.{}", text, axis);
 }
 
-Value find_value(std::string_view text, const v1::Describe& run) {
+ValueFinder::ValueFinder(const v1::Describe& run) : run_(run) {
+  for (int i = 0; i < run.topics_size(); ++i) topics_[sensor_of(run.topics(i))].push_back(i);
+}
+
+std::span<const int> ValueFinder::topics_of(std::string_view sensor) const {
+  const auto found = topics_.find(sensor);
+  return found == topics_.end() ? std::span<const int>() : found->second;
+}
+
+Value ValueFinder::find(std::string_view text) const {
   const std::vector<std::string_view> steps = split(trimmed(text), '.');
   Subscripted source(steps[0]);
-  std::vector<int> found;
-  if (steps.size() == 1)
-    found = topics_of(fmt::format("{}{}", topics::variables, source.name), run);
-  if (found.empty()) found = topics_of(source.name, run);
+  std::span<const int> found;
+  if (steps.size() == 1) found = topics_of(fmt::format("{}{}", topics::variables, source.name));
+  if (found.empty()) found = topics_of(source.name);
   if (found.empty()) {  // a sensor's name may itself end in brackets
-    found = topics_of(steps[0], run);
-    if (found.empty() &&
-        !topics_of(fmt::format("{}{}", topics::variables, source.name), run).empty())
+    found = topics_of(steps[0]);
+    if (found.empty() && !topics_of(fmt::format("{}{}", topics::variables, source.name)).empty())
       throw InputError("the variable " + in_quotes(source.name) +
                        " has no arrays or axes; its elements are written as " +
                        in_quotes(fmt::format("{}[0]", source.name)) +
                        ", or with their names in the brackets");
-    if (found.empty()) refuse_source(source.name, run);
+    if (found.empty()) refuse_source(source.name, run_);
     source.subscript = "*";
   }
-  if (!has_samples(run.topics(found[0])))
+  if (!has_samples(run_.topics(found[0])))
     throw InputError(in_quotes(source.name) + " gives images or points, and no single values");
 
   ValueElement element;
-  Value value{choose_number(run.topics(found[0]), std::span(steps).subspan(1), element), {}};
+  Value value{choose_number(run_.topics(found[0]), std::span(steps).subspan(1), element), {}};
   std::vector<std::string> names;
   std::uint32_t count = 0;
   for (const int topic : found) {
-    const v1::TopicInfo& info = run.topics(topic);
+    const v1::TopicInfo& info = run_.topics(topic);
     names.insert(names.end(), info.instance_names().begin(), info.instance_names().end());
     count += info.count();
   }
@@ -141,7 +136,7 @@ Value find_value(std::string_view text, const v1::Describe& run) {
       find_elements(source.subscript, count, names, fmt::format("those of {}", source.name));
   for (std::uint32_t instance = 0; const int topic : found) {
     element.topic = topic;
-    for (element.place = 0; element.place < run.topics(topic).count(); ++element.place) {
+    for (element.place = 0; element.place < run_.topics(topic).count(); ++element.place) {
       if (instance++ - wanted.first < wanted.count) value.elements.push_back(element);
     }
   }

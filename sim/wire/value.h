@@ -1,6 +1,7 @@
 // A value, as users write it everywhere: cell_v[3], esp.gyro.z, cells[3].values, truth/quad.speed.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,8 +32,22 @@ struct Value {
   std::vector<ValueElement> elements;
 };
 
-/// Throws InputError with the cause and the nearest valid name.
-Value find_value(std::string_view text, const v1::Describe& run);
+/// Looks values up in a description, which must outlive it.
+class ValueFinder {
+ public:
+  explicit ValueFinder(const v1::Describe& run);
+
+  const v1::Describe& run() const { return run_; }
+  bool has_sensor(std::string_view name) const { return topics_.contains(name); }
+  /// Throws InputError with the cause and the nearest valid name.
+  Value find(std::string_view text) const;
+
+ private:
+  std::span<const int> topics_of(std::string_view sensor) const;
+
+  const v1::Describe& run_;
+  std::map<std::string, std::vector<int>, std::less<>> topics_;  // by sensor
+};
 
 /// Whether its frames hold [block][count][axis] arrays, which those of ray sensors do not.
 bool has_samples(const v1::TopicInfo& info);

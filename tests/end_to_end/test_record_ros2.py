@@ -59,6 +59,8 @@ sensors:
   noisy/sonar: {type: range, rate: 100, fov: 0.5 rad, min_range: 0.3, max_range: 25,
                 noise_density: 0.002, ros: {radiation: ultrasound}}
   ring/imu: {type: imu, rate: 10, platform: ring, count: 2}
+  pair/0: {type: imu, rate: 10, ros: {frame: first}}
+  pair/1: {type: imu, rate: 10, count: 2}
   3-axis µ: {type: analog, rate: 100, count: 3, block: 2, signal: [{constant: 1.5}]}
   3_axis_: {type: analog, rate: 100}
 faults:
@@ -168,6 +170,10 @@ def test_each_instance_hangs_from_its_own_member_of_a_fleet(bag):
     links = links_at(bag, 0)
     parents = [links[bag[f"/ring/imu/n{i}"][0].header.frame_id].header.frame_id for i in range(4)]
     assert parents == ["ring/n0/base_link"] * 2 + ["ring/n1/base_link"] * 2
+
+
+def test_numbered_sensors_are_not_taken_for_parts_of_one(bag):
+    assert bag["/pair/n0"][0].header.frame_id == "first"
 
 
 def test_a_sample_that_a_fault_removed_has_no_message(bag):

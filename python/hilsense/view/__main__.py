@@ -3,13 +3,10 @@
 import argparse
 import contextlib
 import importlib.util
-import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-from .. import DEFAULT_ENDPOINT, Error, Subscriber, discover
-from ..simulator import find_program
+from .. import DEFAULT_ENDPOINT, Error, Simulator, Subscriber, discover
 from . import preview
 
 FLUSH_S = 0.05
@@ -37,18 +34,9 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-@contextlib.contextmanager
-def replayed(path: Path) -> Iterator[str]:
-    """Gives the endpoint of a replay that waits for its reader."""
-    options = ["--speed=max", "--wait-for=1", "--publish=tcp://127.0.0.1:*", "--print-endpoint"]
-    command = [find_program(None), "replay", str(path.absolute()), *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as replay:
-        try:
-            if not (endpoint := replay.stdout and replay.stdout.readline().strip()):
-                raise Error(f"{path} cannot be replayed")
-            yield endpoint
-        finally:
-            replay.terminate()
+class Replay(Simulator):
+    def _words(self, path: Path, options: list[str]) -> list[str]:
+        return ["replay", str(path), *options]
 
 
 def show_run(endpoint: str, options: argparse.Namespace) -> None:
@@ -77,8 +65,8 @@ def show(options: argparse.Namespace) -> None:
     if "://" in options.source:
         show_run(options.source, options)
     elif path.suffix.lower() == ".mcap" or path.is_dir():
-        with replayed(path) as endpoint:
-            show_run(endpoint, options)
+        with Replay(path, control=None, speed="max", wait_for=1) as replay:
+            show_run(replay.endpoint, options)
     else:
         still = preview.of_rate_file(path)
         Stage(still.run.topics, still, options.to).close()

@@ -98,11 +98,16 @@ std::int64_t unix_now_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
+std::tm calendar_of(std::int64_t unix_ns) {
+  const std::time_t whole = unix_ns / second - (unix_ns % second < 0 ? 1 : 0);
+  std::tm calendar{};
+  gmtime_r(&whole, &calendar);
+  return calendar;
+}
+
 std::string format_utc(std::int64_t unix_ns) {
   const std::int64_t fraction_ns = (unix_ns % second + second) % second;
-  const std::time_t whole = (unix_ns - fraction_ns) / second;
-  std::tm t{};
-  gmtime_r(&whole, &t);
+  const std::tm t = calendar_of(unix_ns);
   return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", t.tm_year + 1900, t.tm_mon + 1,
                      t.tm_mday, t.tm_hour, t.tm_min, t.tm_sec,
                      fraction_ns == 0 ? "" : fmt::format(".{:09}", fraction_ns));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,5 +18,7 @@ double decimal_year(std::int64_t unix_ns);
 
 /// The wall clock.
 std::int64_t unix_now_ns();
+/// The date and time of the second in which an instant lies.
+std::tm calendar_of(std::int64_t unix_ns);
 
 }  // namespace hilsense

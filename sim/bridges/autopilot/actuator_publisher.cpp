@@ -1,12 +1,11 @@
 #include "sim/bridges/autopilot/actuator_publisher.h"
 
 #include <exception>
+#include <utility>
 
 #include "kernels/host/host_clock.h"
 #include "sim/base/os/clock_id.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/bridges/autopilot/controls.h"
-#include "sim/transport/zmq/retry.h"
 #include "sim/wire/schema.h"
 #include "sim/wire/topics.h"
 #include "sim/wire/version.h"
@@ -16,17 +15,6 @@ namespace {
 
 constexpr std::string_view actuator_topic = "actuators/";
 constexpr int queue_messages = 10'000;
-
-zmq::socket_t make_socket(zmq::context_t& context) {
-  constexpr int linger_ms = 500;
-  constexpr std::int64_t longest_subscription = 4096;
-  zmq::socket_t socket(context, zmq::socket_type::xpub);
-  socket.set(zmq::sockopt::xpub_verbose, true);
-  socket.set(zmq::sockopt::linger, linger_ms);
-  socket.set(zmq::sockopt::sndhwm, queue_messages);
-  socket.set(zmq::sockopt::maxmsgsize, longest_subscription);
-  return socket;
-}
 
 /// An autopilot answers at the rate of its IMU, at most.
 void describe_topic(const v1::TopicInfo& imu, v1::TopicInfo& info) {
@@ -50,33 +38,45 @@ void describe_topic(const v1::TopicInfo& imu, v1::TopicInfo& info) {
 
 ActuatorPublisher::ActuatorPublisher(const std::string& endpoint, const Session& session,
                                      const Source& imu)
-    : socket_(make_socket(context_)), binding_(socket_, endpoint), run_id_(unique_id()) {
+    : publisher_(settings_for(endpoint)) {
   const v1::Describe& run = session.description;
-  describe_topic(imu.info, *description_.add_topics());
-  description_.mutable_topics(0)->set_endpoint(binding_.endpoint());
-  description_.add_endpoints()->set_endpoint(binding_.endpoint());
-  description_.mutable_endpoints(0)->set_queue_messages(queue_messages);
-  description_.set_endpoint(binding_.endpoint());
-  description_.set_format_version(wire_format_version);
-  description_.set_schema(std::string(schema_bytes()));
-  description_.set_clock_id(clock_id());
-  description_.set_speed(run.speed());
+  v1::Describe own;
+  describe_topic(imu.info, *own.add_topics());
+  own.set_endpoint(publisher_.endpoint());
+  own.mutable_topics(0)->set_endpoint(own.endpoint());
+  own.add_endpoints()->set_endpoint(own.endpoint());
+  own.mutable_endpoints(0)->set_queue_messages(queue_messages);
+  own.set_format_version(wire_format_version);
+  own.set_schema(std::string(schema_bytes()));
+  own.set_clock_id(clock_id());
+  own.set_speed(run.speed());
   // It waits for no subscriber, so whatever came before one joined is no loss.
-  description_.set_time_zero_ns(run.has_time_zero_ns() ? run.time_zero_ns() : host_now_ns());
-  if (run.has_start_time_unix_ns()) description_.set_start_time_unix_ns(run.start_time_unix_ns());
+  own.set_time_zero_ns(run.has_time_zero_ns() ? run.time_zero_ns() : host_now_ns());
+  if (run.has_start_time_unix_ns()) own.set_start_time_unix_ns(run.start_time_unix_ns());
+  post(topics::describe, own);
 }
 
 ActuatorPublisher::~ActuatorPublisher() {
   v1::End end;
-  stamp(*end.mutable_header());
   count(*end.add_topics());
   end.set_reason(std::uncaught_exceptions() > 0 ? v1::End::INTERRUPTED : v1::End::COMPLETED);
   end.set_endpoint(endpoint());
   try {
-    send(topics::end, end);
+    post(topics::end, end);
+    publisher_.linger(true);
   } catch (const zmq::error_t&) {
     // Its subscribers then report that it went away.
   }
+}
+
+Publisher::Settings ActuatorPublisher::settings_for(const std::string& endpoint) {
+  return {.endpoint = endpoint,
+          .topics = {{std::string(actuator_topic), 0}},
+          .queue_messages = queue_messages,
+          .run_id = run_id_,
+          .on_subscription = [this](std::string_view /*prefix*/, bool matches_a_topic) {
+            has_newcomer_ |= matches_a_topic;
+          }};
 }
 
 void ActuatorPublisher::publish(v1::Actuators& message, std::int64_t time_ns) {
@@ -88,45 +88,30 @@ void ActuatorPublisher::publish(v1::Actuators& message, std::int64_t time_ns) {
 
 void ActuatorPublisher::send_next(v1::Actuators& message) {
   v1::Header& header = *message.mutable_header();
-  stamp(header);
-  header.set_sample_index(sent_);
-  header.set_sequence(sent_++);
-  header.set_block(1);
-  header.set_count(1);
-  message.set_timestamp(seconds(time_ns_));
-  send(actuator_topic, message);
-}
-
-void ActuatorPublisher::serve() {
-  constexpr int most_at_once = 64;
-  const std::scoped_lock lock(mutex_);
-  zmq::message_t news;
-  const auto receive = [&] { return socket_.recv(news, zmq::recv_flags::dontwait); };
-  for (int i = 0; i < most_at_once && despite_signals(receive); ++i) {
-    const std::string_view text = news.to_string_view();
-    const auto takes = [&](std::string_view topic) {
-      return text.starts_with('\1') && topic.starts_with(text.substr(1));
-    };
-    if (takes(topics::describe)) {
-      stamp(*description_.mutable_header());
-      send(topics::describe, description_);
-    }
-    if (takes(actuator_topic) && repeats_ && last_.has_header()) send_next(last_);
-  }
-  if (host_now_ns() < next_stats_ns_) return;
-  next_stats_ns_ = host_now_ns() + second;
-  v1::Stats stats;
-  stamp(*stats.mutable_header());
-  count(*stats.add_topics());
-  send(topics::stats, stats);
-}
-
-void ActuatorPublisher::stamp(v1::Header& header) const {
   header.set_run_id(run_id_);
   header.set_time_ns(time_ns_);
   header.set_stamp_ns(time_ns_);
   header.set_sent_ns(host_now_ns());
   header.set_due_ns(header.sent_ns());
+  header.set_sample_index(sent_);
+  header.set_sequence(sent_++);
+  header.set_block(1);
+  header.set_count(1);
+  message.set_timestamp(seconds(time_ns_));
+  zmq::message_t bytes(message.SerializeAsString());
+  publisher_.send(actuator_topic, bytes, false);
+}
+
+void ActuatorPublisher::serve() {
+  const std::scoped_lock lock(mutex_);
+  if (host_now_ns() >= next_stats_ns_) {
+    next_stats_ns_ = host_now_ns() + second;
+    v1::Stats stats;
+    count(*stats.add_topics());
+    post(topics::stats, stats);
+  }
+  publisher_.serve();
+  if (std::exchange(has_newcomer_, false) && repeats_ && last_.has_header()) send_next(last_);
 }
 
 void ActuatorPublisher::count(v1::TopicCounts& counts) const {
@@ -135,10 +120,8 @@ void ActuatorPublisher::count(v1::TopicCounts& counts) const {
   counts.set_sent(sent_);
 }
 
-void ActuatorPublisher::send(std::string_view name, const google::protobuf::MessageLite& message) {
-  const std::string bytes = message.SerializeAsString();
-  despite_signals([&] { return socket_.send(zmq::buffer(name), zmq::send_flags::sndmore); });
-  despite_signals([&] { return socket_.send(zmq::buffer(bytes), zmq::send_flags::none); });
+void ActuatorPublisher::post(std::string_view topic, const google::protobuf::MessageLite& body) {
+  publisher_.post(topic, {with_header(run_id_, time_ns_, body.SerializeAsString())});
 }
 
 }  // namespace hilsense::bridges

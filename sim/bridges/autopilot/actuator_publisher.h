@@ -5,7 +5,7 @@
 #include <hilsense/v1/actuators.pb.h>
 
 #include "sim/bridges/session.h"
-#include "sim/transport/zmq/binding.h"
+#include "sim/transport/zmq/publisher.h"
 
 namespace hilsense::bridges {
 
@@ -18,7 +18,7 @@ class ActuatorPublisher {
   /// Sends the end message.
   ~ActuatorPublisher();
 
-  const std::string& endpoint() const { return binding_.endpoint(); }
+  const std::string& endpoint() const { return publisher_.endpoint(); }
 
   /// Gives it its header.
   void publish(v1::Actuators& message, std::int64_t time_ns);
@@ -28,19 +28,17 @@ class ActuatorPublisher {
   void serve();
 
  private:
+  Publisher::Settings settings_for(const std::string& endpoint);
   void send_next(v1::Actuators& message);
-  void stamp(v1::Header& header) const;
   void count(v1::TopicCounts& counts) const;
-  void send(std::string_view name, const google::protobuf::MessageLite& message);
+  void post(std::string_view topic, const google::protobuf::MessageLite& body);
 
   std::mutex mutex_;
-  zmq::context_t context_;
-  zmq::socket_t socket_;
-  Binding binding_;
-  std::uint64_t run_id_;
-  v1::Describe description_;
+  std::uint64_t run_id_ = unique_id();
+  Publisher publisher_;
   v1::Actuators last_;
   std::atomic<bool> repeats_ = false;
+  bool has_newcomer_ = false;
   std::uint64_t sent_ = 0;
   std::int64_t time_ns_ = 0;
   std::int64_t next_stats_ns_ = 0;

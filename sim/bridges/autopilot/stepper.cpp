@@ -38,9 +38,7 @@ Subscription Stepper::join_and_subscribe() {
   } catch (const std::runtime_error& silence) {
     if (!session_.stop) throw std::runtime_error(session_.explain_control(silence));
   }
-  std::vector<Source> sources;
-  for (const v1::TopicInfo& info : session_.description.topics()) sources.push_back({info});
-  return session_.subscribe(sources);
+  return session_.subscribe_to_all();
 }
 
 Stepper::~Stepper() {

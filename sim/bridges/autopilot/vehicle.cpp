@@ -50,11 +50,9 @@ std::optional<VariableElements> find_controls(const v1::Describe& run, const Sou
   const auto plant =
       std::ranges::find(run.plants(), sensor.info.platform(), &v1::PlantInfo::platform);
   if (!name && (plant == run.plants().end() || plant->commands().empty())) return std::nullopt;
-  const VariableElements found = find_variable(name ? *name : plant->commands(), run);
-  if (!found.variable.is_writable()) {
-    if (!name) return std::nullopt;
-    throw InputError(in_quotes(*name) + " is scripted, or a plant writes it");
-  }
+  const VariableElements found =
+      name ? find_writable_variable(*name, run) : find_variable(plant->commands(), run);
+  if (!found.variable.is_writable()) return std::nullopt;
   if (const std::size_t channels = Controls{}.channels.size(); found.count > channels) {
     throw InputError(fmt::format("{} has {} elements, and an autopilot gives {} channels",
                                  found.variable.name(), found.count, channels));

@@ -75,11 +75,12 @@ class BusDriver {
   void begin(std::int64_t from_ns) { transmitter_.emplace(bus_, values_, from_ns, until_ns_); }
 
   void hear() {
-    while (const std::optional<v1::Reply> reply = journal_ ? journal_->poll() : std::nullopt) {
-      faults_.insert(faults_.end(), reply->journal().faults().begin(),
-                     reply->journal().faults().end());
-      held_ns_ = reply->phase() == v1::Reply::PAUSED ? reply->journal().header().time_ns() : never;
-    }
+    if (!journal_) return;
+    journal_->drain([this](const v1::Reply& reply) {
+      const v1::Journal& part = reply.journal();
+      faults_.insert(faults_.end(), part.faults().begin(), part.faults().end());
+      held_ns_ = reply.phase() == v1::Reply::PAUSED ? part.header().time_ns() : never;
+    });
   }
 
   void advance(std::int64_t time_ns, const std::optional<Timeline>& timeline = {}) {

@@ -37,7 +37,7 @@ struct Mapping {
 class BusReader {
  public:
   BusReader(Bus& bus, const std::string& file, const v1::Describe& run)
-      : bus_(bus), catalog_(*bus.database, file), run_(run) {}
+      : bus_(bus), catalog_(*bus.database, file), run_(run), values_(run) {}
 
   void read_sent(Section& section) {
     std::vector<const dbc::Message*> messages;
@@ -63,9 +63,7 @@ class BusReader {
     const std::vector<Catalog::Found> signals =
         catalog_.signals(catalog_.messages(entry.key.substr(0, dot)), entry.key.substr(dot + 1));
     const Mapping mapping(entry);
-    const VariableElements found = find_variable(mapping.text, run_);
-    if (!found.variable.is_writable())
-      throw InputError(in_quotes(found.variable.name()) + " is scripted, or a plant writes it");
+    const VariableElements found = find_writable_variable(mapping.text, run_);
     if (found.count != signals.size()) refuse_counts(signals.size(), mapping.text, found.count);
     for (std::uint32_t element = found.first; const Catalog::Found& one : signals) {
       bus_.received.emplace(
@@ -105,17 +103,15 @@ class BusReader {
                            Drafts& drafts, Section& section) const {
     const std::vector<Catalog::Found> signals = catalog_.signals(messages, entry.key);
     const Mapping mapping(entry);
-    const bool is_number =
-        trimmed(mapping.text).find_first_of("+-.0123456789") == 0 &&
-        std::ranges::none_of(run_.topics(), [&](const v1::TopicInfo& info) {
-          return mapping.text.starts_with(info.topic().substr(0, info.topic().size() - 1) + ".");
-        });
+    const std::size_t dot = mapping.text.find('.');
+    const bool is_number = trimmed(mapping.text).find_first_of("+-.0123456789") == 0 &&
+                           (dot == npos || !values_.has_sensor(mapping.text.substr(0, dot)));
     const bool is_label =
         std::ranges::all_of(
             signals,
             [&](const Catalog::Found& one) { return one.signal->labels.contains(mapping.text); }) &&
         std::ranges::count(run_.variables(), mapping.text, &v1::VariableInfo::name) == 0;
-    const Value value = is_number || is_label ? Value{} : find_value(mapping.text, run_);
+    const Value value = is_number || is_label ? Value{} : values_.find(mapping.text);
     if (value.elements.size() > 1 && value.elements.size() != signals.size())
       refuse_counts(signals.size(), mapping.text, value.elements.size());
     for (std::size_t i = 0; const Catalog::Found& one : signals) {
@@ -212,6 +208,7 @@ class BusReader {
   Bus& bus_;
   Catalog catalog_;
   const v1::Describe& run_;
+  ValueFinder values_;
   std::set<std::uint32_t> ranks_;
 };
 

@@ -20,7 +20,10 @@ std::string Catalog::remark(const Found& found, const std::string& cause) const 
 std::vector<const dbc::Message*> Catalog::messages(const std::string& pattern) const {
   std::vector<const dbc::Message*> found;
   std::set<std::string_view> seen;
-  for (const dbc::Message& message : database_.messages) {
+  const std::string start = pattern.substr(0, pattern.find_first_of("*?[\\"));
+  for (auto next = by_name_.lower_bound(start);
+       next != by_name_.end() && next->first.starts_with(start); ++next) {
+    const dbc::Message& message = *next->second;
     if (!matches(message.name, pattern)) continue;
     std::optional<dbc::Problem> problem = message.problem;
     if (!seen.insert(message.name).second)

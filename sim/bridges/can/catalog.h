@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "sim/formats/config/section.h"
@@ -18,7 +19,9 @@ class Catalog {
   };
 
   Catalog(const dbc::Database& database, std::string file)
-      : database_(database), file_(std::move(file)) {}
+      : database_(database), file_(std::move(file)) {
+    for (const dbc::Message& message : database.messages) by_name_.emplace(message.name, &message);
+  }
 
   /// A `*` stands for anything. They come in the order of the numbers that it stands for, or else
   /// of their ids.
@@ -39,6 +42,7 @@ class Catalog {
 
   const dbc::Database& database_;
   std::string file_;
+  std::multimap<std::string_view, const dbc::Message*> by_name_;
 };
 
 }  // namespace hilsense::bridges::can

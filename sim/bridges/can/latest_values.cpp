@@ -37,8 +37,7 @@ LatestValues::LatestValues(const Bus& bus, const v1::Describe& run) {
             std::max(schedule.period_ns(), static_cast<double>(info.late_after_ns()) * run.speed());
         sources_.push_back({info});
         topics_.push_back({readers[static_cast<std::size_t>(source.element->topic)], schedule,
-                           std::llround(schedule.period_ns() + late_ns),
-                           info.has_sensor() ? info.sensor() : name_of(info)});
+                           std::llround(schedule.period_ns() + late_ns), sensor_of(info)});
       }
       topics_[place->second].readings[key_of(*source.element)];
     }

@@ -9,9 +9,7 @@ Receiver::Receiver(const Bus& bus, const Session& session) : bus_(bus), session_
   if (bus.received.empty()) return;
   if (session.description.control_endpoint().empty())
     throw InputError("'receive' writes variables, so the run needs a control endpoint");
-  v1::Request status;
-  status.mutable_status();
-  control_.emplace(session.control()).call(status, [&] { return session.stop.load(); });
+  session.reach(control_.emplace(session.control()));
 }
 
 void Receiver::take(const Frame& frame) {

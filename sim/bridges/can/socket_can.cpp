@@ -20,7 +20,7 @@ namespace {
 class Interface final : public Port {
  public:
   Interface(const std::string& name, bool needs_fd)
-      : Port(Kind::udp, name),
+      : Port(Kind::datagram, name),
         socket_(socket(PF_CAN, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, CAN_RAW)) {
     const auto refuse = [&](std::string_view cause) {
       return InputError(fmt::format("cannot use the CAN interface {}: {}", in_quotes(name), cause));

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/bridges/gnss/calendar.h"
+#include "sim/base/text/utc.h"
 
 namespace hilsense::bridges {
 namespace {

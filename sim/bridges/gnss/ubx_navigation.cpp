@@ -1,5 +1,5 @@
 #include "sim/base/gps_time.h"
-#include "sim/bridges/gnss/calendar.h"
+#include "sim/base/text/utc.h"
 #include "sim/bridges/gnss/ubx.h"
 
 namespace hilsense::bridges::ubx {

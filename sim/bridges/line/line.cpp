@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 
 #include "kernels/host/host_clock.h"
+#include "sim/base/os/wait.h"
 
 namespace hilsense::bridges {
 namespace {
@@ -95,16 +96,14 @@ void Line::serve() {
   prctl(PR_SET_TIMERSLACK, 1);
   while (!is_closing_) {
     std::array<pollfd, 2> watched{{{port_->doorbell(), POLLIN, 0}, {alarm_.get(), POLLIN, 0}}};
-    timespec patience{0, tick_ns};
+    std::int64_t until_ns = host_now_ns() + tick_ns;
     if (peer_.is_open()) {
       const std::scoped_lock lock(mutex_);
       write_what_is_due();
       watched[0] = {peer_.get(), static_cast<short>(is_blocked_ ? POLLIN | POLLOUT : POLLIN), 0};
-      if (!is_blocked_)
-        patience.tv_nsec =
-            std::clamp<std::int64_t>(outbox_.next_due_ns() - host_now_ns(), 0, tick_ns);
+      if (!is_blocked_) until_ns = std::min(until_ns, outbox_.next_due_ns());
     }
-    ppoll(watched.data(), watched.size(), &patience, nullptr);
+    wait_for_any(watched, until_ns);
     if (eventfd_t rings = 0; watched[1].revents != 0) eventfd_read(alarm_.get(), &rings);
     const std::scoped_lock turn(reading_);
     if (!peer_.is_open()) {
@@ -119,7 +118,7 @@ void Line::serve() {
 void Line::meet_peer() {
   Descriptor peer = port_->meet_peer();
   if (!peer.is_open()) return;
-  if (port_->kind() != Port::Kind::udp) tell_("connected");
+  if (port_->kind() != Port::Kind::datagram) tell_("connected");
   const std::scoped_lock lock(mutex_);
   peer_ = std::move(peer);
 }
@@ -134,7 +133,7 @@ bool Line::read_peer() {
   const ssize_t size = read(peer_.get(), buffer.data(), buffer.size());
   if (size > 0) callbacks_.on_bytes({buffer.data(), static_cast<std::size_t>(size)});
   if (size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR))) return true;
-  if (port_->kind() != Port::Kind::udp) return false;
+  if (port_->kind() != Port::Kind::datagram) return false;
   const std::scoped_lock lock(mutex_);
   if (size < 0) count_refusal();
   return true;
@@ -156,7 +155,8 @@ void Line::write_what_is_due() {
   const std::int64_t now_ns = host_now_ns();
   for (ByteSpan due = outbox_.due(now_ns); !due.empty(); due = outbox_.due(now_ns)) {
     const ssize_t size = write(peer_.get(), due.data(), due.size());
-    const bool is_datagram_error = size < 0 && errno != EAGAIN && port_->kind() == Port::Kind::udp;
+    const bool is_datagram_error =
+        size < 0 && errno != EAGAIN && port_->kind() == Port::Kind::datagram;
     if (is_datagram_error && errno == ECONNREFUSED) {
       count_refusal();
       continue;

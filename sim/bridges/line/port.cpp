@@ -8,7 +8,7 @@ namespace hilsense::bridges {
 Port::Kind kind_of_port(std::string_view address) {
   const std::string lower = lower_case(address);
   if (lower.starts_with("tcp://")) return Port::Kind::tcp;
-  if (lower.starts_with("udp://")) return Port::Kind::udp;
+  if (lower.starts_with("udp://")) return Port::Kind::datagram;
   const bool is_path =
       lower.find('/') != std::string::npos && lower.find("://") == std::string::npos;
   if (lower == "pty" || lower.starts_with("pty:") || is_path) return Port::Kind::terminal;

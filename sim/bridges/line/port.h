@@ -11,7 +11,7 @@ namespace hilsense::bridges {
 
 class Port {
  public:
-  enum class Kind { tcp, udp, terminal };
+  enum class Kind { tcp, datagram, terminal };
 
   Port(Kind kind, std::string address) : kind_(kind), address_(std::move(address)) {}
   Port(const Port&) = delete;

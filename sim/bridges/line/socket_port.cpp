@@ -45,7 +45,7 @@ class TcpPort : public Port {
 class UdpPort : public Port {
  public:
   UdpPort(std::string address, Descriptor socket)
-      : Port(Kind::udp, std::move(address)), socket_(std::move(socket)) {}
+      : Port(Kind::datagram, std::move(address)), socket_(std::move(socket)) {}
 
   Descriptor meet_peer() override { return Descriptor(dup(socket_.get())); }
 

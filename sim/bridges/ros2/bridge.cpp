@@ -6,13 +6,10 @@
 #include "sim/base/text/utc.h"
 #include "sim/bridges/ros2/bulk_queue.h"
 #include "sim/bridges/ros2/messages/translation.h"
-#include "sim/wire/ros_topic.h"
 
 namespace hilsense::bridges {
 namespace ros2 {
 namespace {
-
-constexpr std::size_t most_dds_topics = 2000;
 
 /// Two seconds' worth, within a budget of memory.
 int depth_of(const Translation::Topic& topic, double speed) {
@@ -21,9 +18,9 @@ int depth_of(const Translation::Topic& topic, double speed) {
   return static_cast<int>(std::max(std::min(wanted, affordable), 2.0));
 }
 
-class Relay {
+class Bridge {
  public:
-  Relay(const Session& session, const Graph& graph)
+  Bridge(const Session& session, const Graph& graph)
       : session_(session),
         translation_(session.description, most_dds_topics),
         node_(graph.network, "hilsense") {
@@ -39,9 +36,7 @@ class Relay {
 
   void run() {
     if (!session_.await_peer([this] { return is_discovery_done(); })) return;
-    std::vector<Source> sources;
-    for (const v1::TopicInfo& info : session_.description.topics()) sources.push_back({info});
-    Subscription subscription = session_.subscribe(sources);
+    Subscription subscription = session_.subscribe_to_all();
     BulkQueue bulk([this, cdr = Cdr()](const Delivery& frame, std::int64_t zero_ns) mutable {
       translation_.convert(frame, zero_ns, cdr, emit_);
     });
@@ -108,37 +103,13 @@ class Relay {
   Node node_;
   std::vector<Publisher*> publishers_;  // by channel
   std::optional<Inbox> inbox_;
-  const Emit emit_ = std::bind_front(&Relay::send, this);
+  const Emit emit_ = std::bind_front(&Bridge::send, this);
   Cdr cdr_;
   std::uint32_t matches_ = 0;
   std::int64_t matched_ns_ = 0;
 };
 
 }  // namespace
-
-Graph Graph::read(Network network, Section& section, const v1::Describe& run) {
-  const Translation translation(run, most_dds_topics);
-  translation.raise_warnings();
-  Graph graph{std::move(network), {}, ""};
-  for (const auto& [topic, variable] : translation.commands()) {
-    const VariableElements target = find_variable(variable, run);
-    if (target.variable.is_writable()) graph.receipts[topic] = target;
-  }
-  section.entries({"receive", ""}, [&](const hilsense::Node& entry) {
-    const std::string topic = entry.key.substr(entry.key.starts_with('/') ? 1 : 0);
-    if (!is_ros_topic(topic))
-      throw InputError(in_quotes(entry.key) + " is no ROS name; " + std::string(ros_topic_rule));
-    if (!(graph.receipts[topic] = find_variable(scalar_of(entry), run)).variable.is_writable())
-      throw InputError(in_quotes(entry.scalar) + " is scripted, or a plant writes it");
-    return entry.scalar;
-  });
-  graph.summary = fmt::format(
-      "{} topics on domain {}, on {}", translation.topics().size(), graph.network.domain,
-      graph.network.interface.empty() ? "loopback" : graph.network.interface);
-  for (const auto& [topic, target] : graph.receipts)
-    graph.summary += fmt::format("; /{} writes {}", topic, printable(target.variable.name()));
-  return graph;
-}
 
 }  // namespace ros2
 
@@ -147,9 +118,9 @@ void bridge_ros2(const Session& session, const ros2::Graph& graph) {
     throw InputError(fmt::format("/{} writes a variable, so the run needs a control endpoint",
                                  graph.receipts.begin()->first));
   }
-  ros2::Relay relay(session, graph);
+  ros2::Bridge bridge(session, graph);
   session.tell(graph.summary);
-  relay.run();
+  bridge.run();
 }
 
 }  // namespace hilsense::bridges

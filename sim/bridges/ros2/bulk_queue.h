@@ -13,20 +13,20 @@ namespace hilsense::bridges::ros2 {
 /// Has large frames dealt with on another thread, so that small ones do not wait behind them.
 class BulkQueue {
  public:
-  using Work = std::function<void(const Delivery& frame, std::int64_t time_zero_ns)>;
+  using Work = std::function<void(const Delivery& frame, std::int64_t start_unix_ns)>;
 
   explicit BulkQueue(Work work)
       : worker_(std::async(std::launch::async, &BulkQueue::serve, this, std::move(work))) {}
   ~BulkQueue() { close(); }
 
   /// With no room, it waits if it `is_lossless`, and otherwise drops the oldest frame.
-  void add(Delivery frame, std::int64_t time_zero_ns, bool is_lossless) {
+  void add(Delivery frame, std::int64_t start_unix_ns, bool is_lossless) {
     constexpr std::size_t most_bytes = 128'000'000;
     std::unique_lock lock(mutex_);
     if (is_lossless) changed_.wait(lock, [&] { return bytes_ < most_bytes || is_closed_; });
     for (; bytes_ >= most_bytes; ++dropped_) pop();
     bytes_ += frame.bytes.size();
-    frames_.emplace_back(std::move(frame), time_zero_ns);
+    frames_.emplace_back(std::move(frame), start_unix_ns);
     changed_.notify_all();
   }
 

@@ -22,15 +22,7 @@ std::string_view usual_type(const VariableElements& target) {
 
 Inbox::Inbox(Node& node, Receipts receipts, const Session& session)
     : node_(node), receipts_(std::move(receipts)), session_(session) {
-  if (!receipts_.empty()) {
-    v1::Request status;
-    status.mutable_status();
-    try {
-      control_.emplace(session.control()).call(status, [&] { return session.stop.load(); });
-    } catch (const std::runtime_error& silence) {
-      throw std::runtime_error(session.explain_control(silence));
-    }
-  }
+  if (!receipts_.empty()) session.reach(control_.emplace(session.control()));
   for (const auto& [topic, target] : receipts_) subscribe(topic, usual_type(target), true);
   thread_ = std::jthread([this](const std::stop_token& stop) {
     set_up_thread("ros2 inbox");

@@ -2,11 +2,9 @@
 #include <utility>
 
 #include "kernels/host/host_clock.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/base/text/strings.h"
 #include "sim/client/api/client_options.h"
 #include "sim/client/api/run_search.h"
-#include "sim/client/loss_counter.h"
 #include "sim/client/subscriber.h"
 #include "sim/wire/topics.h"
 
@@ -18,7 +16,6 @@ struct Client::Parts {
   bool follows_restarts;
   v1::Describe description{};
   std::unique_ptr<Subscriber> subscriber{};
-  std::vector<LossCounter> losses{};
   std::unique_ptr<RunSearch> search{};
 
   /// False if there is none yet, and it may not wait.
@@ -31,18 +28,9 @@ struct Client::Parts {
     };
     if (std::ranges::none_of(found.topics(), is_taken))
       throw InputError("there is no topic " + in_quotes(prefix));
-    subscriber =
-        std::make_unique<Subscriber>(connection, found, prefix, std::to_string(unique_id()));
+    subscriber = std::make_unique<Subscriber>(connection, found, SubscriberOptions{prefix});
     description = std::move(found);
-    losses.assign(description.topics().size(), {});
     return true;
-  }
-
-  void note(const Delivery& delivery) {
-    if (delivery.topic == topics::describe) delivery.parse_into(description);
-    const std::optional<v1::End>& end = subscriber->end();
-    for (int i = 0; end && i < std::min(end->topics_size(), static_cast<int>(losses.size())); ++i)
-      losses[i].end_at(end->topics(i).sent());
   }
 };
 
@@ -76,11 +64,8 @@ std::optional<Received> Client::receive(bool waits) {
     std::optional<Delivery> delivery = subscriber.receive(waits);
     if (!delivery && !waits) return std::nullopt;
     if (!delivery) continue;
-    if (delivery->topic_index < 0) {
-      parts_->note(*delivery);
-      continue;
-    }
-    parts_->losses[static_cast<std::size_t>(delivery->topic_index)].add(delivery->header.sequence);
+    if (delivery->topic == topics::describe) delivery->parse_into(parts_->description);
+    if (delivery->topic_index < 0) continue;
     Received frame;
     frame.topic_ = delivery->topic;
     frame.received_ns_ = delivery->received_ns;
@@ -102,10 +87,6 @@ std::map<std::string, Received> Client::newest() {
   return latest;
 }
 
-std::uint64_t Client::lost() const {
-  std::uint64_t total = 0;
-  for (const LossCounter& topic : parts_->losses) total += topic.lost();
-  return total;
-}
+std::uint64_t Client::lost() const { return parts_->subscriber->lost(); }
 
 }  // namespace hilsense

@@ -20,6 +20,7 @@ struct Control::Parts {
   ControlClient client;
   v1::Request step{};  // whose memory each step reuses
   v1::Request stream{};
+  bool takes_writes = false;
 
   template <class Fill>
   v1::Reply call(Fill fill) {
@@ -58,6 +59,10 @@ v1::Reply Control::step(std::chrono::nanoseconds duration, std::span<const v1::S
 
 v1::Reply Control::step(std::chrono::nanoseconds duration, std::span<const v1::State> states,
                         const VariableValues& variables) {
+  if (!variables.empty() && !parts_->takes_writes) {
+    set({});  // a simulator without variables refuses that, but would ignore a step's writes
+    parts_->takes_writes = true;
+  }
   v1::Step& step = *parts_->step.mutable_step();
   step.Clear();
   step.set_duration_ns(duration.count());

@@ -89,7 +89,7 @@ class Client {
   /// lost.
   std::map<std::string, Received> newest();
 
-  /// The frames of this run that the transport has lost, from each topic's first that arrived.
+  /// The frames of this run that the transport has lost, since this client joined it.
   std::uint64_t lost() const;
   /// Absent until the run has ended.
   const std::optional<v1::End>& end() const;

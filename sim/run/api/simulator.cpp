@@ -26,9 +26,8 @@ RunOptions run_options_from(const SimulatorOptions& given, const Plan& plan) {
   options.speed = given.lockstep ? 0 : given.speed;
   options.is_lockstep = given.lockstep;
   options.wait_for = given.wait_for;
-  options.duration_ns = plan.end_ns;
-  if (given.duration)
-    options.duration_ns = std::min(given.duration->count(), plan.end_ns.value_or(never));
+  if (given.duration) options.duration_ns = given.duration->count();
+  options.duration_ns = plan.shortened(options.duration_ns);
   return options;
 }
 

@@ -60,7 +60,7 @@ v1::End run_for(const Plan& plan, RunOptions options, const Backend& backend, Tr
 /// From time zero until the subscriber has the last frame.
 std::int64_t time_to_receive(const ConnectOptions& connection, const std::atomic<bool>& stop) {
   v1::Describe description = discover(connection, stop);
-  Subscriber subscriber(connection, description, "", "fit");
+  Subscriber subscriber(connection, description);
   std::int64_t last_ns = 0;
   while (!subscriber.is_over() && !stop) {
     const std::optional<Delivery> delivery = subscriber.receive();

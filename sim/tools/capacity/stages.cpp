@@ -54,7 +54,7 @@ class Outflow {
     endpoint_.open();
     subscriber_.emplace(
         ConnectOptions{endpoint_.address(), stage_patience_ns, own_keys(plan), {}, transport},
-        description, "", "stages");
+        description);
     while (!run_.barrier.is_open()) receive(false);
   }
 

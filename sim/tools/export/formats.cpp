@@ -40,7 +40,7 @@ void export_csv(const ExportJob& job) {
 void export_mdf(const ExportJob& job) {
   v1::Describe run = describe_plan(job.plan);
   if (!run.has_start_time_unix_ns()) run.set_start_time_unix_ns(unix_now_ns());
-  recording::MdfSink::Layout layout(run);
+  recording::MdfLayout layout(run);
   SensorGroup sensors = all_sensors(job.plan);
   std::erase_if(sensors, [](const SensorPlan* sensor) { return sensor->program.rays.exists(); });
   if (sensors.empty()) throw InputError("the file has no sensor that MDF can hold");

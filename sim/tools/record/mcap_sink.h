@@ -20,7 +20,7 @@ class McapSink final : public Sink {
   void finish(const v1::Describe& run) override;
 
  private:
-  /// Writes the description, unless it has. `first` is the first frame, if there is one.
+  /// Writes the description. `first` is the first frame, if there is one.
   void begin(v1::Describe run, const Delivery* first = nullptr);
   /// At the time of the latest frame.
   void write(const Delivery& delivery);

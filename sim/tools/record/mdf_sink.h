@@ -3,7 +3,7 @@
 #include <map>
 
 #include "hilsense/v1/actuators.pb.h"
-#include "sim/formats/mdf/writer.h"
+#include "sim/tools/record/mdf_layout.h"
 #include "sim/tools/record/sink.h"
 #include "sim/wire/schedule.h"
 #include "sim/wire/value.h"
@@ -14,20 +14,8 @@ namespace hilsense::recording {
 /// and actuators; and an event for each fault.
 class MdfSink final : public Sink {
  public:
-  /// The groups of a file, which can be judged before it is made.
-  struct Layout {
-    /// Warns of topics that it leaves out. Throws InputError if there are too many channels.
-    explicit Layout(const v1::Describe& run);
-
-    std::vector<mdf::Group> groups;
-    std::vector<std::optional<std::size_t>> of_topics;
-    std::map<std::string, std::size_t> of_platforms;
-    std::map<std::string, std::size_t> of_variables;
-    std::optional<std::size_t> of_actuators;
-  };
-
   /// The file must outlive it.
-  MdfSink(const v1::Describe& run, Layout layout, mcap::OutputFile& file);
+  MdfSink(const v1::Describe& run, MdfLayout layout, mcap::OutputFile& file);
 
   void take(const Delivery& delivery, const v1::Describe& run) override;
   void add_frame(std::size_t topic, const FrameHeader& header, std::span<const Numbers> arrays,
@@ -39,7 +27,7 @@ class MdfSink final : public Sink {
   void add_journal(const v1::Journal& journal, const v1::Describe& run);
   void add_write(const v1::Write& write, const v1::Describe& run);
 
-  Layout layout_;
+  MdfLayout layout_;
   mdf::Writer writer_;
   std::vector<SampleReader> readers_;
   std::vector<FrameSchedule> schedules_;

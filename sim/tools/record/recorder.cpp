@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "kernels/host/host_clock.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/base/text/strings.h"
 #include "sim/base/warnings.h"
 #include "sim/client/dated_subscriber.h"
@@ -23,14 +22,10 @@ bool Format::is_mdf() const { return lower_case(path.extension().string()) == ".
 
 Recorder::Recorder(v1::Describe description, const Format& format, const ConnectOptions& connection,
                    const ConnectOptions& control)
-    : description_(std::move(description)),
-      counts_(static_cast<std::size_t>(description_.topics_size())) {
-  // Having come before time zero, it is owed every frame, even of a topic that it never hears.
-  if (!description_.has_time_zero_ns()) std::ranges::fill(counts_, TopicCount{0});
+    : description_(std::move(description)) {
   open(format);
   if (description_.has_journal() && !format.is_ros2) follow_journal(control);
-  subscriber_ =
-      std::make_unique<Subscriber>(connection, description_, "", std::to_string(unique_id()));
+  subscriber_ = std::make_unique<Subscriber>(connection, description_);
 }
 
 void Recorder::open(const Format& format) {
@@ -38,7 +33,7 @@ void Recorder::open(const Format& format) {
     return *(file_ = std::make_unique<mcap::OutputFile>(format.path, format.may_replace));
   };
   if (format.is_mdf()) {
-    MdfSink::Layout layout(description_);
+    MdfLayout layout(description_);
     sink_ = std::make_unique<MdfSink>(description_, std::move(layout), make_file());
     return;
   }
@@ -64,15 +59,10 @@ void Recorder::record(const std::atomic<bool>& stop) {
   try {
     DatedSubscriber dated(*subscriber_, description_);
     std::int64_t flushed_ns = host_now_ns();
-    std::int64_t polled_ns = 0;
     while (!stop && !dated.is_over() && !sink_->has_failed()) {
       if (const std::optional<Delivery> delivery = dated.receive()) take(*delivery);
-      const std::int64_t now_ns = host_now_ns();
-      if (journal_ && now_ns - polled_ns > millisecond) {
-        while (const std::optional<v1::Reply> reply = journal_->poll()) take(reply->journal());
-        polled_ns = now_ns;
-      }
-      if (now_ns - flushed_ns < flush_interval_ns) continue;
+      if (journal_) journal_->drain_seldom(take_part_);
+      if (host_now_ns() - flushed_ns < flush_interval_ns) continue;
       sink_->flush();
       flushed_ns = host_now_ns();
     }
@@ -93,16 +83,11 @@ void Recorder::take(const v1::Journal& part) {
 
 void Recorder::take(const Delivery& delivery) {
   if (delivery.topic_index >= 0) {
-    TopicCount& count = counts_[static_cast<std::size_t>(delivery.topic_index)];
-    if (!count.first_sequence) count.first_sequence = delivery.header.sequence;
-    if (!joined_ns_ && count.first_sequence > 0U) joined_ns_ = delivery.header.time_ns;
-    count.reach(delivery.header.sequence);
-    ++count.received;
-  } else if (v1::End end; delivery.topic == topics::end && delivery.parse_into(end)) {
-    for (int i = 0; i < std::min(end.topics_size(), description_.topics_size()); ++i)
-      counts_[static_cast<std::size_t>(i)].reach(end.topics(i).sent());
-    while (const std::optional<v1::Reply> reply = journal_ ? journal_->await_rest() : std::nullopt)
-      take(reply->journal());
+    const LossCounter& count =
+        subscriber_->counts()[static_cast<std::size_t>(delivery.topic_index)];
+    if (!joined_ns_ && count.first() > 0) joined_ns_ = delivery.header.time_ns;
+  } else if (delivery.topic == topics::end && journal_) {
+    journal_->finish(take_part_);
   }
   sink_->take(delivery, description_);
 }

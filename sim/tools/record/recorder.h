@@ -10,19 +10,6 @@
 
 namespace hilsense::recording {
 
-/// What became of the frames that a topic sent while the recorder was there.
-struct TopicCount {
-  std::optional<std::uint64_t> first_sequence;  // unknown until a frame comes, in mid-run
-  std::uint64_t received = 0;
-  std::uint64_t lost = 0;
-
-  /// The publisher has sent that many frames.
-  void reach(std::uint64_t sent) {
-    if (first_sequence && sent >= *first_sequence + received)
-      lost = sent - *first_sequence - received;
-  }
-};
-
 struct Format {
   /// An MDF file if it ends in .mf4, and otherwise an MCAP file.
   std::filesystem::path path;
@@ -33,7 +20,7 @@ struct Format {
   bool is_mdf() const;
 };
 
-/// Writes what a subscriber receives, and counts what it does not.
+/// Writes what a subscriber receives.
 class Recorder {
  public:
   /// Makes the file, and subscribes. If `control` is silent, it warns and goes on without the
@@ -46,8 +33,6 @@ class Recorder {
   void record(const std::atomic<bool>& stop);
 
   const Subscriber& subscriber() const { return *subscriber_; }
-  /// For each topic of the description.
-  const std::vector<TopicCount>& counts() const { return counts_; }
   std::uint64_t lost_journal_parts() const { return journal_ ? journal_->lost() : 0; }
   /// The simulated time of the first frame, if the run had already sent others.
   std::optional<std::int64_t> joined_ns() const { return joined_ns_; }
@@ -63,8 +48,8 @@ class Recorder {
   std::unique_ptr<mcap::OutputFile> file_;
   std::unique_ptr<Sink> sink_;
   std::optional<JournalFollower> journal_;
+  JournalFollower::Take take_part_ = [this](const v1::Reply& reply) { take(reply.journal()); };
   std::unique_ptr<Subscriber> subscriber_;
-  std::vector<TopicCount> counts_;
   std::optional<std::int64_t> joined_ns_;
 };
 

@@ -39,19 +39,19 @@ class Ros2Translator final : public Translator {
       emit(channel_ids_[channel], message);
     };
     if (delivery.topic_index >= 0) {
-      translation_.convert(delivery, time_zero_ns_, cdr_, write);
-      translation_.tick(delivery, time_zero_ns_, cdr_, write);
+      translation_.convert(delivery, start_unix_ns_, cdr_, write);
+      translation_.tick(delivery, start_unix_ns_, cdr_, write);
     } else if (v1::Describe description;
                delivery.topic == topics::describe && delivery.parse_into(description)) {
-      time_zero_ns_ = log_time_zero(description);
-      translation_.send_static_transforms(time_zero_ns_, cdr_, write);
+      start_unix_ns_ = log_time_zero(description);
+      translation_.send_static_transforms(start_unix_ns_, cdr_, write);
     }
   }
 
  private:
   ros2::Translation translation_;
   std::vector<std::uint16_t> channel_ids_;
-  std::int64_t time_zero_ns_ = 0;
+  std::int64_t start_unix_ns_ = 0;
   ros2::Cdr cdr_;
 };
 

@@ -11,35 +11,31 @@
 
 namespace hilsense {
 
-LiveTable::LiveTable(const v1::Describe& description)
+LiveTable::LiveTable(const v1::Describe& description, const std::vector<LossCounter>& losses)
     : shares_clock_(description.clock_id() == clock_id()) {
   for (const v1::TopicInfo& info : description.topics())
-    rows_.push_back({printable(info.topic()), second + 2 * info.late_after_ns()});
+    rows_.push_back(
+        {printable(info.topic()), second + 2 * info.late_after_ns(), losses[rows_.size()]});
 }
 
 void LiveTable::add(const Delivery& delivery) {
   if (delivery.topic_index >= 0) {
     Row& row = rows_[static_cast<std::size_t>(delivery.topic_index)];
     row.heard_ns = delivery.received_ns;
-    row.loss.add(delivery.header.sequence);
     row.current.frames_over_time.add(seconds(delivery.received_ns),
                                      static_cast<double>(row.loss.received()));
     row.current.lateness.add((shares_clock_ ? delivery.received_ns : delivery.header.sent_ns) -
                              delivery.header.due_ns);
   } else if (v1::Stats stats; delivery.topic == topics::stats && delivery.parse_into(stats)) {
-    note_counts(stats.topics(), false);
+    note_counts(stats.topics());
   } else if (v1::End end; delivery.topic == topics::end && delivery.parse_into(end)) {
-    note_counts(end.topics(), true);
+    note_counts(end.topics());
   }
 }
 
-void LiveTable::note_counts(const google::protobuf::RepeatedPtrField<v1::TopicCounts>& counts,
-                            bool is_final) {
-  for (int i = 0; i < std::min(counts.size(), static_cast<int>(rows_.size())); ++i) {
-    Row& row = rows_[static_cast<std::size_t>(i)];
-    row.counts = counts[i];
-    if (is_final) row.loss.end_at(row.counts.sent());
-  }
+void LiveTable::note_counts(const google::protobuf::RepeatedPtrField<v1::TopicCounts>& counts) {
+  for (int i = 0; i < std::min(counts.size(), static_cast<int>(rows_.size())); ++i)
+    rows_[static_cast<std::size_t>(i)].counts = counts[i];
 }
 
 Grid LiveTable::take(std::int64_t now_ns) {

@@ -2,9 +2,11 @@
 
 #include <vector>
 
+#include <hilsense/v1/run.pb.h>
+
 #include "sim/base/text/format.h"
+#include "sim/client/delivery.h"
 #include "sim/client/loss_counter.h"
-#include "sim/client/subscriber.h"
 #include "sim/tools/timing/histogram.h"
 #include "sim/tools/timing/line_fit.h"
 
@@ -13,7 +15,8 @@ namespace hilsense {
 /// Each topic's recent rate and lateness, and its totals.
 class LiveTable {
  public:
-  explicit LiveTable(const v1::Describe& description);
+  /// The counts are those of its subscriber, which must outlive it.
+  LiveTable(const v1::Describe& description, const std::vector<LossCounter>& losses);
 
   void add(const Delivery& delivery);
   /// The table as it stands. Each topic with enough new frames then starts a new interval.
@@ -28,15 +31,14 @@ class LiveTable {
   struct Row {
     std::string topic;
     std::int64_t patience_ns;
+    const LossCounter& loss;
     std::int64_t heard_ns = 0;
-    LossCounter loss{};
     v1::TopicCounts counts{};
     Interval current{};
     Interval shown{};
   };
 
-  void note_counts(const google::protobuf::RepeatedPtrField<v1::TopicCounts>& counts,
-                   bool is_final);
+  void note_counts(const google::protobuf::RepeatedPtrField<v1::TopicCounts>& counts);
 
   bool shares_clock_;
   std::vector<Row> rows_;

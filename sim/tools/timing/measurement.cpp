@@ -6,7 +6,6 @@
 #include "sim/base/errors.h"
 #include "sim/base/os/child.h"
 #include "sim/base/os/clock_id.h"
-#include "sim/base/os/unique_id.h"
 #include "sim/wire/address.h"
 #include "sim/wire/topics.h"
 
@@ -16,10 +15,10 @@ namespace {
 /// Feeds a subscriber's messages to one meter for each topic.
 class Probe {
  public:
-  Probe(const ConnectOptions& connection, v1::Describe description, const std::string& client_id,
-        std::optional<std::int64_t> duration_ns)
+  Probe(const ConnectOptions& connection, v1::Describe description,
+        std::optional<std::int64_t> duration_ns, const SubscriberOptions& options = {})
       : description_(paced(std::move(description))),
-        subscriber_(connection, description_, "", client_id),
+        subscriber_(connection, description_, options),
         duration_ns_(duration_ns) {
     for (const v1::TopicInfo& info : description_.topics())
       meters_.emplace_back(info, description_.speed(), shares_clock());
@@ -122,23 +121,16 @@ class Probe {
 Measurement measure_attached(const ConnectOptions& connection,
                              std::optional<std::int64_t> duration_ns,
                              const std::atomic<bool>& stop) {
-  Probe probe(connection, discover(connection, stop), std::to_string(unique_id()), duration_ns);
+  Probe probe(connection, discover(connection, stop), duration_ns);
   while (!stop && !probe.is_run_over() && !probe.has_seen_enough()) probe.step();
-  return probe.result();
-}
-
-Measurement measure_waiting_run(const ConnectOptions& connection, const std::atomic<bool>& stop) {
-  Probe probe(connection, discover(connection, stop), std::to_string(unique_id()), std::nullopt);
-  probe.begin_at(0);
-  while (!stop && !probe.is_run_over()) probe.step();
   return probe.result();
 }
 
 Measurement measure_own_run(std::vector<std::string> run_arguments, ConnectOptions connection,
                             const std::atomic<bool>& stop) {
-  const std::string client_id = std::to_string(unique_id());
+  const SubscriberOptions client;
   run_arguments.insert(run_arguments.begin(),
-                       {"run", "--print-endpoint", "--await-client=" + client_id});
+                       {"run", "--print-endpoint", "--await-client=" + client.client_id});
   const std::int64_t began_ns = host_now_ns();
   Child publisher(std::move(run_arguments));
   const std::optional<std::string> endpoint = publisher.read_line();
@@ -146,7 +138,7 @@ Measurement measure_own_run(std::vector<std::string> run_arguments, ConnectOptio
 
   const std::int64_t start_up_ns = host_now_ns() - began_ns;
   connection.endpoint = reachable_endpoint(*endpoint, "");
-  Probe probe(connection, discover(connection, stop), client_id, std::nullopt);
+  Probe probe(connection, discover(connection, stop), std::nullopt, client);
   probe.begin_at(0);
   while (!stop && !probe.is_run_over()) probe.step();
   if (!probe.is_run_over()) publisher.interrupt();

@@ -32,9 +32,6 @@ Measurement measure_attached(const ConnectOptions& connection,
                              std::optional<std::int64_t> duration_ns,
                              const std::atomic<bool>& stop);
 
-/// Measures all of a run that holds its time zero for one subscriber.
-Measurement measure_waiting_run(const ConnectOptions& connection, const std::atomic<bool>& stop);
-
 /// The publisher ended before it could be measured, and has said why itself.
 struct PublisherRefused : std::runtime_error {
   explicit PublisherRefused(int exit_status)

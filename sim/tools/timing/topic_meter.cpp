@@ -22,15 +22,16 @@ TopicMeter::TopicMeter(const v1::TopicInfo& info, double speed, bool shares_cloc
 void TopicMeter::limit_to(std::int64_t from_ns, std::optional<std::int64_t> until_ns) {
   next_frame_ = first_frame_ = schedule_.frames_begun_before(from_ns);
   if (until_ns) end_frame_ = schedule_.frames_begun_before(*until_ns);
-  if (first_frame_ == 0) injected_before_ = next_sequence_ = 0;
+  if (first_frame_ == 0) {
+    injected_before_ = 0;
+    transport_ = LossCounter::from_zero();
+  }
   is_complete_ = end_frame_ && first_frame_ >= *end_frame_;
 }
 
 void TopicMeter::add(const FrameHeader& header, std::int64_t received_ns) {
   const std::int64_t frame = header.sample_index / schedule_.block;
-  const std::uint64_t skipped =
-      header.sequence - std::min(header.sequence, next_sequence_.value_or(header.sequence));
-  next_sequence_ = header.sequence + 1;
+  const std::uint64_t skipped = transport_.add(header.sequence);
   longest_delay_ns_ = std::max(longest_delay_ns_, header.delay_ns);
   if (frame < first_frame_ && next_frame_ == first_frame_)
     injected_before_ = std::max(injected_before_.value_or(0), header.injected_losses);
@@ -104,7 +105,8 @@ TopicTiming TopicMeter::after_end(const v1::TopicCounts& counts, bool was_cut_sh
   TopicTiming timing = summary(was_cut_short ? std::min(planned, produced) : planned, counts);
   if (!is_complete()) {
     const std::uint64_t unheard =
-        counts.sent() - std::min(counts.sent(), next_sequence_.value_or(0));
+        LossCounter(transport_.received() > 0 ? transport_ : LossCounter::from_zero())
+            .end_at(counts.sent());
     timing.lost_in_transport = std::min(timing.lost_in_transport + unheard, timing.lost());
   }
   return timing;

@@ -5,6 +5,7 @@
 
 #include <hilsense/v1/run.pb.h>
 
+#include "sim/client/loss_counter.h"
 #include "sim/tools/timing/histogram.h"
 #include "sim/tools/timing/history.h"
 #include "sim/tools/timing/line_fit.h"
@@ -86,7 +87,7 @@ class TopicMeter {
   std::int64_t awaited_ = 0;
   bool is_complete_ = false;
   std::int64_t longest_delay_ns_ = 0;
-  std::optional<std::uint64_t> next_sequence_;
+  LossCounter transport_;
   std::optional<std::uint64_t> injected_before_;  // the next frame
   std::uint32_t pace_changes_ = 0;
   v1::TopicCounts counts_;

@@ -6,6 +6,7 @@
 
 #include "kernels/host/host_clock.h"
 #include "sim/base/text/strings.h"
+#include "sim/transport/start_barrier.h"
 #include "sim/transport/zmq/lend.h"
 #include "sim/transport/zmq/retry.h"
 #include "sim/wire/address.h"
@@ -26,9 +27,8 @@ void configure(zmq::socket_t& socket, const Publisher::Settings& settings) {
 
 }  // namespace
 
-Publisher::Publisher(Settings settings, StartBarrier& barrier)
+Publisher::Publisher(Settings settings)
     : settings_(std::move(settings)),
-      barrier_(barrier),
       bound_(zmq::socket_type::xpub, settings_.endpoint, settings_.keys,
              [this](zmq::socket_t& socket) { configure(socket, settings_); }),
       socket_(bound_.socket()),
@@ -133,7 +133,7 @@ void Publisher::take_subscriptions() {
     if (prefix.starts_with(topics::run) && descriptor >= 0)
       connection.is_of_another_run = prefix != StartBarrier::run_marker(settings_.run_id);
     if (topics::describe.starts_with(prefix)) notices_[topics::describe].is_owed = true;
-    if (!connection.is_of_another_run) barrier_.on_subscription(prefix, matches_a_topic);
+    if (!connection.is_of_another_run) settings_.on_subscription(prefix, matches_a_topic);
   }
 }
 

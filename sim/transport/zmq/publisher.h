@@ -9,7 +9,6 @@
 
 #include "kernels/host/host_clock.h"
 #include "sim/base/warnings.h"
-#include "sim/transport/start_barrier.h"
 #include "sim/transport/zmq/bound_socket.h"
 #include "sim/transport/zmq/connections.h"
 
@@ -27,10 +26,12 @@ class Publisher {
     std::uint64_t run_id = 0;
     Warn warn = [](const std::string& /*warning*/) {};
     /// Told when a topic gets its first subscriber, and when it loses its last.
-    std::function<void(std::uint32_t topic, bool is_wanted)> on_demand{};
+    std::function<void(std::uint32_t topic, bool is_wanted)> on_demand = [](auto, auto) {};
+    /// Told of each subscription, unless its client has joined another run.
+    std::function<void(std::string_view prefix, bool matches_a_topic)> on_subscription{};
   };
 
-  Publisher(Settings settings, StartBarrier& barrier);
+  explicit Publisher(Settings settings);
 
   const std::string& endpoint() const { return bound_.endpoint(); }
 
@@ -81,7 +82,6 @@ class Publisher {
   void review_wait();
 
   Settings settings_;
-  StartBarrier& barrier_;
   BoundSocket bound_;
   zmq::socket_t& socket_;
 

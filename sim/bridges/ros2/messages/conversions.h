@@ -28,14 +28,14 @@ struct Context {
   const v1::TopicInfo& info;
   const FrameSchedule& schedule;
   const std::vector<Instance>& instances;
-  std::int64_t time_zero_ns;
+  std::int64_t start_unix_ns;
   Cdr& cdr;
   const Emit& emit;
 
   /// UTC by the sensor's own clock, of a sample of the frame's block.
   std::int64_t stamp_ns(std::int64_t sample) const {
     const std::int64_t first = delivery.header.sample_index;
-    return time_zero_ns + delivery.header.stamp_ns + schedule.clock.time_ns(first + sample) -
+    return start_unix_ns + delivery.header.stamp_ns + schedule.clock.time_ns(first + sample) -
            schedule.clock.time_ns(first);
   }
 

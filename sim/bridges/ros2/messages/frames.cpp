@@ -28,13 +28,25 @@ std::string allowed(std::string_view part) {
   return result;
 }
 
-/// The topic, less the number that a part of a split sensor ends with.
-std::string sensor_of(const v1::TopicInfo& info) {
-  const std::string name = info.topic().substr(0, info.topic().size() - 1);
-  const std::size_t slash = name.rfind('/');
-  const bool is_part =
-      slash != std::string::npos && std::ranges::all_of(name.substr(slash + 1), is_digit);
-  return is_part ? name.substr(0, slash) : name;
+/// Older descriptions lack `sensor`. A part of a split sensor ends in a number, and some part
+/// begins past the first instance.
+std::map<std::string, std::string> sensors_by_topic(const v1::Describe& run) {
+  const auto stem_of = [](const std::string& name) {
+    const std::size_t slash = name.rfind('/');
+    const bool is_numbered =
+        slash != std::string::npos && std::ranges::all_of(name.substr(slash + 1), is_digit);
+    return is_numbered ? name.substr(0, slash) : name;
+  };
+  std::set<std::string> split;
+  for (const v1::TopicInfo& info : run.topics()) {
+    if (info.first_instance() > 0) split.insert(stem_of(name_of(info)));
+  }
+  std::map<std::string, std::string> sensors;
+  for (const v1::TopicInfo& info : run.topics()) {
+    const std::string stem = stem_of(name_of(info));
+    sensors[info.topic()] = !info.has_sensor() && split.contains(stem) ? stem : sensor_of(info);
+  }
+  return sensors;
 }
 
 }  // namespace
@@ -49,9 +61,10 @@ std::string Names::claim(std::string_view wanted) {
   return name;
 }
 
-FrameTree::FrameTree(const v1::Describe& description, Names& names) : names_(names) {
+FrameTree::FrameTree(const v1::Describe& description, Names& names)
+    : names_(names), sensors_(sensors_by_topic(description)) {
   for (const v1::TopicInfo& info : description.topics()) {
-    std::uint32_t& instances = instances_[sensor_of(info)];
+    std::uint32_t& instances = instances_[sensors_.at(info.topic())];
     instances = std::max(instances, info.first_instance() + info.count());
     if (moves_a_platform(info)) members_[info.platform()] += info.count();
     names_.reserve(info.ros().frame());
@@ -86,7 +99,7 @@ bool FrameTree::moves_a_platform(const v1::TopicInfo& info) {
 
 std::string FrameTree::own_name(const std::string& given, const v1::TopicInfo& info,
                                 std::optional<std::uint32_t> instance) const {
-  if (instances_.at(sensor_of(info)) == (instance ? 1 : info.count())) return given;
+  if (instances_.at(sensors_.at(info.topic())) == (instance ? 1 : info.count())) return given;
   return fmt::format("{}/n{}", given, info.first_instance() + instance.value_or(0));
 }
 
@@ -104,8 +117,8 @@ std::string FrameTree::mount(const v1::TopicInfo& info, std::uint32_t instance,
   }
   const std::uint64_t members = known == members_.end() ? 1 : known->second;
   const std::string base = base_link(
-      platform,
-      static_cast<std::uint32_t>(number * members / std::max(instances_.at(sensor_of(info)), 1U)));
+      platform, static_cast<std::uint32_t>(number * members /
+                                           std::max(instances_.at(sensors_.at(info.topic())), 1U)));
   const Pose mount = pose_of(info.mount());
   const Pose optical = mount * Pose{{}, from_roll_pitch_yaw({-pi / 2, 0, -pi / 2})};
   if (const std::string& given = info.ros().frame(); !given.empty())

@@ -65,6 +65,7 @@ class FrameTree {
   std::string mount_as(const std::string& frame, const Place& place, const v1::TopicInfo& info);
 
   Names& names_;
+  std::map<std::string, std::string> sensors_;  // by topic
   std::set<std::string> driven_;
   std::map<std::string, std::uint32_t> members_;    // of each platform that publishes its truth
   std::map<std::string, std::uint32_t> instances_;  // of each sensor, over all of its topics

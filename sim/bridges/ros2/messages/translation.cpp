@@ -146,28 +146,28 @@ std::vector<std::uint16_t> Translation::channels_of(int topic_index) const {
   return channels;
 }
 
-void Translation::send_static_transforms(std::int64_t time_zero_ns, Cdr& cdr,
+void Translation::send_static_transforms(std::int64_t start_unix_ns, Cdr& cdr,
                                          const Emit& emit) const {
   cdr.restart().add(static_cast<std::uint32_t>(tree_.links().size()));
   for (const Link& link : tree_.links())
-    cdr.header(time_zero_ns, link.parent).add(link.child, link.pose.position, link.pose.rotation);
+    cdr.header(start_unix_ns, link.parent).add(link.child, link.pose.position, link.pose.rotation);
   emit(static_channel_, cdr.bytes());
 }
 
-void Translation::convert(const Delivery& frame, std::int64_t time_zero_ns, Cdr& cdr,
+void Translation::convert(const Delivery& frame, std::int64_t start_unix_ns, Cdr& cdr,
                           const Emit& emit) const {
   const Origin& origin = origins_[static_cast<std::size_t>(frame.topic_index)];
   if (origin.instances.empty()) return;
-  origin.convert({frame, origin.info, origin.schedule, origin.instances, time_zero_ns, cdr, emit});
+  origin.convert({frame, origin.info, origin.schedule, origin.instances, start_unix_ns, cdr, emit});
 }
 
-void Translation::tick(const Delivery& frame, std::int64_t time_zero_ns, Cdr& cdr,
+void Translation::tick(const Delivery& frame, std::int64_t start_unix_ns, Cdr& cdr,
                        const Emit& emit) {
   const std::int64_t due_ns =
       origins_[static_cast<std::size_t>(frame.topic_index)].schedule.due_ns(frame.header);
   if (due_ns < next_tick_ns_) return;
   next_tick_ns_ = due_ns - due_ns % millisecond + millisecond;
-  emit(clock_channel_, cdr.restart().time(time_zero_ns + due_ns).bytes());
+  emit(clock_channel_, cdr.restart().time(start_unix_ns + due_ns).bytes());
 }
 
 }  // namespace hilsense::bridges::ros2

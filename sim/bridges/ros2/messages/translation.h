@@ -27,11 +27,11 @@ class Translation {
   /// The channels that one of the run's topics goes to.
   std::vector<std::uint16_t> channels_of(int topic_index) const;
 
-  void send_static_transforms(std::int64_t time_zero_ns, Cdr& cdr, const Emit& emit) const;
+  void send_static_transforms(std::int64_t start_unix_ns, Cdr& cdr, const Emit& emit) const;
   /// Any number of threads may call it, each with its own `cdr`.
-  void convert(const Delivery& frame, std::int64_t time_zero_ns, Cdr& cdr, const Emit& emit) const;
+  void convert(const Delivery& frame, std::int64_t start_unix_ns, Cdr& cdr, const Emit& emit) const;
   /// Moves /clock on to when the frame was due, if that is a millisecond further or more.
-  void tick(const Delivery& frame, std::int64_t time_zero_ns, Cdr& cdr, const Emit& emit);
+  void tick(const Delivery& frame, std::int64_t start_unix_ns, Cdr& cdr, const Emit& emit);
 
  private:
   /// One of the run's topics.
