@@ -44,6 +44,9 @@ def draw_sensor(draw, endpoints):
         sensor |= sometimes(draw, 0.4, block=draw.randint(2, 9), count=draw.randint(2, 4))
     if draw.random() < 0.5:
         sensor |= VARIANTS.get(kind, {})
+    if kind == "lidar" and draw.random() < 0.5:
+        del sensor["columns"]
+        sensor |= {"preset": "vlp16", "rate": "10", "output": "range_image"}
     if kind != "analog":
         # The manual's one exception: a sweep that a plant moves depends on the pace.
         sensor["platform"] = draw.choice(["car", "fleet"] + ["drone"] * (kind != "lidar"))

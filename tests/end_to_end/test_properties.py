@@ -15,6 +15,7 @@ import pytest
 import random_rigs
 from harness import PATIENCE_S
 from harness import hilsense as command
+from random_bridges import Listeners, draw_bridges
 
 import hilsense
 
@@ -42,7 +43,11 @@ class Rig:
         self.file = random_rigs.draw_rig(self.draw, folder, DURATION_MS)
         self.path = folder / "rig.yaml"
         self.path.write_text(json.dumps(self.file))
-        print(self.path.read_text())
+        self.bridges = draw_bridges(self.draw, self.file["sensors"], folder)
+        self.bridged_path = folder / "bridged.yaml"
+        self.bridged_path.write_text(json.dumps(self.file | {"bridges": self.bridges}))
+        self.heard = []  # what the bridges sent, in each run without a clock
+        print(self.bridged_path.read_text())
 
     @contextlib.contextmanager
     def subscribed(self, *arguments):
@@ -51,11 +56,16 @@ class Rig:
             meet = f"--meet=ipc://{self.folder}/meet"
             shares = [[meet, f"--shard={rank}/{self.ranks}"] for rank in range(self.ranks)]
         ranks = [self.spawn(*arguments, *share, "--print-endpoint") for share in shares]
+        peers = Listeners(ranks[0], self.bridges if arguments[0] == "run" else {}, self.folder)
         options = {"transport": self.draw.choice(["auto", "socket"]), "timeout": PATIENCE_S}
         with hilsense.Subscriber(ranks[0].endpoint, **options) as subscriber:
             yield ranks[0], subscriber
         for rank in ranks:
             rank.finish()
+        heard = peers.heard()
+        if arguments[0] == "run" and subscriber.description.speed == 0:
+            self.heard.append(heard)
+            assert heard == self.heard[0]
 
     def sensor_of(self, topic):
         return self.file["sensors"].get(topic.split("/")[0], random_rigs.TRUTH)
@@ -92,7 +102,8 @@ class Rig:
             assert counts.produced == len(list(frames))
 
     def run_plainly(self):
-        with self.subscribed("run", self.path, *RUN, "--speed=max", "--wait-for=1") as (_, frames):
+        options = ["--speed=max", "--wait-for=1"]
+        with self.subscribed("run", self.bridged_path, *RUN, *options) as (_, frames):
             seen = self.check(frames, list(frames))
         self.check_nothing_is_missing(frames.end)
         return seen
@@ -125,7 +136,7 @@ class Rig:
         speed = self.draw.choice(["0.5", "1", "1", "4", "max", "lockstep"])
         pace = "--lockstep" if speed == "lockstep" else f"--speed={speed}"
         options = [pace, "--wait-for=3", f"--control=ipc://{self.folder}/control"]
-        with self.subscribed("run", self.path, *RUN, *options) as (process, frames):
+        with self.subscribed("run", self.bridged_path, *RUN, *options) as (process, frames):
             recorder = self.spawn("record", self.folder / "run.mcap", "--connect", process.endpoint)
             with (
                 hilsense.Control(process.endpoint, timeout=PATIENCE_S) as control,
