@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -68,6 +69,47 @@ def test_the_demo_runs_outside_the_checkout(way, request, tmp_path):
     assert shown.count("car/lidar/") >= 2  # listed, then monitored
     completion = prefix / "share/bash-completion/completions/hilsense"
     assert completion.read_text() == hilsense("completion").stdout
+
+
+@pytest.fixture(scope="module")
+def from_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    pip = [sys.executable, "-m", "pip"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
+    output_of(*pip, "wheel", "--wheel-dir", folder, ROOT, *offline)
+    output_of(*pip, "install", "--target", folder / "site", *folder.glob("*.whl"), *offline)
+    return folder / "site"
+
+
+# The three loops of the README, each with the peer that it ships with.
+LOOPS = """
+import subprocess, sys
+from hilsense import Simulator, run_test
+
+subprocess.run(["make", "-sC", "battery", "build/pack.fmu", "build/controller"], check=True)
+battery = run_test("battery/cases/overvoltage.yaml", duration="2s", grace=0,
+                   command=["battery/build/controller"])
+print(battery.passed)
+
+pilot = [sys.executable, "autopilot/autopilot.py"]
+changes = {"bridges.autopilot.to": "tcp://127.0.0.1:*",
+           "expect": [{"value": "truth/quad.position.z", "min": 1, "within": "10 s"}]}
+flight = run_test("quadrotor.yaml", duration="10s", lockstep=True, command=pilot, overrides=changes)
+print(flight.passed)
+
+with open("robot.yaml", "w") as rig:
+    subprocess.run(["hilsense", "import", "robot/warehouse.world", "robot/robot.urdf"], stdout=rig)
+with Simulator("robot.yaml", wait_for=1) as simulator:
+    print(len(simulator.subscribe("lidar").receive().points) > 100)
+"""
+
+
+@pytest.mark.parametrize("way", ["from_deb", "from_tarball"])
+def test_the_loop_examples_run_from_the_packages_alone(way, request, from_wheel, tmp_path):
+    prefix = request.getfixturevalue(way)
+    examples = shutil.copytree(prefix / "share/hilsense/examples", tmp_path / "examples")
+    bare = {"PATH": f"{prefix}/bin:/usr/bin:/bin", "PYTHONPATH": from_wheel}
+    assert output_of(sys.executable, "-c", LOOPS, cwd=examples, env=bare) == "True\n" * 3
 
 
 def test_the_demo_fails_when_its_run_does(installed):
