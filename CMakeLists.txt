@@ -7,6 +7,10 @@ option(HILSENSE_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/Compilers.cmake)
 include(cmake/ClientDependencies.cmake)
+# CMake 3.25 reads its -isystem in one way at first and in another from the cache, which would have
+# the second build compile everything again. zmq.h includes none of those headers.
+set_target_properties(PkgConfig::ZeroMQ PROPERTIES INTERFACE_COMPILE_OPTIONS ""
+                                                   INTERFACE_INCLUDE_DIRECTORIES ${ZeroMQ_INCLUDEDIR})
 include(cmake/Dependencies.cmake)
 if(missing)
   message(FATAL_ERROR "These were not found: ${missing}. scripts/install-packages installs them.")
