@@ -4,6 +4,7 @@
 
 #include "sim/base/errors.h"
 #include "sim/base/text/strings.h"
+#include "sim/wire/value.h"
 
 namespace hilsense::bridges {
 namespace {
@@ -15,6 +16,19 @@ std::vector<Source> all_of_type(const v1::Describe& description, const Wanted& w
     const std::uint32_t place = wanted.instance ? *wanted.instance - info.first_instance() : 0;
     if (info.type() == wanted.type && place < info.count()) sources.push_back({info, place});
   }
+  std::ranges::stable_sort(sources, {}, [](const Source& source) {
+    return std::pair(source.info.file_order(),
+                     source.info.has_sensor() ? source.info.first_instance() : 0);
+  });
+  return sources;
+}
+
+/// The parts of a split sensor stand for that one sensor, whose first instance is meant.
+std::vector<Source> without_later_parts(std::vector<Source> sources) {
+  const auto is_same = [](const Source& a, const Source& b) {
+    return a.sensor_name() == b.sensor_name();
+  };
+  sources.erase(std::unique(sources.begin(), sources.end(), is_same), sources.end());
   return sources;
 }
 
@@ -24,6 +38,11 @@ std::string absence(const Wanted& wanted) {
 }
 
 }  // namespace
+
+Source Source::in(const v1::Describe& run) const {
+  const ValueElement found = ValueFinder(run).locate(sensor_name(), info.first_instance() + place);
+  return {run.topics(found.topic), found.place};
+}
 
 std::vector<Sample> Source::samples(const v1::Header& header) const {
   std::vector<Sample> found;
@@ -51,16 +70,17 @@ std::vector<Source> find_sources(const v1::Describe& description, const Wanted& 
     std::erase_if(candidates, [&](const Source& source) {
       return wanted.platform && source.info.platform() != *wanted.platform;
     });
-    return candidates;
+    return without_later_parts(std::move(candidates));
   }
   std::vector<Source> sources;
   for (const std::string& name : wanted.names) {
-    const std::size_t before = sources.size();
+    std::vector<Source> named;
     for (const Source& source : candidates) {
       if (source.info.topic().starts_with(name.ends_with('/') ? name : name + '/'))
-        sources.push_back(source);
+        named.push_back(source);
     }
-    if (sources.size() > before) continue;
+    std::ranges::copy(without_later_parts(named), std::back_inserter(sources));
+    if (!named.empty()) continue;
     throw InputError(fmt::format("--{}: {} named {}{}", wanted.option, absence(wanted),
                                  in_quotes(name),
                                  candidates.empty() ? "" : suggestion(name, names_of(candidates))));

@@ -41,9 +41,7 @@ struct Source {
   std::int64_t period_ns() const { return std::llround(1e9 / info.rate_hz()); }
   FrameSchedule schedule() const { return schedule_of(info); }
   /// The same in a later description of its run, which says where it is published.
-  Source in(const v1::Describe& run) const {
-    return {*std::ranges::find(run.topics(), info.topic(), &v1::TopicInfo::topic), place};
-  }
+  Source in(const v1::Describe& run) const;
   /// Its samples in a frame, without those that a fault removed.
   std::vector<Sample> samples(const v1::Header& header) const;
 };

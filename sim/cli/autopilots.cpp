@@ -23,9 +23,7 @@ Vehicle find_vehicle(const Arguments& arguments, const v1::Describe& run) {
   Vehicle vehicle;
   vehicle.imus = find_sources(run, wanted(arguments, "imu", "imu"));
   const auto is_elsewhere = [&](const bridges::Source& imu) {
-    return imu.info.platform() != vehicle.imu().info.platform() ||
-           (imu.info.has_sensor() && imu.info.sensor() == vehicle.imu().info.sensor() &&
-            imu.name() != vehicle.imu().name());
+    return imu.info.platform() != vehicle.imu().info.platform();
   };
   // Then it throws, and says how to choose.
   if (vehicle.imus.empty() ||

@@ -91,7 +91,7 @@ BoundBridge bind_can(const Arguments& arguments, Section& structured, const v1::
   const int baud = read_baud(arguments, Port::Kind::terminal, 115200);
   return {[=] { return Link::open(address, baud, bus); },
           [=](const Session& session, std::unique_ptr<Port> port) {
-            bridge_can(session, bus, kind, std::move(port));
+            bridge_can(session, bus.in(session.description), kind, std::move(port));
           },
           bus.summary(), bus.sent_names()};
 }

@@ -25,9 +25,11 @@ void describe_figures(const Figures& figures, v1::TopicInfo& info) {
   }
 }
 
-void describe_sensor(const SensorPlan& sensor, double speed, v1::TopicInfo& info) {
+void describe_sensor(const SensorPlan& sensor, const Plan& plan, double speed,
+                     v1::TopicInfo& info) {
   const Placement& placement = sensor.program.placement;
   info.set_topic(sensor.topic);
+  info.set_file_order(static_cast<std::uint32_t>(plan.first_topics.at(sensor.source)));
   info.set_type(sensor.type->name);
   info.set_message_type(sensor.type->message);
   info.set_rate_hz(placement.clock.rate().hz());
@@ -83,7 +85,7 @@ v1::FaultInfo describe_fault(const Fault& fault) {
 v1::Describe describe_plan(const Plan& plan, double speed) {
   v1::Describe description;
   for (const SensorPlan& sensor : plan.sensors)
-    describe_sensor(sensor, speed, *description.add_topics());
+    describe_sensor(sensor, plan, speed, *description.add_topics());
   description.set_format_version(wire_format_version);
   description.set_schema(std::string(schema_bytes()));
   if (plan.start_time_unix_ns) description.set_start_time_unix_ns(*plan.start_time_unix_ns);

@@ -50,6 +50,10 @@ std::string choose_number(const v1::TopicInfo& info, std::span<const std::string
   if (given.empty())
     throw InputError(sensor_of(info) + " needs one of its arrays: " + joined(names, ", "));
   element.array = static_cast<int>(std::ranges::find(names, stored) - names.begin());
+  if (const std::size_t bracket = given.find('['); bracket != npos)
+    throw InputError(
+        "an instance follows the sensor's name, as in " +
+        in_quotes(sensor_of(info) + given.substr(bracket) + "." + given.substr(0, bracket)));
   if (element.array >= info.arrays_size())
     throw InputError(sensor_of(info) + " has no " + in_quotes(given) + suggestion(given, names));
 
@@ -97,11 +101,28 @@ std::string ValueElement::name(const v1::Describe& run) const {
 
 ValueFinder::ValueFinder(const v1::Describe& run) : run_(run) {
   for (int i = 0; i < run.topics_size(); ++i) topics_[sensor_of(run.topics(i))].push_back(i);
+  for (auto& entry : topics_)
+    std::ranges::sort(entry.second, {}, [&](int i) { return run.topics(i).first_instance(); });
 }
 
 std::span<const int> ValueFinder::topics_of(std::string_view sensor) const {
   const auto found = topics_.find(sensor);
   return found == topics_.end() ? std::span<const int>() : found->second;
+}
+
+std::uint32_t ValueFinder::instances_of(std::string_view sensor) const {
+  std::uint32_t count = 0;
+  for (const int topic : topics_of(sensor)) count += run_.topics(topic).count();
+  return count;
+}
+
+ValueElement ValueFinder::locate(std::string_view sensor, std::uint32_t instance) const {
+  for (const int topic : topics_of(sensor)) {
+    const v1::TopicInfo& info = run_.topics(topic);
+    if (instance - info.first_instance() < info.count())
+      return {topic, instance - info.first_instance()};
+  }
+  throw std::runtime_error(fmt::format("the run has no {}[{}]", sensor, instance));
 }
 
 Value ValueFinder::find(std::string_view text) const {

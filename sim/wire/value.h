@@ -41,6 +41,10 @@ class ValueFinder {
   bool has_sensor(std::string_view name) const { return topics_.contains(name); }
   /// Throws InputError with the cause and the nearest valid name.
   Value find(std::string_view text) const;
+  /// Over all the parts of a sensor.
+  std::uint32_t instances_of(std::string_view sensor) const;
+  /// The topic that has it, and its place there. Ranks may have split the sensor in any way.
+  ValueElement locate(std::string_view sensor, std::uint32_t instance) const;
 
  private:
   std::span<const int> topics_of(std::string_view sensor) const;

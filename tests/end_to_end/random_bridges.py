@@ -8,14 +8,16 @@ from peers import connect, read_all
 
 DBC = """BO_ 1 Level: 8 A
  SG_ Value : 0|32@1- (0.001,0) [0|0] "" B
- SG_ Alive : 32|4@1+ (1,0) [0|15] "" B
+ SG_ Motor : 32|16@1+ (0.1,0) [0|0] "" B
+ SG_ Alive : 48|4@1+ (1,0) [0|15] "" B
 """
 LISTENS = {"to": ANY_PORT, "wait_for_peer": True}
 
 
 def draw_bridges(draw, sensors, folder):
     (folder / "bus.dbc").write_text(DBC)
-    level = {"every": "10 ms", "signals": {"Value": "level"}, "counter": "Alive"}
+    signals = {"Value": "level", "Motor": "quad/speeds[3]"}
+    level = {"every": "10 ms", "signals": signals, "counter": "Alive"}
     possible = {
         "ros": {"protocol": "ros2"},
         "bus": LISTENS

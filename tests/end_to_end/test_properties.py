@@ -35,11 +35,11 @@ class Seen(NamedTuple):
 
 
 class Rig:
-    def __init__(self, seed, folder, spawn, ranks=1):
+    def __init__(self, seed, folder, spawn):
         self.draw = random.Random(seed)
         self.folder = folder
         self.spawn = spawn
-        self.ranks = ranks
+        self.ranks = 1
         self.file = random_rigs.draw_rig(self.draw, folder, DURATION_MS)
         self.path = folder / "rig.yaml"
         self.path.write_text(json.dumps(self.file))
@@ -180,7 +180,9 @@ def test_a_random_rig_keeps_its_promises(seed, socket_folder, spawn):
 
 @pytest.mark.parametrize("seed", SEEDS[::2])
 def test_so_do_two_ranks_that_share_it(seed, socket_folder, spawn):
-    rig = Rig(seed, socket_folder, spawn, ranks=2)
+    rig = Rig(seed, socket_folder, spawn)
+    rig.run_plainly()  # for what the bridges of one process send
+    rig.ranks = 2
     expected = rig.run_plainly()
     assert rig.run_steered(expected) == expected
     assert not expected or rig.replay() == expected

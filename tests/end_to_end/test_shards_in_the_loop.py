@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from harness import ANY_PORT, HILSENSE, PATIENCE_S, ROOT
 from peers import connect, read_all
+from random_bridges import Listeners
 
 from hilsense import Control, Error, State, Subscriber
 
@@ -146,6 +147,49 @@ bridges: {{gps: {{protocol: nmea, to: '{ANY_PORT}', wait_for_peer: true}}}}
     address = next(line.split()[-1] for line in ranks[0].stderr if line.startswith("gps: nmea on"))
     assert read_all(connect(address)).count(b"GGA,") == 10
     assert "1 topic(s)" in ranks[1].finish()[1]
+
+
+# Two ranks split `many`, and list `light` after `heavy`.
+SHUFFLED = {
+    "can": (
+        """
+  light: {type: analog, rate: 10, signal: [{constant: 1}]}
+  heavy: {type: analog, rate: 1 kHz, signal: [{constant: 2}]}
+  many: {type: analog, rate: 1 kHz, count: 90, noise: 9, signal: [{constant: 99}]}""",
+        "dbc: a.dbc, send: {M: {every: 0.1, signals: "
+        "{A: light.values, B: heavy.values, C: 'many[89].values'}}}",
+    ),
+    "nmea": (
+        "{many: {type: gnss, rate: 10, count: 90, position: {noise: 9}}}",
+        "instance: 89",
+    ),
+    "mavlink": (
+        """
+  light: {type: imu, rate: 10, gyro: {bias: 1}}
+  heavy: {type: imu, rate: 100, gyro: {bias: 2}}
+  many: {type: imu, rate: 100, count: 90, gyro: {noise: 1}}""",
+        "",
+    ),
+}
+
+
+@pytest.mark.parametrize("protocol", SHUFFLED)
+def test_a_bridge_sends_the_same_however_ranks_order_and_split_its_topics(
+    start, tmp_path, protocol
+):
+    signals = (f' SG_ {name} : {8 * i}|8@1+ (1,0) [0|0] "" X\n' for i, name in enumerate("ABC"))
+    (tmp_path / "a.dbc").write_text("BO_ 1 M: 3 X\n" + "".join(signals))
+    sensors, keys = SHUFFLED[protocol]
+    port = f"slcan:{ANY_PORT}" if protocol == "can" else ANY_PORT
+    bridges = {"b": {"protocol": protocol, "to": port, "wait_for_peer": True}}
+    text = f"sensors: {sensors}\nbridges: {{b: {{<<: {bridges['b']}, {keys}}}}}"
+    heard = []
+    for count in (1, 2):
+        ranks = start(count, text, "--duration=1s", "--speed=max", wait_for=0)
+        heard.append(Listeners(ranks[0], bridges, tmp_path).heard()["b"])
+        for rank in ranks:
+            rank.finish()
+    assert heard[1] == heard[0] and len(heard[0]) > 100
 
 
 @pytest.mark.parametrize(

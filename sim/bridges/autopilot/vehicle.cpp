@@ -7,20 +7,9 @@
 #include "sim/base/text/strings.h"
 #include "sim/bridges/autopilot/controls.h"
 #include "sim/wire/topics.h"
+#include "sim/wire/value.h"
 
 namespace hilsense::bridges {
-namespace {
-
-/// Of a sensor that may be split over several topics.
-std::uint32_t instances_of(const v1::Describe& run, const v1::TopicInfo& part) {
-  if (!part.has_sensor()) return part.count();
-  std::uint32_t count = 0;
-  for (const v1::TopicInfo& info : run.topics())
-    count += info.sensor() == part.sensor() ? info.count() : 0;
-  return count;
-}
-
-}  // namespace
 
 std::vector<Source> Vehicle::sensors() const {
   std::vector<Source> all;
@@ -37,12 +26,14 @@ std::vector<Source> Vehicle::topics() const {
 }
 
 std::optional<Source> find_truth(const v1::Describe& run, const Source& sensor) {
-  const std::string topic = fmt::format("{}{}/", topics::truth, sensor.info.platform());
-  const auto found = std::ranges::find(run.topics(), topic, &v1::TopicInfo::topic);
-  if (found == run.topics().end()) return std::nullopt;
+  const ValueFinder values(run);
+  const std::string truth = fmt::format("{}{}", topics::truth, sensor.info.platform());
+  if (!values.has_sensor(truth)) return std::nullopt;
   const std::uint64_t instance = sensor.info.first_instance() + sensor.place;
-  return Source{*found, static_cast<std::uint32_t>(instance * found->count() /
-                                                   instances_of(run, sensor.info))};
+  const auto member = static_cast<std::uint32_t>(instance * values.instances_of(truth) /
+                                                 values.instances_of(sensor.sensor_name()));
+  const ValueElement found = values.locate(truth, member);
+  return Source{run.topics(found.topic), found.place};
 }
 
 std::optional<VariableElements> find_controls(const v1::Describe& run, const Source& sensor,

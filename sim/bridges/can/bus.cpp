@@ -13,6 +13,7 @@
 #include "sim/bridges/can/signal_coding.h"
 #include "sim/formats/config/quantity.h"
 #include "sim/wire/elements.h"
+#include "sim/wire/topic_info.h"
 
 namespace hilsense::bridges::can {
 namespace {
@@ -131,8 +132,11 @@ class BusReader {
         sources.push_back(
             {one.signal, std::nullopt, {0, steps * one.signal->factor + one.signal->offset}});
       } else {
-        sources.push_back({one.signal, value.elements[i++ % value.elements.size()],
-                           catalog_.conversion_to(one, value.unit, mapping.unit, section)});
+        const ValueElement& element = value.elements[i++ % value.elements.size()];
+        const v1::TopicInfo& info = run_.topics(element.topic);
+        sources.push_back({one.signal, element,
+                           catalog_.conversion_to(one, value.unit, mapping.unit, section),
+                           sensor_of(info), info.first_instance() + element.place});
       }
     }
     return printable(mapping.text);
@@ -259,6 +263,20 @@ Bus Bus::read(Section& section, const v1::Describe& run) {
     section.warn("send",
                  fmt::format("it fills {:.0f}% of the bus, so frames with high ids will be dropped",
                              100 * bus.load()));
+  return bus;
+}
+
+Bus Bus::in(const v1::Describe& run) const {
+  const ValueFinder values(run);
+  Bus bus = *this;
+  for (SentMessage& message : bus.sent) {
+    for (SentMessage::Source& source : message.sources) {
+      if (!source.element) continue;
+      const ValueElement found = values.locate(source.sensor, source.instance);
+      source.element->topic = found.topic;
+      source.element->place = found.place;
+    }
+  }
   return bus;
 }
 

@@ -17,6 +17,8 @@ struct SentMessage {
     const dbc::Signal* signal;
     std::optional<ValueElement> element;  // without one, it is always the offset
     Conversion to_signal{};
+    std::string sensor{};  // of the element
+    std::uint32_t instance = 0;
   };
 
   /// One choice of the multiplexers. The pages take turns.
@@ -53,6 +55,9 @@ struct Bus {
 
   /// From `dbc`, `bitrate`, `data_bitrate`, `send` and `receive`.
   static Bus read(Section& section, const v1::Describe& run);
+
+  /// The same in a later description of its run, whose ranks may have ordered and split the topics.
+  Bus in(const v1::Describe& run) const;
 
   /// The share of the time that the sent messages take, at worst.
   double load() const;
