@@ -160,6 +160,7 @@ int main(int count, char** words) {
 
 #ifdef __linux__
 
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -184,6 +185,7 @@ static int next_byte(void) {
   static ssize_t size, next;
   if (next == size) {
     if (poll(&(struct pollfd){port, POLLIN, 0}, 1, 1) <= 0) return -1;
+    errno = EPIPE;  // for the end of the input, at which `read` sets none
     if ((size = read(port, buffer, sizeof buffer)) <= 0) give_up("the port has closed");
     next = 0;
   }

@@ -85,8 +85,11 @@ class Frame:
             raise AttributeError(name)
         if name in self._format.arrays:
             return self._array(name)
-        if name in self._format.fields and (self._format.is_flat or name == "timestamp"):
-            return getattr(self._rest, name)
+        if name in self._format.fields:
+            # An array that this sensor does not fill would look like an empty one.
+            value = getattr(self._rest, name)
+            if self._format.is_flat or isinstance(value, int | float):
+                return value
         raise AttributeError(
             f"{self.name} has no {name!r}; its arrays are {', '.join(self._format.arrays)}"
         )
