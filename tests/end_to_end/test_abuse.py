@@ -12,6 +12,8 @@ import pytest
 import zmq
 from harness import END, PATIENCE_S, STATS, parse_all
 
+pytestmark = pytest.mark.alone
+
 IMU = "sensors: {imu: {type: imu, rate: 1 kHz}}"
 
 

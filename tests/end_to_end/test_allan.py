@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 from harness import ROOT, hilsense, read_csv
 
-pytestmark = pytest.mark.unpaced
-
 IMU = """
 platforms: {car: {trajectory: {figure_eight: {length: 20, period: 10}}}}
 sensors:

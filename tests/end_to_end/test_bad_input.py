@@ -6,8 +6,6 @@ import socket
 import pytest
 from harness import hilsense
 
-pytestmark = pytest.mark.unpaced
-
 IMU = "sensors: {imu: {type: imu, rate: 100}}"
 
 

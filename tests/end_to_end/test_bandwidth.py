@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from scipy import signal
 
-pytestmark = pytest.mark.unpaced
-
 RATE = 100
 FINE = 200_000
 

@@ -11,6 +11,8 @@ from harness import ROOT, hilsense, read_csv
 
 from hilsense import run_test
 
+pytestmark = pytest.mark.alone
+
 CASES = sorted(path.name for path in (ROOT / "examples/battery/cases").glob("*.yaml"))
 ON_FIRMWARE = "HILSENSE_TEST_FIRMWARE" in os.environ
 

@@ -10,6 +10,8 @@ import pytest
 from harness import ANY_PORT, HILSENSE, PATIENCE_S, ROOT, hilsense
 from ros import DOMAIN, JAZZY, CycloneNode, RclpyNode, rotation_of, seconds_of, xyz
 
+pytestmark = pytest.mark.alone
+
 EXAMPLE = ROOT / "examples/robot"
 HERE = Path(__file__).parent
 IMU = "sensor_msgs/msg/Imu"

@@ -5,8 +5,6 @@ import pytest
 from pytest import approx
 from stage import EVEN, linear
 
-pytestmark = pytest.mark.unpaced
-
 WALL = {"box": [1, 400, 400], "position": [5.5, 0, 0], "colour": [0.8, 0.6, 0.2]}
 
 

@@ -6,6 +6,8 @@ import socket
 import pytest
 from harness import hilsense
 
+pytestmark = pytest.mark.alone
+
 LIGHT = "sensors: {imu: {type: imu, rate: 100, late_after: 30 s}}"
 
 

@@ -6,8 +6,6 @@ import pytest
 from check_layers import is_allowed
 from harness import ROOT, hilsense
 
-pytestmark = pytest.mark.unpaced
-
 
 def test_init_writes_a_file_that_checks_however_it_is_saved(tmp_path):
     file = tmp_path / "rig.yaml"

@@ -15,8 +15,6 @@ from fmus import build_spring
 from google.protobuf import descriptor_pb2, json_format, message_factory
 from harness import ANY_PORT, DESCRIBE, END, hilsense
 
-pytestmark = pytest.mark.unpaced
-
 SAMPLES = Path(__file__).with_name("version_1")
 RATE_FILES = [
     "every_key.yaml",

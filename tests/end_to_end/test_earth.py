@@ -10,8 +10,6 @@ from harness import hilsense
 from pygeomag import GeoMag
 from pytest import approx
 
-pytestmark = pytest.mark.unpaced
-
 WMM = GeoMag(coefficients_file="wmm/WMM_2025.COF")
 G = 9.80665
 COMPASS = "sensors: {compass: {type: magnetometer, rate: 1}}"

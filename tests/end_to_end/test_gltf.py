@@ -9,8 +9,6 @@ import pytest
 from harness import hilsense, read_csv
 from PIL import Image
 
-pytestmark = pytest.mark.unpaced
-
 COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "f4": 5126}
 SQUARE = np.array([(0, 1, -1), (0, 1, 1), (0, -1, -1), (0, -1, 1)])  # as seen from the west
 PLACES = np.array([(0, 0), (1, 0), (0, 1), (1, 1)])

@@ -23,7 +23,7 @@ def has_gpu():
     return "HILSENSE_REQUIRE_GPU" in os.environ or Path("/dev/nvidiactl").exists()
 
 
-pytestmark = pytest.mark.skipif(not has_gpu(), reason="there is no GPU")
+pytestmark = [pytest.mark.alone, pytest.mark.skipif(not has_gpu(), reason="there is no GPU")]
 
 
 def test_a_hundred_starts_and_stops(rig):

@@ -5,8 +5,6 @@ import pytest
 import yaml
 from harness import hilsense, read_csv, reference_file
 
-pytestmark = pytest.mark.unpaced
-
 KALIBR = """accelerometer_noise_density: 2.0e-3
 accelerometer_random_walk: 3.0e-3
 gyroscope_noise_density: 1.7e-4

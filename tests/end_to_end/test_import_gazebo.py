@@ -6,8 +6,6 @@ from harness import read_csv
 from PIL import Image
 from sdf_text import BOX, ROBOT, SQUARE, include, model, sdf, sensor, visual, world
 
-pytestmark = pytest.mark.unpaced
-
 
 def test_includes_nest_with_their_poses(imported_sdf):
     eye = "<pose>9 9 9 0 0 0</pose>"

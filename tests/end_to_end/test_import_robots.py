@@ -6,8 +6,6 @@ from harness import read_csv
 from scipy.spatial.transform import Rotation
 from sdf_text import BOX, ROBOT, SQUARE, model, noisy, sensor, visual, world
 
-pytestmark = pytest.mark.unpaced
-
 
 @pytest.mark.parametrize(
     ("kind", "deviation", "metres"),

@@ -10,8 +10,6 @@ from harness import hilsense
 from test_gltf import Asset
 from test_limits import IMU, capped, numbered, starts_under_the_cap  # noqa: F401
 
-pytestmark = pytest.mark.unpaced
-
 
 def write(folder, files):
     """A pair is the start and the size of a sparse file, and a map is an archive."""

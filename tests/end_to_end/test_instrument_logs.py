@@ -9,8 +9,6 @@ import pytest
 from harness import hilsense, read_csv
 from plyfile import PlyData
 
-pytestmark = pytest.mark.unpaced
-
 VOLTS = [3.0, 3.5, 2.5, 4.0, 1.0, 3.25]
 
 

@@ -5,8 +5,6 @@ import pytest
 from pytest import approx
 from stage import DARK, DOWN, linear
 
-pytestmark = pytest.mark.unpaced
-
 FLOOR = {"ground": 200, "colour": 1}
 # A row of pixels that each cover 10 cm of the floor, from x = -5 m to 5 m.
 ABOVE = {"width": 101, "height": 1, "intrinsics": {"fx": 1000}, "output": "mono"}

@@ -9,8 +9,6 @@ from pytest import approx
 from stage import DARK, EVEN, linear, srgb
 from test_gltf import PLACES, QUARTERS, Asset
 
-pytestmark = pytest.mark.unpaced
-
 WALL = {"box": [1, 100, 100], "position": [9.5, 0, 0], "label": 2}
 SHEET = {"ground": 40, "position": [5, 0, 0], "rpy": [0, "-90 deg", 0], "label": 1}
 SCAN = {"beams": {"elevations": [f"{e} deg" for e in range(-20, 21)]}, "columns": 2000}

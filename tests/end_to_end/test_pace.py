@@ -8,6 +8,8 @@ from harness import ANY_PORT, PATIENCE_S
 
 import hilsense
 
+pytestmark = pytest.mark.alone
+
 GROUND = {"scene": [{"ground": 100, "position": [0, 0, -1]}]}
 CAMERA = {"type": "camera", "rate": 30, "width": 320, "height": 240}
 

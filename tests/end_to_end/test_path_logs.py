@@ -10,8 +10,6 @@ from bags import METRES_PER_DEGREE, write_bag
 from harness import hilsense, read_csv
 from pynmeagps import GET, NMEAMessage
 
-pytestmark = pytest.mark.unpaced
-
 START = datetime.datetime(2026, 1, 31, 23, 59, 57)
 
 

@@ -5,8 +5,6 @@ import pytest
 from scipy import signal
 from scipy.io import wavfile
 
-pytestmark = pytest.mark.unpaced
-
 LEAKAGE = 10 ** (-70 / 20)
 
 

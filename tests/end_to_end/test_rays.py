@@ -12,8 +12,6 @@ from kiss_icp.kiss_icp import KissICP
 from PIL import Image
 from plyfile import PlyData
 
-pytestmark = pytest.mark.unpaced
-
 CORNERS = [(x, y, z) for x in (4, 6) for y in (1, 2) for z in (-1, 3)]
 QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 TRIANGLES = [triangle for a, b, c, d in QUADS for triangle in ((a, b, c), (a, c, d))]

@@ -8,8 +8,6 @@ import pytest
 from harness import hilsense, read_csv
 from pytest import approx
 
-pytestmark = pytest.mark.unpaced
-
 ORIGIN = {"origin": {"latitude": 47, "longitude": 8.5, "altitude": 488}}
 RECEIVER = {"type": "gnss", "rate": 1, "constellations": ["gps", "galileo"], "platform": "car"}
 RAW = RECEIVER | {"raw": True}

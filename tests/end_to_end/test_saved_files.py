@@ -5,8 +5,6 @@ import json
 import pytest
 from harness import hilsense
 
-pytestmark = pytest.mark.unpaced
-
 CLEAN = """\
 platforms:
   Größe–A:

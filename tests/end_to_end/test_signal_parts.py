@@ -5,8 +5,6 @@ import pytest
 from harness import hilsense
 from scipy import signal
 
-pytestmark = pytest.mark.unpaced
-
 RUN_UP = "variables: {shaft: {unit: rpm, points: [[0 s, 600], [2 s, 1800]]}}"
 
 

@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from harness import hilsense
 
-pytestmark = pytest.mark.unpaced
-
 DIFFERENCES = """type: analog, rate: 100, unit: K, temperature: 35 degC,
   noise: 0.2 @, bias: -1 @, turn_on_bias: 0.3 @, markov_bias: 0.1 @, correlation_time: 1,
   random_walk: 0.1 @/sqrt(s), bias_per_kelvin: 0.01 @/@, scale_per_kelvin: 10 ppm/@,

@@ -10,6 +10,8 @@ import pytest
 import zmq
 from harness import DESCRIBE, END, hilsense, message_class
 
+pytestmark = pytest.mark.alone
+
 IMU = "sensors: {imu: {type: imu, rate: 1 kHz}}"
 ROOMY = ("--max-p99=10s", "--floor=0", "--json=-")
 

@@ -9,8 +9,6 @@ from PIL import Image
 from recordings import record
 from rosbags.highlevel import AnyReader
 
-pytestmark = pytest.mark.unpaced
-
 NEAR = "{box: [0.05, 4, 4], position: [0.175, 0, 0], label: 1, colour: [1, 0, 0], %s}"
 FAR = "{box: [1, 9, 9], position: [8.5, 0, 0], label: 2, colour: [0, 1, 0]}"
 EYE = "type: camera, width: 1, height: 1, fov: 1 deg"

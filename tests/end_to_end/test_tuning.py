@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from harness import END, HILSENSE, hilsense, json_lines
 
+pytestmark = pytest.mark.alone
+
 IMU = "sensors: {imu: {type: imu, rate: 1 kHz}}"
 CORES = sorted(os.sched_getaffinity(0))
 

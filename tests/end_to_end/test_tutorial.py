@@ -11,7 +11,10 @@ import textwrap
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
 from harness import HILSENSE, PATIENCE_S, ROOT
+
+pytestmark = pytest.mark.alone
 
 PAGE_ENDPOINT = "tcp://127.0.0.1:5555"
 # A fenced or indented block, and the line of prose before it.

@@ -7,8 +7,6 @@ import pytest
 from harness import END, hilsense, parse_all
 from pytest import approx
 
-pytestmark = pytest.mark.unpaced
-
 # 10 m/s, and 1000 counts a metre.
 WHEEL = (
     f"type: encoder, rate: 100, platform: p, counts_per_turn: 1000, wheel_radius: {0.5 / math.pi}"
