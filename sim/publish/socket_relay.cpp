@@ -98,16 +98,39 @@ bool SocketRelay::pass_one(std::int64_t now_ns) {
     if (!item) return false;
     const shared::Record record = item->record;
     forecast_.note(record.topic, record.next_ns, now_ns);
-    outgoing_ = {record.topic, record.next_ns == 0, for_socket(std::move(*item))};
+    outgoing_ = {record.topic, record.next_ns, for_socket(std::move(*item))};
   }
   if (publisher_.has_posts()) serve();  // the description of time zero precedes the first frame
-  if (!publisher_.send(topics_[outgoing_->topic], outgoing_->message, outgoing_->is_lossless))
+  Outgoing& frame = *outgoing_;
+  if (!catch_up(frame, now_ns) &&
+      !publisher_.send(topics_[frame.topic], frame.message, frame.next_ns == 0))
     return true;
   outgoing_.reset();
   passed_on_.store(inbox_.position(), std::memory_order_release);
   sent_ns_ = frame_ns_ = now_ns;
   has_news_ = true;
   return true;
+}
+
+/// After a stall, frames come faster than ZeroMQ's thread writes them, and would overflow a short
+/// queue even for a subscriber that keeps up. So they wait for room, but not for so long that a
+/// slow one could hold back the others. Says whether it sent the frame.
+bool SocketRelay::catch_up(Outgoing& frame, std::int64_t now_ns) {
+  constexpr std::int64_t far_behind_ns = 10 * millisecond;
+  constexpr std::int64_t patience_ns = 100 * millisecond;
+  if (frame.next_ns == 0 || is_closing_) return false;
+  if (now_ns - frame.next_ns > far_behind_ns) behind_ns_ = now_ns;
+  if (now_ns - behind_ns_ > far_behind_ns) {
+    waited_ns_ = 0;
+    return false;
+  }
+  bool is_sent = false;
+  while (!is_sent && waited_ns_ < patience_ns) {
+    const std::int64_t began_ns = host_now_ns();
+    is_sent = publisher_.try_send(topics_[frame.topic], frame.message);
+    waited_ns_ += host_now_ns() - began_ns;
+  }
+  return is_sent;
 }
 
 /// Returns at once to spin.

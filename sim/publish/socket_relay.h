@@ -39,11 +39,12 @@ class SocketRelay {
  private:
   struct Outgoing {
     std::uint32_t topic;
-    bool is_lossless;
+    std::int64_t next_ns;  // zero if it is lossless
     zmq::message_t message;
   };
 
   bool pass_one(std::int64_t now_ns);
+  bool catch_up(Outgoing& frame, std::int64_t now_ns);
   void idle(std::int64_t now_ns);
   void sleep(std::int64_t until_ns);
   void serve();
@@ -58,9 +59,11 @@ class SocketRelay {
   Forecast forecast_;
   std::optional<Outgoing> outgoing_;
   std::int64_t served_ns_ = 0;
-  std::int64_t sent_ns_ = 0;   // a frame, or a wake message
-  std::int64_t frame_ns_ = 0;  // when it last sent a frame
-  bool has_news_ = false;      // frames have left since it was last idle
+  std::int64_t sent_ns_ = 0;    // a frame, or a wake message
+  std::int64_t frame_ns_ = 0;   // when it last sent a frame
+  std::int64_t behind_ns_ = 0;  // when a frame was last far behind
+  std::int64_t waited_ns_ = 0;  // for room, while catching up
+  bool has_news_ = false;       // frames have left since it was last idle
   std::atomic<std::uint64_t> passed_on_ = 0;
   std::vector<std::string> end_;
   std::atomic<bool> is_closing_ = false;

@@ -55,6 +55,22 @@ def test_the_tail_waits_for_a_subscriber_that_is_stalled_at_the_end(simulator, s
     assert "waits for 127.0.0.1 port" in run.finish()[1]
 
 
+@pytest.mark.alone
+def test_a_subscriber_that_keeps_up_loses_nothing_to_a_stall_of_the_simulator(simulator, subscribe):
+    """The frames that were held up come at once, and are ten times as many as its queue holds."""
+    sensors = """sensors:
+  imu: {type: imu, rate: 1 kHz}
+  large: {type: analog, rate: 1, count: 25000}
+queue: 4 MB"""
+    run = simulator(sensors, "--duration=1.5s", "--wait-for=1", "--backend=cpu")
+    healthy = subscribe(run.endpoint, END, "imu/", rcvhwm=0)
+    healthy.receive()
+    run.send_signal(signal.SIGSTOP)
+    time.sleep(0.4)
+    run.send_signal(signal.SIGCONT)
+    assert 1 + len(healthy.until_end()[0]["imu/"]) == 1500
+
+
 def test_a_client_of_a_killed_run_does_not_start_the_next(socket_folder, spawn, subscribe):
     endpoint = f"ipc://{socket_folder}/pub"
     path = socket_folder / "rig.yaml"

@@ -44,6 +44,13 @@ bool Publisher::send(std::string_view topic, zmq::message_t& message, bool is_lo
   return is_sent;
 }
 
+bool Publisher::try_send(std::string_view topic, zmq::message_t& message) {
+  socket_.set(zmq::sockopt::xpub_nodrop, true);
+  const bool is_sent = offer(topic, message, zmq::send_flags::none);
+  socket_.set(zmq::sockopt::xpub_nodrop, is_lossless_);
+  return is_sent;
+}
+
 bool Publisher::offer(std::string_view topic, zmq::message_t& message, zmq::send_flags flags) {
   if (!despite_signals(
           [&] { return socket_.send(zmq::buffer(topic), flags | zmq::send_flags::sndmore); }))

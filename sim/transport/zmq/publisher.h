@@ -38,6 +38,9 @@ class Publisher {
   /// False, with the message untouched, if it `is_lossless` and there is no room for it yet.
   /// Otherwise a subscriber without room loses it.
   bool send(std::string_view topic, zmq::message_t& message, bool is_lossless);
+  /// Waits a few milliseconds at most for room, except for a subscriber that has already lost a
+  /// frame and not yet caught up. False, with the message untouched, if none came.
+  bool try_send(std::string_view topic, zmq::message_t& message);
   /// For the run's last frames: from now on, a lossless one always finds room.
   void make_room() { makes_room_ = true; }
 
