@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import pytest
 import random_rigs
-from harness import PATIENCE_S
+from harness import ANY_PORT, PATIENCE_S
 from harness import hilsense as command
 from random_bridges import Listeners, draw_bridges
 
@@ -155,6 +155,7 @@ class Rig:
 
     def replay(self, *options):
         arguments = [self.folder / "run.mcap", "--speed=max", "--wait-for=1", *options]
+        arguments.append(f"--publish={ANY_PORT}")
         with self.subscribed("replay", *arguments) as (_, frames):
             return self.check(frames, list(frames))
 
