@@ -14,29 +14,46 @@ namespace hilsense::bridges {
 /// clock to do that, and ZeroMQ takes from each endpoint in turn, however their rates differ.
 class FrameMerger {
  public:
-  /// For the description's topics, whose schedules say when to expect a frame.
-  explicit FrameMerger(const v1::Describe& description);
+  /// Where a pause or a step has ended, and how many frames the whole run had sent by then.
+  struct Rest {
+    std::int64_t time_ns = 0;
+    std::uint64_t frames_sent = 0;
+  };
+
+  /// It merges the description's first `merged` topics, whose schedules say when to expect a
+  /// frame, and only counts the frames of the others.
+  FrameMerger(const v1::Describe& description, int merged);
 
   /// Keeps a frame. From `Stats` it learns that an endpoint's silence is no backlog.
   void add(const Delivery& delivery);
-  /// The first frame, once no other can come before it or `is_over`.
-  std::optional<Delivery> take(bool is_over);
+  /// The news may overtake the frames that it counts.
+  void expect(Rest rest);
+  /// The first frame, once no other can come before it or `at_once`.
+  std::optional<Delivery> take(bool at_once);
   bool is_empty() const { return held_.empty(); }
+  /// No frame that is due before this is still on its way.
+  std::int64_t complete_before_ns() const;
 
  private:
   struct Topic {
     std::string endpoint;
     FrameSchedule schedule;
-    std::int64_t next_due_ns;
+    std::int64_t awaited = 0;  // the first frame that has not come, and may be a delayed one
   };
 
-  std::int64_t complete_before_ns() const;
+  void add_frame(const Delivery& frame);
+  void note_sent_before(const std::string& endpoint, std::int64_t time_ns);
+  void reach_rest();
 
   std::vector<Topic> topics_;
+  std::size_t merged_;
   std::map<std::string, std::int64_t> sent_before_ns_;  // by endpoint
   /// By deadline, and then small ones first.
   std::multimap<std::pair<std::int64_t, std::size_t>, Delivery> held_;
   std::size_t held_bytes_ = 0;
+  Rest rest_;
+  std::uint64_t frames_ = 0;  // that have come, or are known not to
+  std::int64_t latest_due_ns_ = 0;
 };
 
 }  // namespace hilsense::bridges

@@ -49,10 +49,11 @@ struct Session {
   [[nodiscard]] bool await_peer(const Line& line) const {
     return await_peer([&line] { return line.has_peer(); });
   }
-  Subscription subscribe(const std::vector<Source>& sources) const {
+  Subscription subscribe(const std::vector<Source>& sources, bool follows_steps = false) const {
     const bool may_have_begun = waits_for_peer && !host.is_simulator;
-    return {connection, description, {.is_description_fresh = !may_have_begun},
-            sources,    stop,        host.on_subscribed};
+    return {connection,   description, {.is_description_fresh = !may_have_begun},
+            sources,      stop,        host.on_subscribed,
+            follows_steps};
   }
   Subscription subscribe_to_all() const;
   /// Says nothing of a count of zero.

@@ -221,7 +221,7 @@ std::string Broadcast::name_of(std::size_t endpoint) {
 }
 
 std::string Broadcast::encode(const google::protobuf::Message& body) const {
-  return with_header(run_.run_id, simulated_now_ns(), body.SerializeAsString());
+  return with_header(run_.run_id, simulated_now_ns(), body.SerializeAsString(), described_changes_);
 }
 
 void Broadcast::post_description() {

@@ -128,10 +128,12 @@ std::byte* write_header(const FrameHeader& header, std::byte* message) {
   return put(at, v1::Envelope::kTimestampFieldNumber, seconds(header.stamp_ns));
 }
 
-std::string with_header(std::uint64_t run_id, std::int64_t time_ns, std::string_view body) {
+std::string with_header(std::uint64_t run_id, std::int64_t time_ns, std::string_view body,
+                        std::uint32_t pace_changes) {
   std::string message(plain_header_bytes, '\0');
-  write_header({.run_id = run_id, .time_ns = time_ns, .stamp_ns = time_ns},
-               reinterpret_cast<std::byte*>(message.data()));
+  write_header(
+      {.run_id = run_id, .time_ns = time_ns, .stamp_ns = time_ns, .pace_changes = pace_changes},
+      reinterpret_cast<std::byte*>(message.data()));
   return message.append(body);
 }
 

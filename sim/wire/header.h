@@ -44,7 +44,8 @@ std::size_t header_bytes(const FrameHeader& header);
 std::byte* write_header(const FrameHeader& header, std::byte* message);
 
 /// A message of a reserved topic, whose `body` has no header of its own.
-std::string with_header(std::uint64_t run_id, std::int64_t time_ns, std::string_view body);
+std::string with_header(std::uint64_t run_id, std::int64_t time_ns, std::string_view body,
+                        std::uint32_t pace_changes = 0);
 
 /// Fills in what is known only at release.
 void stamp_release(std::byte* message, std::uint64_t sequence, std::int64_t due_ns,

@@ -8,6 +8,7 @@ import pty
 import time
 import tty
 
+import can
 import e2e
 import numpy as np
 import pytest
@@ -273,6 +274,47 @@ def test_a_pause_stops_the_bus_and_loses_no_cycle(bus_rig, tmp_path):
             frames.append(frame)
         assert len(frames) <= paused_ns / 20e6 + 5
         simulator.control.resume()
+        frames += until_closed(bus)
+    assert [one["Alive"] for one in decoded(frames, "Yaw")] == [i % 16 for i in range(50)]
+
+
+@pytest.mark.parametrize("pace", ["--lockstep", "--speed=max", "--speed=0.001"])
+@pytest.mark.parametrize("transport", ["shared", "socket"])
+def test_a_stepped_cycle_has_the_value_of_its_own_instant(
+    simulator, spawn, tmp_path, pace, transport
+):
+    (tmp_path / "car.dbc").write_text(DBC)
+    ramp = "{unit: K, rate: 10 kHz, points: [[0, 300], [10000, 1000300]]}"
+    options = [pace, "--wait-for=1", "--control=tcp://127.0.0.1:*"]
+    run = simulator(f"variables: {{ramp: {ramp}}}", *options)
+    spawn(
+        *["bridge", "can", f"--to=slcan:pty:{tmp_path}/can", "--wait-for-peer"],
+        *["--dbc", tmp_path / "car.dbc", "--connect", run.endpoint, f"--transport={transport}"],
+        "--send={Floats: {every: 10 ms, signals: {Double: ramp}}}",
+    )
+    eventually((tmp_path / "can").exists)
+    frames = []
+    with (
+        open_slcan(f"{tmp_path}/can") as bus,
+        can.Notifier(bus, [frames.append], timeout=0.05),
+        Control(run.endpoint) as control,
+    ):
+        eventually(lambda: frames or pace == "--lockstep")
+        time_ns = control.pause().time_ns
+        for length_ns in [10**7 - time_ns % 10**7, *20 * [10**8]]:
+            time_ns = control.step(length_ns / 1e9).time_ns
+            eventually(lambda cycles=time_ns // 10**7: len(frames) >= cycles)
+    values = [one["Double"] for one in decoded(frames, "Floats")]
+    assert values[-200:] == pytest.approx(300 + np.arange(len(values))[-200:], abs=1e-3)
+
+
+def test_a_last_step_ends_the_bus_of_a_slow_run_at_once(bus_rig, tmp_path):
+    file = bus_rig({"send": {"Yaw": {"counter": "Alive"}}})
+    with Simulator(file, duration="1s", speed=0.001) as simulator:
+        bus = open_slcan(f"{tmp_path}/can")
+        frames = [bus.recv(30)]
+        simulator.control.pause()
+        simulator.control.step(1)
         frames += until_closed(bus)
     assert [one["Alive"] for one in decoded(frames, "Yaw")] == [i % 16 for i in range(50)]
 

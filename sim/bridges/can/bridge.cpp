@@ -26,21 +26,17 @@ class BusDriver {
         link_(link),
         values_(bus, session.description),
         journal_(follow_faults()),
-        subscription_(session.subscribe(values_.sources())) {
+        subscription_(session.subscribe(values_.sources(), journal_.has_value())) {
     faults_.assign(session.description.faults().begin(), session.description.faults().end());
     if (!session.description.has_time_zero_ns()) begin(0);
   }
 
   void run() {
     set_up_thread("can");
-    const auto take_paced = [this](const Delivery& delivery) {
-      if (delivery.topic_index < 0) return;
-      values_.take(delivery);
-      const Timeline from_zero{0, subscription_.description().speed()};
-      zero_by_arrival_ns_ = delivery.received_ns - from_zero.real_span_ns(values_.due_ns(delivery));
-    };
-    while (!session_.is_lossless() && !subscription_.drain(take_paced)) keep_pace();
-    while (!subscription_.is_over()) follow_frames();
+    while (!subscription_.is_over()) {
+      hear();
+      session_.is_lossless() || held_ns_ != never ? follow_frames() : keep_pace();
+    }
     const std::optional<v1::End>& end = subscription_.end();
     if (end && end->reason() == v1::End::COMPLETED && until_ns_ != never) complete();
 
@@ -79,7 +75,12 @@ class BusDriver {
     journal_->drain([this](const v1::Reply& reply) {
       const v1::Journal& part = reply.journal();
       faults_.insert(faults_.end(), part.faults().begin(), part.faults().end());
+      pace_changes_ = part.header().pace_changes();
+      // The end may overtake the frames of the last step.
+      if (reply.phase() == v1::Reply::ENDED) return;
       held_ns_ = reply.phase() == v1::Reply::PAUSED ? part.header().time_ns() : never;
+      subscription_.set_paused(held_ns_ != never);
+      if (part.has_frames_sent()) subscription_.expect({held_ns_, part.frames_sent()});
     });
   }
 
@@ -97,8 +98,10 @@ class BusDriver {
     });
   }
 
+  /// None while the run is paused, and until its new pace is known.
   std::optional<Timeline> timeline() const {
     const v1::Describe& run = subscription_.description();
+    if (run.speed() == 0 || run.header().pace_changes() < pace_changes_) return std::nullopt;
     const std::optional<std::int64_t> zero_ns = !is_local_ ? zero_by_arrival_ns_
                                                 : run.has_time_zero_ns()
                                                     ? std::optional(run.time_zero_ns())
@@ -107,18 +110,20 @@ class BusDriver {
     return Timeline{*zero_ns + settling_ns, run.speed()};
   }
 
+  void take_paced(const Delivery& delivery) {
+    if (delivery.topic_index < 0) return;
+    values_.take(delivery);
+    const Timeline from_zero{0, subscription_.description().speed()};
+    zero_by_arrival_ns_ = delivery.received_ns - from_zero.real_span_ns(values_.due_ns(delivery));
+  }
+
   void keep_pace() {
-    hear();
+    if (subscription_.drain([this](const Delivery& delivery) { take_paced(delivery); })) return;
     std::int64_t now_ns = host_now_ns();
     std::int64_t next_ns = never;
     if (const std::optional<Timeline> pace = timeline()) {
-      // The news of a new pace comes later than that of the end of a pause.
-      if (held_ns_ != never) outdated_ = {pace->zero_ns, held_ns_};
-      const std::int64_t limit_ns =
-          std::min(outdated_.first == pace->zero_ns ? outdated_.second : never,
-                   values_.awaited_ns(pace->simulated_ns(now_ns)));
-      advance(std::min(pace->simulated_ns(now_ns), limit_ns - 1),
-              held_ns_ == never ? pace : std::nullopt);
+      const std::int64_t limit_ns = values_.awaited_ns(pace->simulated_ns(now_ns));
+      advance(std::min(pace->simulated_ns(now_ns), limit_ns - 1), pace);
       if (const std::int64_t due_ns = transmitter_.value().next_ns(); due_ns < limit_ns)
         next_ns = pace->host_ns(due_ns);
     }
@@ -129,24 +134,24 @@ class BusDriver {
   }
 
   void follow_frames() {
-    hear();
-    const std::int64_t held_ns = held_ns_;
-    const std::optional<Delivery> delivery = subscription_.receive(held_ns == never);
+    if (held_ns_ != never) zero_by_arrival_ns_.reset();
+    const std::optional<Delivery> delivery = subscription_.receive(held_ns_ == never);
     if (delivery && delivery->topic_index >= 0) {
       hear();
       advance(values_.due_ns(*delivery) - 1);
       values_.take(*delivery);
-    } else if (!delivery && held_ns != never) {
-      advance(held_ns - 1);
+    } else if (!delivery && held_ns_ != never) {
+      advance(std::min(held_ns_, subscription_.complete_before_ns()) - 1);
       sleep_for(100 * microsecond);
     }
   }
 
   /// The last cycles may come after the last frame.
   void complete() {
-    const std::optional<Timeline> pace = session_.is_lossless() ? std::nullopt : timeline();
     for (std::int64_t next_ns = 0;
          transmitter_ && !session_.stop && (next_ns = transmitter_->next_ns()) != never;) {
+      hear();
+      const std::optional<Timeline> pace = timeline();
       if (pace && host_now_ns() < pace->host_ns(next_ns)) {
         sleep_until(std::min(pace->host_ns(next_ns), host_now_ns() + 20 * millisecond));
       } else {
@@ -168,7 +173,7 @@ class BusDriver {
   std::optional<Transmitter> transmitter_;
   std::vector<v1::FaultInfo> faults_;  // that the transmitter has yet to hear of
   std::int64_t held_ns_ = never;       // how far a paused run has come
-  std::pair<std::int64_t, std::int64_t> outdated_{0, never};  // a timeline's zero, and its pause
+  std::uint32_t pace_changes_ = 0;     // by the journal, which is ahead of the description
   std::optional<std::int64_t> zero_by_arrival_ns_;
   std::set<std::uint64_t> idle_faults_;
   std::uint64_t late_ = 0;

@@ -95,10 +95,15 @@ void Controller::send_journal(bool is_last) {
   if (!journal_.is_followed()) return;
   v1::Reply status;
   add_status(status);
-  if (!is_last && status.phase() == v1::Reply::ENDED) status.set_phase(v1::Reply::RUNNING);
+  const SimulationClock clock = run_.clock.get();
+  if (!is_last && status.phase() == v1::Reply::ENDED)
+    status.set_phase(clock.is_held() ? v1::Reply::PAUSED : v1::Reply::RUNNING);
   if (is_last) status.set_phase(v1::Reply::ENDED);
+  // In this order, so that a run at rest is never given an earlier time.
+  const bool is_at_rest = clock.is_held() && is_settled();
   const std::int64_t done_ns = std::min(status.time_ns(), broadcast_.done_before_ns());
-  journal_.poll(std::move(status), done_ns);
+  journal_.poll(std::move(status),
+                {done_ns, clock.changes, is_at_rest ? std::optional(frames_sent()) : std::nullopt});
 }
 
 void Controller::change_faults(const Request& request, v1::Reply& reply) {

@@ -25,9 +25,10 @@ void JournalKeeper::follow(const v1::Request& request, Answer answer,
   wants_entries_ |= !follower.only_faults;
 }
 
-void JournalKeeper::poll(v1::Reply status, std::int64_t done_ns) {
+void JournalKeeper::poll(v1::Reply status, const Progress& progress) {
   constexpr std::int64_t lease_ns = 10 * second;
   constexpr std::int64_t gathering_ns = 10 * millisecond;
+  const auto& [done_ns, pace_changes, frames_sent] = progress;
   const std::int64_t now_ns = host_now_ns();
   const bool has_entries =
       pending_.states_size() + pending_.writes_size() + pending_.actuators_size() > 0;
@@ -35,8 +36,8 @@ void JournalKeeper::poll(v1::Reply status, std::int64_t done_ns) {
       has_entries && (now_ns - sent_ns_ >= gathering_ns || status.phase() == v1::Reply::ENDED);
   for (auto& [id, follower] : followers_) {
     const bool takes_entries = are_entries_due && !follower.only_faults;
-    const bool has_stepped =
-        follower.only_faults && status.phase() == v1::Reply::PAUSED && follower.time_ns != done_ns;
+    const bool has_stepped = follower.only_faults && status.phase() == v1::Reply::PAUSED &&
+                             (follower.time_ns != done_ns || (frames_sent && !follower.is_at_rest));
     if (!takes_entries && !has_stepped && follower.faults.empty() &&
         follower.phase == status.phase())
       continue;
@@ -45,7 +46,10 @@ void JournalKeeper::poll(v1::Reply status, std::int64_t done_ns) {
     part.mutable_faults()->Add(follower.faults.begin(), follower.faults.end());
     part.mutable_header()->set_sequence(follower.sequence++);
     part.mutable_header()->set_time_ns(follower.time_ns = done_ns);
+    part.mutable_header()->set_pace_changes(pace_changes);
     part.set_timestamp(seconds(done_ns));
+    if (follower.only_faults && frames_sent) part.set_frames_sent(*frames_sent);
+    follower.is_at_rest = frames_sent.has_value();
     follower.faults.clear();
     follower.phase = status.phase();
     status.set_id(id);

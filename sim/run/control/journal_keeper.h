@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "hilsense/v1/control.pb.h"
 
@@ -10,6 +11,12 @@ namespace hilsense {
 /// Passes on what enters a run to those that follow its journal. It keeps nothing if none does.
 class JournalKeeper {
  public:
+  struct Progress {
+    std::int64_t done_ns;  // every frame before it is out
+    std::uint32_t pace_changes;
+    std::optional<std::uint64_t> frames_sent;  // of a run that has come to rest
+  };
+
   using Answer = std::function<void(const v1::Reply&)>;
 
   bool is_followed() const { return !followers_.empty(); }
@@ -20,8 +27,8 @@ class JournalKeeper {
   /// A new follower is sent the `faults` with the next part. Throws InputError if there are too
   /// many.
   void follow(const v1::Request& request, Answer answer, std::vector<v1::FaultInfo> faults);
-  /// Sends whatever is due. Every frame before `done_ns` is out.
-  void poll(v1::Reply status, std::int64_t done_ns);
+  /// Sends whatever is due.
+  void poll(v1::Reply status, const Progress& progress);
 
  private:
   struct Follower {
@@ -32,6 +39,7 @@ class JournalKeeper {
     std::vector<v1::FaultInfo> faults{};
     v1::Reply::Phase phase = v1::Reply::PHASE_UNSPECIFIED;
     std::int64_t time_ns = 0;
+    bool is_at_rest = false;
   };
 
   std::map<std::uint64_t, Follower> followers_;  // by the id of their requests
