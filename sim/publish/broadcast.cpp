@@ -75,8 +75,10 @@ void Broadcast::warn_of_descriptors() {
 }
 
 bool Broadcast::goes_on(const FrameSource& source) {
-  if (peers_ == nullptr) return !is_complete(source);
-  return peers_->poll(is_complete(source), [&] { return own_stats(source); });
+  // A pause that comes after its end does not undo that.
+  has_completed_ = has_completed_ || is_complete(source);
+  if (peers_ == nullptr) return !has_completed_;
+  return peers_->poll(has_completed_, [&] { return own_stats(source); });
 }
 
 std::optional<Instant> Broadcast::time_zero(const FrameSource& source) {
@@ -104,7 +106,7 @@ void Broadcast::start(FrameSource& source, Instant zero) {
 }
 
 v1::End Broadcast::finish(FrameSource& source) {
-  const bool is_cut_short = run_.halt.is_requested() || !is_complete(source);
+  const bool is_cut_short = run_.halt.is_requested() || !(has_completed_ || is_complete(source));
   const std::int64_t stopped_ns = host_now_ns();
   run_.halt.request();
   while (!are_endpoints_done()) sleep_for(millisecond);

@@ -80,6 +80,7 @@ class Broadcast {
   std::deque<Endpoint> endpoints_;
   v1::Describe description_;
   std::uint32_t described_changes_ = 0;
+  bool has_completed_ = false;
   std::optional<std::uint64_t> turned_away_;  // before this run; nothing once it has warned
   std::vector<std::pair<const Releaser*, std::size_t>> topics_;  // its own, as described
 };
