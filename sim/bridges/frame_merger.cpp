@@ -9,10 +9,13 @@
 
 namespace hilsense::bridges {
 
-FrameMerger::FrameMerger(const v1::Describe& description, int merged)
+FrameMerger::FrameMerger(const v1::Describe& run, const v1::Describe& subscribed, int merged)
     : merged_(static_cast<std::size_t>(merged)) {
-  for (const v1::TopicInfo& info : description.topics()) {
-    topics_.push_back({info.endpoint(), schedule_of(info)});
+  std::map<std::string_view, std::size_t> places;
+  for (const v1::TopicInfo& info : run.topics()) places.emplace(info.topic(), places.size());
+  for (const v1::TopicInfo& info : subscribed.topics()) {
+    topics_.push_back(
+        {info.endpoint(), schedule_of(info), {info.message_bytes(), places[info.topic()]}});
     sent_before_ns_[info.endpoint()] = 0;
   }
 }
@@ -33,7 +36,7 @@ void FrameMerger::add_frame(const Delivery& frame) {
   latest_due_ns_ = std::max(latest_due_ns_, due_ns);
   ++frames_;
   if (index >= merged_) return;
-  held_.emplace(std::pair(due_ns, frame.bytes.size()), frame);
+  held_.emplace(std::pair(due_ns, topic.precedence), frame);
   held_bytes_ += frame.bytes.size() + sizeof(Delivery);
 }
 

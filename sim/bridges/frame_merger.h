@@ -20,9 +20,9 @@ class FrameMerger {
     std::uint64_t frames_sent = 0;
   };
 
-  /// It merges the description's first `merged` topics, whose schedules say when to expect a
+  /// It merges the first `merged` of the subscribed topics, whose schedules say when to expect a
   /// frame, and only counts the frames of the others.
-  FrameMerger(const v1::Describe& description, int merged);
+  FrameMerger(const v1::Describe& run, const v1::Describe& subscribed, int merged);
 
   /// Keeps a frame. From `Stats` it learns that an endpoint's silence is no backlog.
   void add(const Delivery& delivery);
@@ -35,9 +35,13 @@ class FrameMerger {
   std::int64_t complete_before_ns() const;
 
  private:
+  /// Among frames that are due together, as on one endpoint: by size, and then by the run's order.
+  using Precedence = std::pair<std::uint64_t, std::size_t>;
+
   struct Topic {
     std::string endpoint;
     FrameSchedule schedule;
+    Precedence precedence;
     std::int64_t awaited = 0;  // the first frame that has not come, and may be a delayed one
   };
 
@@ -47,9 +51,8 @@ class FrameMerger {
 
   std::vector<Topic> topics_;
   std::size_t merged_;
-  std::map<std::string, std::int64_t> sent_before_ns_;  // by endpoint
-  /// By deadline, and then small ones first.
-  std::multimap<std::pair<std::int64_t, std::size_t>, Delivery> held_;
+  std::map<std::string, std::int64_t> sent_before_ns_;                 // by endpoint
+  std::multimap<std::pair<std::int64_t, Precedence>, Delivery> held_;  // by deadline
   std::size_t held_bytes_ = 0;
   Rest rest_;
   std::uint64_t frames_ = 0;  // that have come, or are known not to

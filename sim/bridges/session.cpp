@@ -46,17 +46,51 @@ bool Session::await_peer(const std::function<bool()>& has_peer) const {
       tell("warning: no peer has come, so the run goes on without one");
       break;
     }
-    if (!watch.receive(false)) sleep_for(5 * millisecond);
+    const std::optional<Delivery> news = watch.receive(false);
+    if (v1::Describe run; news && news->topic == topics::describe && news->parse_into(run))
+      is_before_time_zero &= !run.has_time_zero_ns();
+    if (!news) sleep_for(5 * millisecond);
   }
   watch.throw_if_run_failed();
   if (watch.is_over()) tell("the run ended before a peer came");
   return !watch.is_over();
 }
 
-Subscription Session::subscribe_to_all() const {
+std::unique_ptr<JournalFollower> Session::follow_faults(
+    const std::vector<std::string>& bus_messages) const try {
+  if (!description.has_journal()) return nullptr;
+  v1::Follow wanted;
+  wanted.set_only_faults(true);
+  wanted.mutable_messages()->Add(bus_messages.begin(), bus_messages.end());
+  return std::make_unique<JournalFollower>(control(), wanted);
+} catch (const std::runtime_error& silence) {
+  throw std::runtime_error(explain_control(silence));
+}
+
+Subscription Session::subscribe(const std::vector<Source>& sources) const {
+  Subscription::Steps steps;
+  try {
+    if (description.is_lockstep() && are_on_several_endpoints(sources))
+      steps.journal = follow_faults();
+  } catch (const std::runtime_error& silence) {
+    tell(fmt::format("warning: the frames of a step may come in any order, because {}",
+                     silence.what()));
+  }
+  return subscribe(sources, std::move(steps));
+}
+
+Subscription Session::subscribe(const std::vector<Source>& sources,
+                                Subscription::Steps steps) const {
+  const bool may_have_begun = waits_for_peer && !host.is_simulator;
+  return {connection,      description, {.is_description_fresh = !may_have_begun},
+          sources,         stop,        host.on_subscribed,
+          std::move(steps)};
+}
+
+std::vector<Source> Session::all_topics() const {
   std::vector<Source> sources;
   for (const v1::TopicInfo& info : description.topics()) sources.push_back({info});
-  return subscribe(sources);
+  return sources;
 }
 
 void Session::tell_count(std::uint64_t count, std::string_view what) const {

@@ -28,6 +28,8 @@ struct Session {
     bool is_simulator = false;
   };
   Host host{};
+  /// Whether the run has yet to begin, as far as is known. `await_peer` keeps it up to date.
+  mutable bool is_before_time_zero = !description.has_time_zero_ns();
 
   /// A run that waits for its subscribers loses nothing to a slow peer either.
   bool is_lossless() const { return description.speed() == 0; }
@@ -49,13 +51,13 @@ struct Session {
   [[nodiscard]] bool await_peer(const Line& line) const {
     return await_peer([&line] { return line.has_peer(); });
   }
-  Subscription subscribe(const std::vector<Source>& sources, bool follows_steps = false) const {
-    const bool may_have_begun = waits_for_peer && !host.is_simulator;
-    return {connection,   description, {.is_description_fresh = !may_have_begun},
-            sources,      stop,        host.on_subscribed,
-            follows_steps};
-  }
-  Subscription subscribe_to_all() const;
+  /// Null if the run keeps no journal. Throws with the likely cause if it is silent.
+  std::unique_ptr<JournalFollower> follow_faults(
+      const std::vector<std::string>& bus_messages = {}) const;
+  /// Without a clock, its frames come in the order of their deadlines.
+  Subscription subscribe(const std::vector<Source>& sources) const;
+  Subscription subscribe(const std::vector<Source>& sources, Subscription::Steps steps) const;
+  std::vector<Source> all_topics() const;
   /// Says nothing of a count of zero.
   void tell_count(std::uint64_t count, std::string_view what) const;
   /// The same for messages that were lost, which fails a test.

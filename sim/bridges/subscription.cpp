@@ -26,34 +26,57 @@ v1::Describe with_the_other_topics(v1::Describe narrow, const v1::Describe& run)
 
 }  // namespace
 
+bool are_on_several_endpoints(const std::vector<Source>& sources) {
+  return std::ranges::any_of(sources, [&](const Source& source) {
+    return source.info.endpoint() != sources[0].info.endpoint();
+  });
+}
+
 Subscription::Subscription(const ConnectOptions& connection, const v1::Describe& description,
                            const SubscriberOptions& options, const std::vector<Source>& sources,
                            const std::atomic<bool>& stop,
-                           const std::function<void()>& on_subscribed, bool follows_steps)
+                           const std::function<void()>& on_subscribed, Steps steps)
     : stop_(stop),
+      steps_(std::move(steps)),
       description_(narrowed_to(description, sources)),
-      subscribed_(follows_steps && description.is_lockstep() && !sources.empty()
+      subscribed_(steps_.journal && description.is_lockstep() && !sources.empty()
                       ? with_the_other_topics(description_, description)
                       : description_),
       subscriber_(connection, subscribed_, options) {
-  const auto is_elsewhere = [&](const Source& source) {
-    return source.info.endpoint() != sources[0].info.endpoint();
-  };
-  // A bridge that takes the steps itself learns from each reply which frames to wait for.
-  const bool has_to_merge = description.speed() == 0 && !description.is_lockstep() &&
-                            std::ranges::any_of(sources, is_elsewhere);
-  if (follows_steps || has_to_merge) merger_.emplace(subscribed_, description_.topics_size());
+  const bool runs_freely = description.speed() == 0 && !description.is_lockstep();
+  if (steps_.journal || (runs_freely && are_on_several_endpoints(sources)))
+    merger_.emplace(description, subscribed_, description_.topics_size());
+  is_in_order_ = description.speed() == 0 && (merger_ || !are_on_several_endpoints(sources));
   on_subscribed();
+}
+
+void Subscription::hear() {
+  if (steps_.journal) steps_.journal->drain(std::bind_front(&Subscription::take_news, this));
+}
+
+void Subscription::take_news(const v1::Reply& reply) {
+  const v1::Journal& part = reply.journal();
+  steps_.on_part(part);
+  // The end may overtake the frames of the last step.
+  if (reply.phase() == v1::Reply::ENDED) return;
+  held_ns_ = reply.phase() == v1::Reply::PAUSED ? part.header().time_ns() : never;
+  if (part.has_frames_sent()) merger_.value().expect({held_ns_, part.frames_sent()});
 }
 
 std::optional<Delivery> Subscription::receive_in_order(bool waits) {
   if (!merger_) return dated_.receive(waits);
-  const bool has_clock = description_.speed() > 0 && !is_paused_;
-  for (;;) {
+  for (const std::int64_t until_ns = host_now_ns() + 100 * millisecond;;) {
+    if (steps_.journal)
+      steps_.journal->drain_seldom(std::bind_front(&Subscription::take_news, this));
+    const bool has_clock = description_.speed() > 0 && held_ns_ == never;
     if (std::optional<Delivery> frame = merger_->take(has_clock || dated_.is_over())) return frame;
-    std::optional<Delivery> delivery = dated_.receive(waits);
+    const bool awaits_news =
+        waits && steps_.journal && !merger_->is_empty() && host_now_ns() < until_ns;
+    std::optional<Delivery> delivery = dated_.receive(waits && !awaits_news);
     if (delivery) merger_->add(*delivery);
-    if (!delivery || delivery->topic_index < 0 || stop_) return delivery;
+    if (delivery && delivery->topic_index < 0) return delivery;
+    if (stop_ || (!delivery && !awaits_news)) return std::nullopt;
+    if (!delivery) sleep_for(100 * microsecond);
   }
 }
 

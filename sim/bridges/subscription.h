@@ -1,30 +1,41 @@
 #pragma once
 
+#include "kernels/host/host_clock.h"
 #include "sim/bridges/frame_merger.h"
 #include "sim/bridges/source.h"
 #include "sim/client/dated_subscriber.h"
+#include "sim/client/journal_follower.h"
 
 namespace hilsense::bridges {
 
 /// A bridge's subscription: the frames of its sources, until the run ends or `stop` is set.
 class Subscription {
  public:
-  /// One that `follows_steps` can tell when it has all the frames of a step.
+  /// With a journal, it can tell when it has all the frames of a step.
+  struct Steps {
+    std::unique_ptr<JournalFollower> journal{};
+    std::function<void(const v1::Journal&)> on_part = [](const v1::Journal& /*part*/) {};
+  };
+
   Subscription(const ConnectOptions& connection, const v1::Describe& description,
                const SubscriberOptions& options, const std::vector<Source>& sources,
                const std::atomic<bool>& stop, const std::function<void()>& on_subscribed,
-               bool follows_steps);
+               Steps steps);
 
   /// Waits as a `DatedSubscriber` does. A reserved topic has a negative `topic_index`.
   std::optional<Delivery> receive(bool waits = true);
   bool is_over() const { return stop_ || (dated_.is_over() && (!merger_ || merger_->is_empty())); }
 
-  // For one that follows steps:
-  /// While a paced run is paused, its steps have no clock either.
-  void set_paused(bool is_paused) { is_paused_ = is_paused; }
-  void expect(FrameMerger::Rest rest) { merger_.value().expect(rest); }
-  /// Once `receive` gives nothing, it has given every frame that is due before this.
-  std::int64_t complete_before_ns() const { return merger_.value().complete_before_ns(); }
+  /// Whether the run has no clock, and all frames come in the order of their deadlines.
+  bool is_in_order() const { return is_in_order_; }
+  /// Takes what the journal has to say, if there is one. `receive` does so now and then.
+  void hear();
+  /// How far a paused run has come by the journal, or else `never`.
+  std::int64_t held_ns() const { return held_ns_; }
+  /// Once `receive` gives nothing, no frame that is due before this is known to be on its way.
+  std::int64_t complete_before_ns() const {
+    return merger_ ? merger_->complete_before_ns() : never;
+  }
 
   /// The latest, with the sources' topics alone.
   const v1::Describe& description() const { return description_; }
@@ -59,14 +70,19 @@ class Subscription {
 
  private:
   std::optional<Delivery> receive_in_order(bool waits);
+  void take_news(const v1::Reply& reply);
 
   const std::atomic<bool>& stop_;
+  Steps steps_;
   v1::Describe description_;
   v1::Describe subscribed_;
   Subscriber subscriber_;
   DatedSubscriber dated_{subscriber_, description_};
   std::optional<FrameMerger> merger_;
-  bool is_paused_ = false;
+  bool is_in_order_ = false;
+  std::int64_t held_ns_ = never;
 };
+
+bool are_on_several_endpoints(const std::vector<Source>& sources);
 
 }  // namespace hilsense::bridges

@@ -14,8 +14,9 @@ import numpy as np
 import pytest
 from can_peer import DBC, decoded, encoded, open_slcan, until_closed
 from harness import eventually, hilsense
+from peers import start_bridge, wait_for_news
 
-from hilsense import Control, Simulator, run_test
+from hilsense import Control, Simulator, Subscriber, run_test
 
 SENSORS = {
     "platforms": {"car": {"trajectory": {"turntable": {"rate": "-30 deg/s"}}}},
@@ -28,6 +29,7 @@ SENSORS = {
         "valves": {"count": 2},
     },
 }
+RIG = "".join(f"{key}: {json.dumps(value)}\n" for key, value in SENSORS.items())
 YAW = {"signals": {"YawRate": "esp.gyro.z"}, "counter": "Alive"}
 
 
@@ -323,8 +325,7 @@ def test_the_command_drives_a_serial_adapter(simulator, spawn, tmp_path):
     (tmp_path / "car.dbc").write_text(DBC)
     adapter, device = pty.openpty()
     tty.setraw(device)
-    text = "".join(f"{key}: {json.dumps(value)}\n" for key, value in SENSORS.items())
-    run = simulator(text, "--wait-for=1", "--lockstep", "--control=tcp://127.0.0.1:*")
+    run = simulator(RIG, "--wait-for=1", "--lockstep", "--control=tcp://127.0.0.1:*")
     options = ["--dbc", tmp_path / "car.dbc", "--bitrate=250kbit/s", "--connect", run.endpoint]
     spawn(
         "bridge",
@@ -340,6 +341,17 @@ def test_the_command_drives_a_serial_adapter(simulator, spawn, tmp_path):
     while heard.count(b"\r") < 4:
         heard += os.read(adapter, 100)
     assert heard == b"C\rS5\rO\rt12C300E803\r"
+
+
+def test_a_late_peer_gets_no_cycles_of_the_past(simulator, spawn, tmp_path):
+    (tmp_path / "car.dbc").write_text(DBC)
+    run = simulator(RIG, "--wait-for=1", "--duration=3s")
+    options = ["--dbc", tmp_path / "car.dbc", "--wait-for-peer", "--send={Yaw: {every: 100 ms}}"]
+    bridge = start_bridge(spawn, run, "can", *options, to=f"slcan:pty:{tmp_path}/can")
+    wait_for_news(bridge, "waiting for a peer")
+    with Subscriber(run.endpoint) as frames:
+        next(frame for frame in frames if frame.message.header.time_ns >= 10**9)
+    assert 0 < len(until_closed(open_slcan(f"{tmp_path}/can"))) <= 20
 
 
 @pytest.mark.parametrize(

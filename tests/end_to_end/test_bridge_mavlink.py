@@ -159,6 +159,13 @@ def test_the_clock_ticks_on_through_a_dropout(flown):
     assert len(having(ticks, BAROMETRIC)) == 25
 
 
+def test_the_clock_starts_with_the_run_even_if_the_imu_does_not(flown):
+    rig = "sensors: {imu: {type: imu, rate: 250}}\n" + DROPOUT.replace("0.2 s", "0 s")
+    ticks = flown(rig=rig)["HIL_SENSOR"]
+    assert [tick.time_usec for tick in ticks] == list(range(0, 1_000_000, 4000))
+    assert [tick.fields_updated & INERTIAL for tick in ticks] == [0] * 150 + [INERTIAL] * 100
+
+
 @pytest.mark.parametrize("options", [(), ("--control", ANY_PORT)])
 def test_the_clock_ticks_on_when_no_sensor_is_left(simulator, spawn, options):
     rig = "sensors: {imu: {type: imu, rate: 250}}\nfaults: [{sensor: imu, kind: dropout}]"

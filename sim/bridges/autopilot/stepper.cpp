@@ -38,7 +38,7 @@ Subscription Stepper::join_and_subscribe() {
   } catch (const std::runtime_error& silence) {
     if (!session_.stop) throw std::runtime_error(session_.explain_control(silence));
   }
-  return session_.subscribe_to_all();
+  return session_.subscribe(session_.all_topics(), {});  // each reply tells of its step
 }
 
 Stepper::~Stepper() {

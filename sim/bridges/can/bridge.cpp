@@ -6,7 +6,6 @@
 #include "sim/base/os/tuning.h"
 #include "sim/base/text/strings.h"
 #include "sim/bridges/can/transmitter.h"
-#include "sim/client/journal_follower.h"
 #include "sim/wire/timeline.h"
 
 namespace hilsense::bridges {
@@ -25,17 +24,18 @@ class BusDriver {
         bus_(bus),
         link_(link),
         values_(bus, session.description),
-        journal_(follow_faults()),
-        subscription_(session.subscribe(values_.sources(), journal_.has_value())) {
+        subscription_(session.subscribe(values_.sources(),
+                                        {session.follow_faults(bus.sent_names()),
+                                         [this](const v1::Journal& part) { note(part); }})) {
     faults_.assign(session.description.faults().begin(), session.description.faults().end());
-    if (!session.description.has_time_zero_ns()) begin(0);
+    if (session.is_before_time_zero) begin(0);
   }
 
   void run() {
     set_up_thread("can");
     while (!subscription_.is_over()) {
-      hear();
-      session_.is_lossless() || held_ns_ != never ? follow_frames() : keep_pace();
+      subscription_.hear();
+      session_.is_lossless() || is_held() ? follow_frames() : keep_pace();
     }
     const std::optional<v1::End>& end = subscription_.end();
     if (end && end->reason() == v1::End::COMPLETED && until_ns_ != never) complete();
@@ -56,33 +56,14 @@ class BusDriver {
   }
 
  private:
-  std::optional<JournalFollower> follow_faults() const {
-    if (!session_.description.has_journal()) return std::nullopt;
-    v1::Follow wanted;
-    wanted.set_only_faults(true);
-    for (const std::string& name : bus_.sent_names()) wanted.add_messages(name);
-    try {
-      return std::optional<JournalFollower>(std::in_place, session_.control(), wanted);
-    } catch (const std::runtime_error& silence) {
-      throw std::runtime_error(session_.explain_control(silence));
-    }
-  }
-
   void begin(std::int64_t from_ns) { transmitter_.emplace(bus_, values_, from_ns, until_ns_); }
 
-  void hear() {
-    if (!journal_) return;
-    journal_->drain([this](const v1::Reply& reply) {
-      const v1::Journal& part = reply.journal();
-      faults_.insert(faults_.end(), part.faults().begin(), part.faults().end());
-      pace_changes_ = part.header().pace_changes();
-      // The end may overtake the frames of the last step.
-      if (reply.phase() == v1::Reply::ENDED) return;
-      held_ns_ = reply.phase() == v1::Reply::PAUSED ? part.header().time_ns() : never;
-      subscription_.set_paused(held_ns_ != never);
-      if (part.has_frames_sent()) subscription_.expect({held_ns_, part.frames_sent()});
-    });
+  void note(const v1::Journal& part) {
+    faults_.insert(faults_.end(), part.faults().begin(), part.faults().end());
+    pace_changes_ = part.header().pace_changes();
   }
+
+  bool is_held() const { return subscription_.held_ns() != never; }
 
   void advance(std::int64_t time_ns, const std::optional<Timeline>& timeline = {}) {
     if (!transmitter_) begin(time_ns);
@@ -134,14 +115,14 @@ class BusDriver {
   }
 
   void follow_frames() {
-    if (held_ns_ != never) zero_by_arrival_ns_.reset();
-    const std::optional<Delivery> delivery = subscription_.receive(held_ns_ == never);
+    if (is_held()) zero_by_arrival_ns_.reset();
+    const std::optional<Delivery> delivery = subscription_.receive(!is_held());
     if (delivery && delivery->topic_index >= 0) {
-      hear();
+      subscription_.hear();
       advance(values_.due_ns(*delivery) - 1);
       values_.take(*delivery);
-    } else if (!delivery && held_ns_ != never) {
-      advance(std::min(held_ns_, subscription_.complete_before_ns()) - 1);
+    } else if (!delivery && is_held()) {
+      advance(std::min(subscription_.held_ns(), subscription_.complete_before_ns()) - 1);
       sleep_for(100 * microsecond);
     }
   }
@@ -150,7 +131,7 @@ class BusDriver {
   void complete() {
     for (std::int64_t next_ns = 0;
          transmitter_ && !session_.stop && (next_ns = transmitter_->next_ns()) != never;) {
-      hear();
+      subscription_.hear();
       const std::optional<Timeline> pace = timeline();
       if (pace && host_now_ns() < pace->host_ns(next_ns)) {
         sleep_until(std::min(pace->host_ns(next_ns), host_now_ns() + 20 * millisecond));
@@ -164,7 +145,6 @@ class BusDriver {
   const Bus& bus_;
   Link& link_;
   LatestValues values_;
-  std::optional<JournalFollower> journal_;
   Subscription subscription_;
   const std::int64_t until_ns_ =
       session_.description.has_duration_ns() ? session_.description.duration_ns() : never;
@@ -172,7 +152,6 @@ class BusDriver {
   const std::int64_t spin_ns_ = spin_for(session_.connection.spin_ns, 1);
   std::optional<Transmitter> transmitter_;
   std::vector<v1::FaultInfo> faults_;  // that the transmitter has yet to hear of
-  std::int64_t held_ns_ = never;       // how far a paused run has come
   std::uint32_t pace_changes_ = 0;     // by the journal, which is ahead of the description
   std::optional<std::int64_t> zero_by_arrival_ns_;
   std::set<std::uint64_t> idle_faults_;

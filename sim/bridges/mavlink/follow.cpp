@@ -2,6 +2,7 @@
 
 #include "kernels/host/host_clock.h"
 #include "sim/client/control_client.h"
+#include "sim/wire/topic_info.h"
 #include "sim/wire/topics.h"
 
 namespace hilsense::bridges::mavlink {
@@ -11,7 +12,7 @@ namespace {
 class RunClock {
  public:
   explicit RunClock(const Session& session)
-      : session_(session), is_description_fresh_(!session.description.has_time_zero_ns()) {
+      : session_(session), is_description_fresh_(session.is_before_time_zero) {
     if (!session.description.control_endpoint().empty()) control_.emplace(session.control());
   }
 
@@ -56,15 +57,19 @@ void follow(const Session& session, Subscription& subscription, Translator& tran
             const std::function<void(const Delivery&)>& watch) {
   const std::string& imu_endpoint = translator.vehicle().imu().info.endpoint();
   RunClock clock(session);
+  if (session.is_before_time_zero) translator.begin_at_time_zero();
   const v1::Describe& run = subscription.description();
   const auto take = [&](const Delivery& delivery) {
     clock.note(delivery);
     if (delivery.topic_index < 0) return;
+    const v1::TopicInfo& info = run.topics(delivery.topic_index);
+    // Ahead of the frame, so that a pause before it changes nothing.
+    if (subscription.is_in_order())
+      translator.keep_time_until(schedule_of(info).due_ns(delivery.header), run);
     translator.add(delivery, subscription);
     translator.flush_if_complete();
     // An endpoint sends its frames in the order of their deadlines.
-    if (run.topics(delivery.topic_index).endpoint() == imu_endpoint)
-      translator.keep_time_until(delivery.header.time_ns, run);
+    if (info.endpoint() == imu_endpoint) translator.keep_time_until(delivery.header.time_ns, run);
     watch(delivery);
   };
   for (std::int64_t suspected_ns = 0; !subscription.is_over();) {
@@ -72,7 +77,7 @@ void follow(const Session& session, Subscription& subscription, Translator& tran
       take(*delivery);
     } else if (!subscription.is_over()) {
       // A frame that was on its way during the last silence would have ended this one.
-      translator.keep_time_until(suspected_ns, run);
+      translator.keep_time_until(std::min(suspected_ns, subscription.complete_before_ns()), run);
       suspected_ns = clock.now_ns(run, [&] { return subscription.drain(take); });
     }
   }

@@ -110,7 +110,8 @@ void Translator::flush() {
     Inertial& sample = first.pending.front();
     // Held back, so that the other readings go with the sample and not with an earlier tick.
     const Readings others = std::exchange(first.readings, {});
-    if (has_ticked_) fill_before(sample.time_ns - vehicle_.imu().period_ns() / 2);
+    if (has_ticked_ || begins_at_zero_)
+      fill_before(sample.time_ns - vehicle_.imu().period_ns() / 2);
     first.readings = others;
     if (has_ticked_ && sample.time_ns < clock_ns_ + microsecond) {
       sample.time_ns = clock_ns_ + microsecond;
@@ -146,9 +147,8 @@ bool Translator::has_sent_last_tick(const v1::Describe& run) const {
 void Translator::fill_before(std::int64_t time_ns) {
   const SampleClock grid = vehicle_.imu().schedule().clock;
   const std::int64_t end = grid.samples_before(time_ns);
-  // A bridge that joins a run late begins at the present.
-  std::int64_t next = has_ticked_ ? grid.samples_before(clock_ns_ + vehicle_.imu().period_ns() / 2)
-                                  : std::max<std::int64_t>(end - 1, 0);
+  std::int64_t next = begins_at_zero_ ? 0 : std::max<std::int64_t>(end - 1, 0);
+  if (has_ticked_) next = grid.samples_before(clock_ns_ + vehicle_.imu().period_ns() / 2);
   for (; next < end; ++next, ++empty_ticks_) tick({grid.time_ns(next), {}, {}});
 }
 

@@ -33,6 +33,8 @@ class Translator {
   Translator(Vehicle vehicle, ReachOverride reach, bool is_terminal);
 
   void send_to(Send send) { send_ = std::move(send); }
+  /// Otherwise its ticks begin at the present, as for a bridge that joins a run late.
+  void begin_at_time_zero() { begins_at_zero_ = true; }
 
   /// Keeps what goes into HIL_SENSOR, and sends the rest at once.
   void add(const Delivery& frame, const Subscription& subscription);
@@ -93,6 +95,7 @@ class Translator {
   v1::Imu imu_frame_;  // kept, so that parsing allocates nothing
   std::vector<Unit> units_;
   std::int64_t pending_due_ns_ = 0;  // of the first IMU's last frame
+  bool begins_at_zero_ = false;
   bool has_ticked_ = false;
   std::atomic<std::int64_t> clock_ns_ = 0;
   std::atomic<bool> is_greeting_;

@@ -36,7 +36,7 @@ class Bridge {
 
   void run() {
     if (!session_.await_peer([this] { return is_discovery_done(); })) return;
-    Subscription subscription = session_.subscribe_to_all();
+    Subscription subscription = session_.subscribe(session_.all_topics());
     BulkQueue bulk([this, cdr = Cdr()](const Delivery& frame, std::int64_t zero_ns) mutable {
       translation_.convert(frame, zero_ns, cdr, emit_);
     });

@@ -10,7 +10,7 @@ namespace {
 /// Topics of 1 kHz, each on an endpoint of its own. All times are in milliseconds.
 class Merging {
  public:
-  Merging(int topics, int merged) : merger(describe(topics), merged) {}
+  Merging(int topics, int merged) : merger(describe(topics), describe(topics), merged) {}
 
   void frame(int topic, std::int64_t taken_ms, std::int64_t delay_ms = 0) {
     Delivery delivery;
@@ -46,6 +46,7 @@ class Merging {
     v1::Describe run;
     for (int i = 0; i < topics; ++i) {
       v1::TopicInfo& info = *run.add_topics();
+      info.set_topic(std::to_string(i));
       info.set_endpoint(std::to_string(i));
       info.set_rate_numerator(1000);
       info.set_rate_denominator(1);
@@ -63,7 +64,7 @@ TEST_CASE("a frame that was skipped is waited for, since it may only be delayed"
   run.frame(0, 0, 2);
   CHECK(run.taken_ms() == std::vector<std::int64_t>{1, 1});
   run.stats(0, 3);
-  CHECK(run.taken_ms() == std::vector<std::int64_t>{2, 0});
+  CHECK(run.taken_ms() == std::vector<std::int64_t>{0, 2});
 }
 
 TEST_CASE("a step is complete once all the frames that it counts have come", "[bridges]") {
