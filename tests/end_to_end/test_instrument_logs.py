@@ -110,6 +110,14 @@ def test_a_signal_follows_its_stamps(tmp_path, times):
     assert play(tmp_path, log) == (pytest.approx(expected, abs=1e-5), "")
 
 
+@pytest.mark.parametrize(("missing", "row"), [("", 0), ("NaN", 0), ("n/a", 2)])
+def test_a_value_without_a_stamp_is_dropped_and_named(tmp_path, missing, row):
+    log = "time,u\n" + rows("{t},{v}").replace(f"{row / 100},", f"{missing},")
+    values, said = play(tmp_path, log)
+    assert VOLTS[row] not in values
+    assert f"log:{row + 2}: this row has no stamp, and is dropped" in said
+
+
 def test_one_pipe_feeds_a_path_signals_and_variables(tmp_path):
     """A pipe can be read only once."""
     log = (
