@@ -104,10 +104,9 @@ std::int64_t Producer::collect_oldest() {
   const std::int64_t start_ns = oldest.start_ns;
   WindowEncoder::Batches batches =
       encoder_.finish(std::move(oldest.draft), frames, executor_.states_used(oldest.slot));
-  if (!batches.delayed.frames.empty()) queue_.push(std::move(batches.delayed), horizon_ns_);
   const std::vector<Job> jobs = std::move(oldest.jobs);
   in_flight_.pop_front();
-  hand_over(std::move(batches.prompt));
+  hand_over(std::move(batches.prompt), std::move(batches.delayed));
   const std::int64_t now_ns = now_ns_();
   look_ahead_.observe(now_ns - start_ns, now_ns);
   shedder_.observe(jobs, now_ns - std::max(start_ns, std::exchange(collected_ns_, now_ns)));
@@ -115,9 +114,9 @@ std::int64_t Producer::collect_oldest() {
   return at_once;
 }
 
-void Producer::hand_over(Batch batch) {
+void Producer::hand_over(Batch batch, Batch delayed) {
   horizon_ns_ = in_flight_.empty() ? planner_.next_start_ns() : in_flight_.front().window_ns;
-  queue_.push(std::move(batch), horizon_ns_);
+  queue_.push(std::move(batch), horizon_ns_, std::move(delayed));
 }
 
 }  // namespace hilsense

@@ -37,7 +37,7 @@ class Producer {
   bool shed(const Launch& launch, const LoadShedder::Prospect& prospect);
   bool is_hopeless(const LoadShedder::Prospect& prospect) const;
   std::int64_t collect_oldest();
-  void hand_over(Batch batch);
+  void hand_over(Batch batch, Batch delayed = {});
 
   WindowPlanner& planner_;
   Executor& executor_;

@@ -36,9 +36,16 @@ FrameQueue::~FrameQueue() {
   free_spent();
 }
 
-void FrameQueue::push(Batch batch, std::int64_t horizon_ns) {
-  for (const Frame& frame : batch.frames) pushed_bytes_ += frame.bytes;
-  if (!batch.frames.empty()) put_on(incoming_, *new Run{{}, std::move(batch), batches_++});
+void FrameQueue::push(Batch batch, std::int64_t horizon_ns, Batch delayed) {
+  Run* top = nullptr;
+  Run* bottom = nullptr;
+  for (Batch* part : {&delayed, &batch}) {
+    if (part->frames.empty()) continue;
+    for (const Frame& frame : part->frames) pushed_bytes_ += frame.bytes;
+    top = new Run{{}, std::move(*part), batches_++, 0, top};
+    if (bottom == nullptr) bottom = top;
+  }
+  if (top != nullptr) put_on(incoming_, *top, *bottom);
   horizon_ns_ = horizon_ns;
   releaser_.notify();
   free_spent();
@@ -60,7 +67,7 @@ void FrameQueue::pop() {
   run.head().message = {};
   if (++run.next == run.batch.frames.size()) {
     runs_.erase(runs_.begin());
-    put_on(spent_, run);
+    put_on(spent_, run, run);
   } else if (runs_.size() > 1 && *std::next(runs_.begin()) < run) {
     runs_.erase(runs_.begin());
     runs_.insert(run);
@@ -68,8 +75,8 @@ void FrameQueue::pop() {
   note_front();
 }
 
-void FrameQueue::put_on(std::atomic<Run*>& stack, Run& run) {
-  for (run.below = stack; !stack.compare_exchange_weak(run.below, &run);) {
+void FrameQueue::put_on(std::atomic<Run*>& stack, Run& top, Run& bottom) {
+  for (bottom.below = stack; !stack.compare_exchange_weak(bottom.below, &top);) {
   }
 }
 

@@ -66,8 +66,9 @@ class FrameQueue {
     return pushed_bytes_ - popped_bytes_ < most_bytes_ ||
            (incoming_ == nullptr && !is_taking_in_ && front_ns_ > horizon_ns_);
   }
-  /// Also promises that no later batch has a frame that is due before `horizon_ns`.
-  void push(Batch batch, std::int64_t horizon_ns);
+  /// Also promises that no later batch has a frame that is due before `horizon_ns`. The releaser
+  /// gets both batches at once, or in a run that is late the one would overtake the other.
+  void push(Batch batch, std::int64_t horizon_ns, Batch delayed = {});
 
   // For the releaser
 
@@ -95,7 +96,8 @@ class FrameQueue {
     }
   };
 
-  static void put_on(std::atomic<Run*>& stack, Run& run);
+  /// The chain from `top` down to `bottom`.
+  static void put_on(std::atomic<Run*>& stack, Run& top, Run& bottom);
   void free_spent();
   void note_front() {
     front_ns_.store(runs_.empty() ? never : front().due_ns, std::memory_order_release);

@@ -19,6 +19,14 @@ faults:
 """
 
 
+def test_jitter_keeps_frames_in_order_in_a_run_that_is_behind(simulator, subscribe):
+    rig = "sensors: {imu: {type: imu, rate: 1 kHz, count: 20, link: {jitter: 1 ms}}}"
+    run = simulator(rig, "--duration=30s", "--wait-for=1", "--speed=1000")
+    bodies, _ = subscribe(run.endpoint, END, "imu/").until_end()
+    indices = [frame.header.sample_index for frame in parse_all("Imu", bodies["imu/"])]
+    assert indices == list(range(30_000))
+
+
 def test_injected_loss_leaves_the_sequence_whole_and_is_repeatable(simulator, subscribe):
     def receive(*options):
         run = simulator(ROUGH, "--duration=1s", "--wait-for=1", *options)

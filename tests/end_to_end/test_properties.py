@@ -83,7 +83,7 @@ class Rig:
             assert header.time_ns == random_rigs.sample_time_ns(sensor, header.sample_index)
             due_ns = random_rigs.deadline_ns(sensor, header.sample_index, spans[topic])
             due_ns += header.delay_ns
-            # A paced run that falls behind sends a delayed frame without waiting for late ones.
+            # A paced run that falls behind does not hold a delayed frame back for later samples.
             assert due_ns >= latest_ns[topic] or subscriber.description.speed > 0
             latest_ns[topic] = due_ns
             for field in ("run_id", "sequence", "due_ns", "sent_ns", "pace_changes"):
