@@ -7,7 +7,7 @@ import re
 import time
 
 import pytest
-from harness import ANY_PORT, DESCRIBE, STATS, hilsense, json_lines
+from harness import ANY_PORT, DESCRIBE, END, STATS, hilsense, json_lines
 from peers import ORIGIN, connect, read_some, start_bridge, udp_peer, wait_for_news
 from pymavlink.dialects.v20 import common as mavlink
 from pytest import approx
@@ -164,6 +164,37 @@ def test_the_clock_starts_with_the_run_even_if_the_imu_does_not(flown):
     ticks = flown(rig=rig)["HIL_SENSOR"]
     assert [tick.time_usec for tick in ticks] == list(range(0, 1_000_000, 4000))
     assert [tick.fields_updated & INERTIAL for tick in ticks] == [0] * 150 + [INERTIAL] * 100
+
+
+def test_the_clock_ends_with_the_run_even_if_the_imu_ends_before(flown):
+    rig = "sensors: {imu: {type: imu, rate: 250}}\n" + DROPOUT.replace(", until: 0.6 s", "")
+    ticks = flown(rig=rig)["HIL_SENSOR"]
+    assert [tick.time_usec for tick in ticks] == list(range(0, 1_000_000, 4000))
+
+
+@pytest.mark.parametrize("options", [(), ("--control", ANY_PORT)])
+def test_the_clock_waits_for_an_unpaced_rank_that_is_held_up(
+    simulator, spawn, subscribe, socket_folder, options
+):
+    rig = """
+queue: 4 MB
+world: {scene: [{ground: 9, position: [0, 0, -1]}]}
+sensors:
+  first: {type: camera, rate: 100, width: 400, height: 300}
+  second: {type: camera, rate: 100, width: 320, height: 240}
+  imu: {type: imu, rate: 250}
+"""
+    options += ("--wait-for=2", "--speed=max", "--duration=1s", f"--meet=ipc://{socket_folder}/m")
+    run, _ = (simulator(rig, f"--shard={rank}/2", *options) for rank in range(2))
+    topics = subscribe(run.endpoint, DESCRIBE).next_of(DESCRIBE, "Describe").topics
+    endpoints = {one.topic: one.endpoint for one in topics}
+    assert endpoints["imu/"] == endpoints["second/"] != run.endpoint
+    slow = subscribe(endpoints["second/"], END, "second/", rcvhwm=1)
+    autopilot = Autopilot(connect(start_bridge(spawn, run, "mavlink", "--wait-for-peer").endpoint))
+    time.sleep(1.5)
+    slow.until_end()
+    ticks = autopilot.until_end()["HIL_SENSOR"]
+    assert [tick.time_usec for tick in ticks] == list(range(0, 1_000_000, 4000))
 
 
 @pytest.mark.parametrize("options", [(), ("--control", ANY_PORT)])

@@ -8,11 +8,14 @@
 namespace hilsense::bridges::mavlink {
 namespace {
 
-/// The simulated time, for when no frame tells it.
+/// The simulated time, for when no frame tells it. An unpaced run has no one time until it rests,
+/// since its ranks go at their own speeds, so there the IMU's endpoint has to tell its own.
 class RunClock {
  public:
-  explicit RunClock(const Session& session)
-      : session_(session), is_description_fresh_(session.is_before_time_zero) {
+  RunClock(const Session& session, std::string imu_endpoint)
+      : session_(session),
+        imu_endpoint_(std::move(imu_endpoint)),
+        is_description_fresh_(session.is_before_time_zero) {
     if (!session.description.control_endpoint().empty()) control_.emplace(session.control());
   }
 
@@ -20,11 +23,16 @@ class RunClock {
     if (message.topic == topics::describe && !is_description_fresh_) return;
     time_ns_ = message.header.time_ns;
     received_ns_ = message.received_ns;
+    if (v1::Stats stats; message.topic == topics::stats && message.parse_into(stats) &&
+                         stats.endpoint() == imu_endpoint_)
+      sent_before_ns_ = std::min(stats.sent_before_ns(), time_ns_);
   }
 
   /// A run that takes requests may be paused, so it has to be asked. Any other keeps its pace.
   std::int64_t now_ns(const v1::Describe& run, const std::function<bool()>& gives_up) {
+    const bool is_paced = run.speed() > 0;
     if (run.control_endpoint().empty()) {
+      if (!is_paced) return sent_before_ns_;
       if (!run.has_time_zero_ns() || received_ns_ == 0) return 0;
       return time_ns_ +
              std::llround(static_cast<double>(host_now_ns() - received_ns_) * run.speed());
@@ -32,7 +40,9 @@ class RunClock {
     v1::Request request;
     request.mutable_status();
     try {
-      if (control_) return control_->call(request, gives_up).time_ns();
+      if (!control_) return 0;
+      const v1::Reply status = control_->call(request, gives_up);
+      return is_paced || status.phase() == v1::Reply::PAUSED ? status.time_ns() : sent_before_ns_;
     } catch (const std::runtime_error& silence) {
       control_.reset();
       // If the run is gone, the subscription will say so.
@@ -45,10 +55,12 @@ class RunClock {
 
  private:
   const Session& session_;
+  std::string imu_endpoint_;
   bool is_description_fresh_;  // one that is sent to a latecomer has an old time
   std::optional<ControlClient> control_;
   std::int64_t time_ns_ = 0;
   std::int64_t received_ns_ = 0;
+  std::int64_t sent_before_ns_ = 0;
 };
 
 }  // namespace
@@ -56,7 +68,7 @@ class RunClock {
 void follow(const Session& session, Subscription& subscription, Translator& translator,
             const std::function<void(const Delivery&)>& watch) {
   const std::string& imu_endpoint = translator.vehicle().imu().info.endpoint();
-  RunClock clock(session);
+  RunClock clock(session, imu_endpoint);
   if (session.is_before_time_zero) translator.begin_at_time_zero();
   const v1::Describe& run = subscription.description();
   const auto take = [&](const Delivery& delivery) {
@@ -82,6 +94,11 @@ void follow(const Session& session, Subscription& subscription, Translator& tran
     }
   }
   translator.flush();
+  const std::optional<v1::End>& end = subscription.end();
+  if (end && end->reason() == v1::End::COMPLETED && run.has_duration_ns()) {
+    const FrameSchedule imu = translator.vehicle().imu().schedule();
+    translator.keep_time_until(imu.due_ns(imu.frames_begun_before(run.duration_ns())), run);
+  }
 }
 
 }  // namespace hilsense::bridges::mavlink
