@@ -14,8 +14,10 @@ FrameMerger::FrameMerger(const v1::Describe& run, const v1::Describe& subscribed
   std::map<std::string_view, std::size_t> places;
   for (const v1::TopicInfo& info : run.topics()) places.emplace(info.topic(), places.size());
   for (const v1::TopicInfo& info : subscribed.topics()) {
-    topics_.push_back(
-        {info.endpoint(), schedule_of(info), {info.message_bytes(), places[info.topic()]}});
+    topics_.push_back({info.endpoint(),
+                       schedule_of(info),
+                       {info.message_bytes(), places[info.topic()]},
+                       info.may_duplicate()});
     sent_before_ns_[info.endpoint()] = 0;
   }
 }
@@ -31,7 +33,8 @@ void FrameMerger::add_frame(const Delivery& frame) {
   const auto index = static_cast<std::size_t>(frame.topic_index);
   Topic& topic = topics_[index];
   const std::int64_t due_ns = topic.schedule.due_ns(frame.header);
-  if (frame.header.sample_index / topic.schedule.block == topic.awaited) ++topic.awaited;
+  if (!topic.may_duplicate && frame.header.sample_index / topic.schedule.block == topic.awaited)
+    ++topic.awaited;
   note_sent_before(topic.endpoint, due_ns);
   latest_due_ns_ = std::max(latest_due_ns_, due_ns);
   ++frames_;

@@ -42,7 +42,8 @@ class FrameMerger {
     std::string endpoint;
     FrameSchedule schedule;
     Precedence precedence;
-    std::int64_t awaited = 0;  // the first frame that has not come, and may be a delayed one
+    bool may_duplicate = false;
+    std::int64_t awaited = 0;  // the first frame that may yet come, delayed or as a copy
   };
 
   void add_frame(const Delivery& frame);

@@ -29,6 +29,7 @@ void describe_sensor(const SensorPlan& sensor, const Plan& plan, double speed,
                      v1::TopicInfo& info) {
   const Placement& placement = sensor.program.placement;
   info.set_topic(sensor.topic);
+  info.set_may_duplicate(sensor.link.duplication > 0);
   info.set_file_order(static_cast<std::uint32_t>(plan.first_topics.at(sensor.source)));
   info.set_type(sensor.type->name);
   info.set_message_type(sensor.type->message);

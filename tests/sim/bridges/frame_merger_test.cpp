@@ -10,7 +10,8 @@ namespace {
 /// Topics of 1 kHz, each on an endpoint of its own. All times are in milliseconds.
 class Merging {
  public:
-  Merging(int topics, int merged) : merger(describe(topics), describe(topics), merged) {}
+  Merging(int topics, int merged, bool may_duplicate = false)
+      : merger(describe(topics), describe(topics, may_duplicate), merged) {}
 
   void frame(int topic, std::int64_t taken_ms, std::int64_t delay_ms = 0) {
     Delivery delivery;
@@ -42,7 +43,7 @@ class Merging {
   FrameMerger merger;
 
  private:
-  static v1::Describe describe(int topics) {
+  static v1::Describe describe(int topics, bool may_duplicate = false) {
     v1::Describe run;
     for (int i = 0; i < topics; ++i) {
       v1::TopicInfo& info = *run.add_topics();
@@ -51,6 +52,7 @@ class Merging {
       info.set_rate_numerator(1000);
       info.set_rate_denominator(1);
       info.set_block(1);
+      info.set_may_duplicate(may_duplicate && i == 0);
     }
     return run;
   }
@@ -65,6 +67,16 @@ TEST_CASE("a frame that was skipped is waited for, since it may only be delayed"
   CHECK(run.taken_ms() == std::vector<std::int64_t>{1, 1});
   run.stats(0, 3);
   CHECK(run.taken_ms() == std::vector<std::int64_t>{0, 2});
+}
+
+TEST_CASE("no frame passes one whose copy may be on its way", "[bridges]") {
+  Merging run(2, 2, true);
+  run.frame(0, 0);
+  run.frame(1, 0);
+  CHECK(run.taken_ms().empty());
+  run.frame(0, 0);
+  run.frame(0, 1);
+  CHECK(run.taken_ms() == std::vector<std::int64_t>{0, 0, 0});
 }
 
 TEST_CASE("a step is complete once all the frames that it counts have come", "[bridges]") {
