@@ -207,26 +207,32 @@ static uint32_t now_ms(void) {
 #define REGISTER(address) (*(volatile uint32_t*)(address))
 #define UART_DATA REGISTER(0x4000C000)
 #define UART_FLAGS REGISTER(0x4000C018)
+#define SYSTICK_VALUE REGISTER(0xE000E018)
 
-static volatile uint32_t ticks;
+enum { cycles_per_ms = 12500, systick_mask = 0xFFFFFF };  // at the 12.5 MHz that it starts with
 
-static void on_tick(void) { ++ticks; }
-static void on_uart(void) { REGISTER(0x4000C044) = 0x7FF; }  // it only ends the sleep
+// These only end the sleep.
+static void on_timer(void) { REGISTER(0x40030024) = 1; }
+static void on_uart(void) { REGISTER(0x4000C044) = 0x7FF; }
 
 // QEMU's loader puts each section in its place, so nothing needs copying or clearing.
 static void on_reset(void) { main(0, 0); }
 
 // The top of the stack, and then the handlers by their exception numbers.
 __attribute__((section(".vectors"), used)) static void (*const vectors[])(void) = {
-    (void (*)(void))0x20010000, on_reset, [15] = on_tick, [21] = on_uart};
+    (void (*)(void))0x20010000, on_reset, [21] = on_uart, [35] = on_timer};
 
 static void open_port(int count, char** words) {
   (void)count, (void)words;
-  REGISTER(0x4000C02C) = 0x70;       // eight bits, with FIFOs
-  REGISTER(0x4000C038) = 0x50;       // interrupt on what is received
-  REGISTER(0xE000E100) = 1 << 5;     // and let that through
-  REGISTER(0xE000E014) = 12500 - 1;  // a millisecond, at the 12.5 MHz that it starts with
-  REGISTER(0xE000E010) = 7;
+  REGISTER(0x4000C02C) = 0x70;  // the UART: eight bits, with FIFOs
+  REGISTER(0x4000C038) = 0x50;  // interrupt on what is received
+  REGISTER(0x40030004) = 2;     // timer 0: periodic
+  REGISTER(0x40030028) = cycles_per_ms;
+  REGISTER(0x40030018) = 1;                 // interrupt when it runs out
+  REGISTER(0x4003000C) = 1;                 // start
+  REGISTER(0xE000E100) = 1 << 5 | 1 << 19;  // let both interrupts through
+  REGISTER(0xE000E014) = systick_mask;      // SysTick: count down from the top
+  REGISTER(0xE000E010) = 5;                 // start, with no interrupt
 }
 
 static int next_byte(void) {
@@ -241,6 +247,16 @@ static void send_byte(char byte) {
   UART_DATA = (uint32_t)byte;
 }
 
-static uint32_t now_ms(void) { return ticks; }
+// A count of interrupts would run slow, since an emulator on a busy host merges those that it is
+// late for. SysTick wraps after 1.3 s, so this must be called more often than that.
+static uint32_t now_ms(void) {
+  static uint32_t last, cycles, ms;
+  const uint32_t value = SYSTICK_VALUE;
+  cycles += (last - value) & systick_mask;
+  last = value;
+  ms += cycles / cycles_per_ms;
+  cycles %= cycles_per_ms;
+  return ms;
+}
 
 #endif
