@@ -61,7 +61,9 @@ def test_classic_and_fd_frames_go_both_ways(tmp_path):
     init.write_text(INIT.format(**{name: shlex.quote(str(path)) for name, path in paths.items()}))
     init.chmod(0o755)
     options = ["mem=1G", "rootfstype=hostfs", "rw", "con=null", f"uml_dir={tmp_path}"]
-    subprocess.run(["linux.uml", *options, f"init={init}"], timeout=300, start_new_session=True)
+    # It switches between two of our processes at each system call, which is slow across cores.
+    kernel = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0))), "linux.uml"]
+    subprocess.run([*kernel, *options, f"init={init}"], timeout=300, start_new_session=True)
 
     assert (tmp_path / "status").read_text() == "0\n", (tmp_path / "test.log").read_text()
     assert "cannot use the CAN interface 'vcan0': it is down" in (tmp_path / "down.log").read_text()
