@@ -260,6 +260,18 @@ def test_a_stray_stamp_is_dropped_and_named(drive, stray):
     drive.run(log).assert_north(warning="log:5: this stamp is out of order, and is dropped")
 
 
+@pytest.mark.parametrize(
+    ("unstamped", "warning"),
+    [
+        ([-2, -1], "log:2: this row has no stamp, and is dropped with 1 more"),
+        ([-2, -1, 3, 9], "log:2: this row has no stamp, and is dropped with 2 more"),
+    ],
+)
+def test_the_ends_of_a_path_without_stamps_are_dropped_and_named(drive, unstamped, warning):
+    log = table("time,x,y", lambda t: f"{'' if t in unstamped else t},0,{2 * t}", range(-2, 10))
+    drive.run(log).assert_north(warning=warning)
+
+
 def test_a_garbled_fix_is_dropped_and_named(drive):
     log = table("t,lat,lon", lambda t: f"{t},{381.4 if t == 4 else latitude(t)},8", range(200))
     drive.run(log).assert_north(warning="log:6: 1 fix(es) that are not on the Earth")

@@ -111,6 +111,18 @@ void drop_strays(Track& track) {
   });
 }
 
+/// Only a point between two stamps can be given a time.
+void warn_of_unstamped_ends(const Track& track) {
+  const std::vector<Point>& points = track.points;
+  const auto first = std::ranges::find_if(points, has_time);
+  const auto end = std::find_if(points.rbegin(), points.rend(), has_time).base();
+  std::vector<int> lines;
+  for (auto point = points.begin(); point != points.end(); ++point) {
+    if ((point < first || point >= end) && has_position(*point)) lines.push_back(point->line);
+  }
+  warn_of_unstamped(track.source, lines);
+}
+
 /// A stamp that repeats comes from a clock too coarse for the rows, and is as good as missing.
 void forget_repeated_times(Track& track) {
   std::int64_t latest_ns = Track::no_time;
@@ -171,6 +183,7 @@ void settle_times(Track& track, std::optional<Rate> rate, std::optional<double> 
   if (speed && std::ranges::any_of(track.points, has_time)) forget_times(track);
   const bool has_stamps = std::ranges::any_of(track.points, has_time);
   if (!has_stamps) invent_times(track, rate, speed);
+  warn_of_unstamped_ends(track);
   drop_strays(track);
   drop_copies(track);
   forget_repeated_times(track);

@@ -61,4 +61,11 @@ std::vector<std::size_t> stray_stamps(const std::vector<long double>& times_ns,
   return strays;
 }
 
+void warn_of_unstamped(const std::string& file, const std::vector<int>& lines) {
+  if (lines.empty()) return;
+  raise_warning(
+      fmt::format("{}:{}: this row has no stamp, and is dropped{}", file, lines[0],
+                  lines.size() == 1 ? "" : fmt::format(" with {} more", lines.size() - 1)));
+}
+
 }  // namespace hilsense

@@ -14,4 +14,8 @@ std::vector<std::size_t> stray_stamps(const std::vector<long double>& times_ns,
                                       const std::string& file, const std::string& remedy,
                                       const std::function<int(std::size_t)>& line_of);
 
+/// Says that the rows on those lines, if any, are dropped for lack of a stamp. Their values are
+/// lost, and the loss of the first row moves all the others in time.
+void warn_of_unstamped(const std::string& file, const std::vector<int>& lines);
+
 }  // namespace hilsense

@@ -76,21 +76,14 @@ std::optional<TimeColumn> untitled_time(const TableFile& table,
   return is_unix || (rise.is_even && agrees) ? std::optional(TimeColumn{columns[0]}) : std::nullopt;
 }
 
-/// Their values are lost, and the loss of the first moves the whole series in time.
-void warn_of_unstamped(const TableFile& table, const Times& times) {
-  const auto is_missing = [](long double time_ns) { return std::isnan(time_ns); };
-  const auto count = std::ranges::count_if(times.ns, is_missing);
-  if (count == 0 || count == std::ssize(times.ns)) return;
-  const auto first = std::ranges::find_if(times.ns, is_missing) - times.ns.begin();
-  raise_warning(fmt::format("{}:{}: this row has no stamp, and is dropped{}", table.name(),
-                            table.line(static_cast<std::size_t>(first)),
-                            count == 1 ? "" : fmt::format(" with {} more", count - 1)));
-}
-
 void take_times(TimeSeries& series, const TimeColumn& time, const TimeOptions& options) {
   const TableFile& table = series.table;
   Times times = read_times(table, time, options);
-  warn_of_unstamped(table, times);
+  std::vector<int> unstamped;
+  for (const std::size_t row : series.rows) {
+    if (std::isnan(times.ns[row])) unstamped.push_back(table.line(row));
+  }
+  if (unstamped.size() < series.rows.size()) warn_of_unstamped(table.name(), unstamped);
   for (const std::size_t row :
        stray_stamps(times.ns, table.name(), "set 'time_column' if the wrong one is used",
                     [&](std::size_t i) { return table.line(i); }))
