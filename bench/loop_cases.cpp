@@ -37,6 +37,13 @@ v1::State resting(int count) {
   return state;
 }
 
+/// Without an angular acceleration, each step of the yaw rate would be carried forward.
+v1::State unaccelerated(int count) {
+  v1::State state = resting(count);
+  state.mutable_angular_acceleration()->Resize(3 * count, 0);
+  return state;
+}
+
 struct LoopTimes {
   Histogram loop;     // from a state to its frame
   Histogram arrival;  // from a frame's deadline
@@ -53,9 +60,7 @@ LoopTimes time_loop(const Trial& trial, int count, std::int64_t duration_ns) {
   std::jthread sender(
       [&, endpoint = client.description().control_endpoint()](const std::stop_token& stop) {
         Control control(endpoint, trial.client_options());
-        v1::State state = resting(count);
-        // Or each step of the yaw rate would be carried forward.
-        state.mutable_angular_acceleration()->Resize(3 * count, 0);
+        v1::State state = unaccelerated(count);
         const std::int64_t began_ns = host_now_ns();
         for (std::int64_t i = 0; !stop.stop_requested() && i * period_ns < duration_ns; ++i) {
           state.set_angular_velocity(2, yaw_rate_step * static_cast<double>(i % state_numbers));
@@ -121,7 +126,8 @@ void live_fleet(Scorecard& card, const Settings& settings) {
   trial.spin_ns = 2 * millisecond;
   card.note("over sockets, to a client that spins",
             spread(time_loop(trial, count, settings.duration_ns / 2).loop));
-  note_round_trip(card, millisecond, settings.duration_ns / 10, resting(count).ByteSizeLong());
+  note_round_trip(card, millisecond, settings.duration_ns / 10,
+                  unaccelerated(count).ByteSizeLong());
 }
 
 void live_on_gpu(Scorecard& card, const Settings& settings) {
