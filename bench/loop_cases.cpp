@@ -37,7 +37,7 @@ v1::State resting(int count) {
   return state;
 }
 
-/// Without an angular acceleration, each step of the yaw rate would be carried forward.
+/// Gives the angular acceleration as zero, or each step of the yaw rate would be carried forward.
 v1::State unaccelerated(int count) {
   v1::State state = resting(count);
   state.mutable_angular_acceleration()->Resize(3 * count, 0);
