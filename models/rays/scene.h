@@ -16,6 +16,7 @@ struct alignas(16) Snapshot {
   Float3 forward;
   Float3 left;
   Float3 up;
+  std::array<float, 2> filling{};  // nvcc stores a struct that ends in padding byte by byte
 
   HILSENSE_HD static Snapshot of(const Motion& motion, Vec3 anchor) {
     const Rotation& q = motion.world_from_body;
