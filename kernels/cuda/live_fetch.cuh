@@ -78,7 +78,7 @@ inline __device__ void run_errand(LiveSource& source, LiveSource::Errand errand)
   while (read_anew(source.copied_chunks) < chunks) copy_unclaimed_chunk(source);
 }
 
-/// A fleet's state is fetched array by array as the host puts it in place, all but its heading.
+/// A fleet's state is fetched part by part as the host puts it in place, all but its heading.
 inline __device__ void fetch_ahead(LiveSource& source, LiveRing::Progress progress) {
   constexpr std::uint32_t least_numbers = 8192;
   const std::uint32_t had =

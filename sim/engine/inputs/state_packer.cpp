@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include <fmt/format.h>
 
 #include "kernels/cpu/cloned.h"
+#include "kernels/host/streaming_store.h"
 #include "sim/base/errors.h"
 
 namespace hilsense {
@@ -40,6 +42,41 @@ HILSENSE_CLONED bool are_usable(std::span<const double> numbers) {
   }
   for (const double value : numbers) signs[0] |= headroom_of(value);
   return std::ranges::min(signs) >= 0;
+}
+
+/// The check costs nothing while the copy waits for the sender's core. `from` may be unaligned.
+bool copy_if_usable(const char* from, std::span<double> to) {
+  constexpr std::size_t line = 8;
+  constexpr std::size_t bytes_ahead = 2048;
+  std::int64_t signs = 0;
+  const auto copy = [&](double& place) {
+    double value = 0;
+    std::memcpy(&value, from, sizeof value);
+    from += sizeof value;
+    signs |= headroom_of(value);
+    stream_to(place, value);
+  };
+  for (; to.size() >= line; to = to.subspan(line)) {
+    __builtin_prefetch(from + bytes_ahead, 0, 2);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < line; ++i) copy(to[i]);
+  }
+  std::ranges::for_each(to, copy);
+  finish_streaming();
+  return signs >= 0;
+}
+
+/// Takes numbers from the stream's present block, and says how many: none if it ends or any is bad.
+std::size_t read_block(google::protobuf::io::CodedInputStream& in, std::span<double> to) {
+  const void* block = nullptr;
+  int bytes = 0;
+  if (!in.GetDirectBufferPointer(&block, &bytes)) return 0;
+  const std::size_t count = std::min(bytes / sizeof(double), to.size());
+  if (count == 0)  // a number lies across two blocks
+    return in.ReadRaw(to.data(), sizeof(double)) && headroom_of(to[0]) >= 0 ? 1 : 0;
+  if (!copy_if_usable(static_cast<const char*>(block), to.first(count))) return 0;
+  in.Skip(static_cast<int>(count * sizeof(double)));
+  return count;
 }
 
 /// Rounding is forgiven, as from single precision or a few printed digits.
@@ -84,6 +121,23 @@ void StatePacker::check(std::size_t array, std::span<double> numbers) const {
   for (std::size_t i = 0; own.place == LiveTrack::orientation && i < track_.members; ++i)
     normalise(&numbers[4 * i], i);
   if (ring_ != nullptr) ring_->note_progress(numbers.data() + numbers.size() - numbers_);
+}
+
+bool StatePacker::read(std::size_t array, std::size_t count,
+                       google::protobuf::io::CodedInputStream& in) {
+  std::span<double> rest = room(array, count);
+  if (state_arrays.at(array).place == LiveTrack::orientation) {  // normalising needs the cache
+    if (!in.ReadRaw(rest.data(), static_cast<int>(rest.size_bytes()))) return false;
+    check(array, rest);
+    return true;
+  }
+  while (!rest.empty()) {
+    const std::size_t taken = read_block(in, rest);
+    if (taken == 0) return false;
+    rest = rest.subspan(taken);
+    if (ring_ != nullptr) ring_->note_progress(rest.data() - numbers_);
+  }
+  return true;
 }
 
 bool StatePacker::finish() {

@@ -3,6 +3,8 @@
 #include <array>
 #include <span>
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include "kernels/live_ring.h"
 #include "models/motion/live.h"
 
@@ -21,6 +23,8 @@ class StatePacker {
   /// the arrays in order.
   std::span<double> room(std::size_t array, std::size_t count);
   void check(std::size_t array, std::span<double> numbers) const;
+  /// Fills and checks a large array in one pass. It may give false where those two would throw.
+  bool read(std::size_t array, std::size_t count, google::protobuf::io::CodedInputStream& in);
   /// Says whether it has any accelerations.
   bool finish();
 

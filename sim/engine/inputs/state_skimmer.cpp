@@ -48,9 +48,7 @@ std::optional<PlatformInput::Entry> skim_state(google::protobuf::io::ZeroCopyInp
       state.set_host_time_ns(static_cast<std::int64_t>(time));
     } else if (array < StatePacker::arrays && array >= next_array && has_field(tag, field) &&
                length % sizeof(double) == 0) {
-      const std::span<double> numbers = packer.room(array, length / sizeof(double));
-      if (!in.ReadRaw(numbers.data(), length)) return std::nullopt;
-      packer.check(array, numbers);
+      if (!packer.read(array, length / sizeof(double), in)) return std::nullopt;
       next_array = array + 1;
     } else {
       return std::nullopt;

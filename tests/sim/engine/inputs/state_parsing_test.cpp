@@ -1,4 +1,6 @@
 // Reading and checking a state.
+#include <utility>
+
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "sim/engine/inputs/state_skimmer.h"
@@ -32,8 +34,15 @@ TEST_CASE("a skimmed state is the one that the stock parser reads") {
 
   // Protobuf merges a repeated message, and appends to its arrays.
   CHECK_FALSE(skims(bytes + bytes, 2 * bytes.size()));
-  sent.mutable_state()->set_velocity(77, HUGE_VAL);
-  CHECK_FALSE(skims(sent.SerializeAsString(), bytes.size()));
+  // Some of these lie across two of the stream's blocks.
+  for (double& number : *sent.mutable_state()->mutable_velocity()) {
+    for (const double bad : {HUGE_VAL, -2e12, std::nan("")}) {
+      const double good = std::exchange(number, bad);
+      REQUIRE_FALSE(skims(sent.SerializeAsString(), bytes.size()));
+      number = good;
+    }
+  }
+  CHECK(skims(sent.SerializeAsString(), bytes.size()));
 }
 
 TEST_CASE("a bad state is refused with its cause") {
