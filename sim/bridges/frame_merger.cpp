@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "kernels/host/host_clock.h"
 #include "sim/wire/topic_info.h"
 #include "sim/wire/topics.h"
 
@@ -72,10 +71,12 @@ std::int64_t FrameMerger::complete_before_ns() const {
   return time_ns;
 }
 
-std::optional<Delivery> FrameMerger::take(bool at_once) {
+std::optional<Delivery> FrameMerger::take(bool at_once, std::int64_t due_by_ns) {
   constexpr std::size_t most_bytes = 512'000'000;
-  if (held_.empty() ||
-      (!at_once && held_bytes_ < most_bytes && held_.begin()->first.first >= complete_before_ns()))
+  if (held_.empty()) return std::nullopt;
+  const std::int64_t due_ns = held_.begin()->first.first;
+  if (!at_once && held_bytes_ < most_bytes &&
+      (due_ns > due_by_ns || due_ns >= complete_before_ns()))
     return std::nullopt;
   Delivery first = std::move(held_.extract(held_.begin()).mapped());
   held_bytes_ -= first.bytes.size() + sizeof(Delivery);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/host/host_clock.h"
 #include "sim/client/subscriber.h"
 #include "sim/wire/schedule.h"
 
@@ -28,8 +29,8 @@ class FrameMerger {
   void add(const Delivery& delivery);
   /// The news may overtake the frames that it counts.
   void expect(Rest rest);
-  /// The first frame, once no other can come before it or `at_once`.
-  std::optional<Delivery> take(bool at_once);
+  /// The first frame, `at_once` or else once no other can come before it and it is due by then.
+  std::optional<Delivery> take(bool at_once, std::int64_t due_by_ns = never);
   bool is_empty() const { return held_.empty(); }
   /// No frame that is due before this is still on its way.
   std::int64_t complete_before_ns() const;

@@ -47,6 +47,7 @@ Subscription::Subscription(const ConnectOptions& connection, const v1::Describe&
   if (steps_.journal || (runs_freely && are_on_several_endpoints(sources)))
     merger_.emplace(description, subscribed_, description_.topics_size());
   is_in_order_ = description.speed() == 0 && (merger_ || !are_on_several_endpoints(sources));
+  if (steps_.journal && steps_.awaits_faults && description.is_lockstep()) heard_ns_ = 0;
   on_subscribed();
 }
 
@@ -60,6 +61,7 @@ void Subscription::take_news(const v1::Reply& reply) {
   // The end may overtake the frames of the last step.
   if (reply.phase() == v1::Reply::ENDED) return;
   held_ns_ = reply.phase() == v1::Reply::PAUSED ? part.header().time_ns() : never;
+  if (steps_.awaits_faults && reply.phase() != v1::Reply::WAITING) heard_ns_ = held_ns_;
   if (part.has_frames_sent()) merger_.value().expect({held_ns_, part.frames_sent()});
 }
 
@@ -69,7 +71,8 @@ std::optional<Delivery> Subscription::receive_in_order(bool waits) {
     if (steps_.journal)
       steps_.journal->drain_seldom(std::bind_front(&Subscription::take_news, this));
     const bool has_clock = description_.speed() > 0 && held_ns_ == never;
-    if (std::optional<Delivery> frame = merger_->take(has_clock || dated_.is_over())) return frame;
+    if (std::optional<Delivery> frame = merger_->take(has_clock || dated_.is_over(), heard_ns_))
+      return frame;
     const bool awaits_news =
         waits && steps_.journal && !merger_->is_empty() && host_now_ns() < until_ns;
     std::optional<Delivery> delivery = dated_.receive(waits && !awaits_news);
@@ -82,6 +85,10 @@ std::optional<Delivery> Subscription::receive_in_order(bool waits) {
 
 std::optional<Delivery> Subscription::receive(bool waits) {
   std::optional<Delivery> delivery = receive_in_order(waits);
+  if (heard_ns_ != never && dated_.is_over()) {
+    steps_.journal->finish(std::bind_front(&Subscription::take_news, this));
+    heard_ns_ = never;
+  }
   v1::Describe latest;
   // An earlier one may come after another endpoint's later one.
   if (delivery && delivery->topic == topics::describe && delivery->parse_into(latest) &&

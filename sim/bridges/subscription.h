@@ -15,6 +15,8 @@ class Subscription {
   struct Steps {
     std::unique_ptr<JournalFollower> journal{};
     std::function<void(const v1::Journal&)> on_part = [](const v1::Journal& /*part*/) {};
+    /// Holds the frames of a step until the faults that were injected before it have come.
+    bool awaits_faults = false;
   };
 
   Subscription(const ConnectOptions& connection, const v1::Describe& description,
@@ -81,6 +83,8 @@ class Subscription {
   std::optional<FrameMerger> merger_;
   bool is_in_order_ = false;
   std::int64_t held_ns_ = never;
+  /// Later frames wait for the journal.
+  std::int64_t heard_ns_ = never;
 };
 
 bool are_on_several_endpoints(const std::vector<Source>& sources);

@@ -25,8 +25,9 @@ class BusDriver {
         link_(link),
         values_(bus, session.description),
         subscription_(session.subscribe(values_.sources(),
-                                        {session.follow_faults(bus.sent_names()),
-                                         [this](const v1::Journal& part) { note(part); }})) {
+                                        {.journal = session.follow_faults(bus.sent_names()),
+                                         .on_part = [this](const v1::Journal& part) { note(part); },
+                                         .awaits_faults = true})) {
     faults_.assign(session.description.faults().begin(), session.description.faults().end());
     if (session.is_before_time_zero) begin(0);
   }
