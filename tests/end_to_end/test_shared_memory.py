@@ -327,3 +327,24 @@ def test_over_sockets_a_small_frame_has_a_connection_of_its_own(start, spawn):
     spawn("monitor", "--connect", simulator.endpoint, "--transport=socket").stdout.readline()
     time.sleep(0.1)
     assert connections() == 2
+
+
+def test_a_state_of_many_blocks_reaches_every_member(start):
+    members = 10_001
+    platforms = {"fleet": {"count": members, "trajectory": {"live": {"max_age": "1000 s"}}}}
+    simulator = start(
+        {"pose": {"type": "truth", "rate": 5, "platform": "fleet", "late_after": "30 s"}},
+        {"platforms": platforms, "control": "tcp://127.0.0.1:*"},
+    )
+    frames = simulator.subscribe("pose")
+    frames.receive()
+    for seed in range(3):
+        velocity, spin = np.random.default_rng(seed).uniform(-0.1, 0.1, (2, members, 3))
+        steady = {"acceleration": (0, 0, 0), "angular_acceleration": (0, 0, 0)}
+        simulator.control.send_state(
+            hilsense.State("fleet", (0, 0, 0), velocity=velocity, angular_velocity=spin, **steady)
+        )
+        sent_ns = simulator.control.status().live[0].latest_time_ns
+        frame = next(one for one in frames if one.header.time_ns > sent_ns)
+        np.testing.assert_allclose(frame.velocity[0], velocity, atol=1e-7)
+        np.testing.assert_allclose(frame.angular_velocity[0], spin, atol=1e-7)
