@@ -15,7 +15,8 @@ class Subscription {
   struct Steps {
     std::unique_ptr<JournalFollower> journal{};
     std::function<void(const v1::Journal&)> on_part = [](const v1::Journal& /*part*/) {};
-    /// Holds the frames of a step until the faults that were injected before it have come.
+    /// Holds the frames of a step until the faults that were injected before it have come. That
+    /// slows each step, so it is only for a bridge that applies faults itself.
     bool awaits_faults = false;
   };
 
